@@ -1,0 +1,153 @@
+"""OpenStreetMap extracts: the buildings and their context, in one pass."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import orjson
+import osmium
+import pyarrow as pa
+import shapely
+from osmium.osm import Area, Node, Way
+
+from buildings.context import KEYS, Context
+from buildings.footprints import Flaw, Footprints
+from core.arrays import Geometries
+from core.crs import WGS84
+from core.errors import EavesError
+
+FORMAT = "OpenStreetMap"
+ATTRIBUTION = "© OpenStreetMap contributors (ODbL 1.0)"
+SUFFIXES = (".pbf", ".osm", ".osm.gz", ".osm.bz2", ".o5m")
+
+# These tags always get a column, and so does any tag on a fair share of the buildings.
+# An extract has hundreds of rarer ones, which share the JSON column `other_tags`.
+FIXED_TAGS = ("building", "name", "addr:street", "addr:housenumber", "building:levels", "height")
+COMMON_TAG_SHARE = 0.01
+MAX_COMMON_TAGS = 60
+OTHER_TAGS = "other_tags"
+
+# A closed way with one of these keys is a loop, not an area, unless it says `area=yes`.
+LINEAR_KEYS = frozenset({"highway", "railway", "waterway"})
+CONTEXT_KEYS = frozenset(KEYS)
+
+type Tags = dict[str, str]
+
+
+def read_osm(path: Path) -> Footprints:
+    """Read an extract. Buildings that do not assemble, such as those cut by its edge, are listed."""
+    extract = _Extract()
+    wanted = osmium.filter.KeyFilter("building", *KEYS)
+    try:
+        for element in osmium.FileProcessor(path).with_areas(wanted).with_filter(wanted):
+            if isinstance(element, Area):
+                extract.add_area(element)
+            elif isinstance(element, Way):
+                extract.add_way(element)
+            elif isinstance(element, Node):
+                extract.add_node(element)
+            elif _is_building(element.tags) and element.tags.get("type") == "multipolygon":
+                extract.expected.append(f"relation/{element.id}")
+    except (RuntimeError, UnicodeDecodeError, osmium.InvalidLocationError) as error:
+        raise EavesError(
+            f"{path.name} is not a complete, sorted OpenStreetMap extract ({error}). "
+            "Download it again, or sort it with `osmium sort`."
+        ) from error
+    return extract.footprints()
+
+
+def _is_building(tags: Tags | osmium.osm.TagList) -> bool:
+    return tags.get("building", "no") != "no"
+
+
+class _Extract:
+    """Collects elements as they stream by, since osmium frees each one straight after."""
+
+    def __init__(self) -> None:
+        self.wkb = osmium.geom.WKBFactory()
+        self.expected: list[str] = []
+        self.buildings: dict[str, tuple[str, Tags]] = {}
+        self.context: list[tuple[str, str, str, str]] = []
+
+    def add_node(self, node: Node) -> None:
+        if node.location.valid():
+            self._add_context(self.wkb.create_point(node), dict(node.tags))
+
+    def add_way(self, way: Way) -> None:
+        if _is_building(way.tags):
+            self.expected.append(f"way/{way.id}")
+            return
+        tags = dict(way.tags)
+        if way.is_closed() and not _is_loop(tags):
+            return  # It comes again as an area.
+        try:
+            self._add_context(self.wkb.create_linestring(way), tags)
+        except (osmium.InvalidLocationError, RuntimeError):
+            # The extract's edge cuts it: keep the part inside.
+            inside = [(node.lon, node.lat) for node in way.nodes if node.location.valid()]
+            if len(set(inside)) > 1:
+                self._add_context(shapely.LineString(inside).wkb_hex, tags)
+
+    def add_area(self, area: Area) -> None:
+        try:
+            wkb = self.wkb.create_multipolygon(area)
+        except RuntimeError:
+            return  # Its rings cross or do not close.
+        tags = dict(area.tags)
+        if _is_building(tags):
+            kind = "way" if area.from_way() else "relation"
+            self.buildings[f"{kind}/{area.orig_id()}"] = wkb, tags
+        elif area.from_way() and _is_loop(tags):
+            return
+        self._add_context(wkb, tags)
+
+    def _add_context(self, wkb: str, tags: Tags) -> None:
+        for key in sorted(CONTEXT_KEYS.intersection(tags)):
+            if tags[key] != "no":
+                self.context.append((wkb, key, tags[key], tags.get("name", "")))
+
+    def footprints(self) -> Footprints:
+        wkb, key, value, name = np.array(self.context, dtype=object).reshape(-1, 4).T
+        broken = "its outline is cut by the edge of the extract, is not closed, or crosses itself"
+        return Footprints(
+            geometry=_geometries([wkb for wkb, _ in self.buildings.values()]),
+            crs=WGS84,
+            attributes=_tag_table([tags for _, tags in self.buildings.values()]),
+            ids=np.array(list(self.buildings), dtype=object),
+            format=FORMAT,
+            attribution=ATTRIBUTION,
+            flaws=[
+                Flaw(id, broken, skipped=True) for id in self.expected if id not in self.buildings
+            ],
+            context=Context(_geometries(list(wkb)), key, value, name),
+        )
+
+
+def _is_loop(tags: Tags) -> bool:
+    if "area" in tags:
+        return tags["area"] == "no"
+    if tags.get("waterway") in ("riverbank", "dock"):
+        return False
+    return tags.get("natural") == "coastline" or not LINEAR_KEYS.isdisjoint(tags)
+
+
+def _geometries(hex_wkb: list[str]) -> Geometries:
+    """Parse osmium's WKB, in which every area is a multipolygon, and unwrap those of one part."""
+    geometries = shapely.from_wkb(np.array([bytes.fromhex(wkb) for wkb in hex_wkb], dtype=object))
+    single = shapely.get_num_geometries(geometries) == 1
+    geometries[single] = shapely.get_geometry(geometries[single], 0)
+    return geometries
+
+
+def _tag_table(rows: list[Tags]) -> pa.Table:
+    counts = Counter(key for tags in rows for key in tags)
+    # Most formats do not tell `FIXME` from `fixme`, so only the commoner gets a column.
+    columns = {key: key for key in FIXED_TAGS}
+    for key, count in counts.most_common(MAX_COMMON_TAGS):
+        if count >= COMMON_TAG_SHARE * len(rows) and key != OTHER_TAGS:
+            columns.setdefault(key.lower(), key)
+    common = dict.fromkeys(columns.values(), pa.string())
+    rare = ({key: tags[key] for key in tags if key not in common} for tags in rows)
+    others = pa.array([orjson.dumps(tags) if tags else None for tags in rare], pa.string())
+    table = pa.Table.from_struct_array(pa.array(rows, pa.struct(common)))
+    return table.append_column(OTHER_TAGS, others)

@@ -1,0 +1,138 @@
+"""What a source records about its buildings, read from the columns that the user names."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from buildings.footprints import Footprints
+from buildings.formats import osm
+from core.arrays import Floats, Integers, Texts
+from core.errors import ChoiceError
+
+RESIDENTIAL, NON_RESIDENTIAL = "residential", "non_residential"
+RECORDED, CORRECTED, PREDICTED = "recorded", "corrected", "predicted"
+
+OSM_RESIDENTIAL = (
+    *("house", "residential", "apartments", "detached", "semidetached_house", "semi"),
+    *("semi-detached", "terrace", "bungalow", "dormitory", "flats", "duplex", "townhouse"),
+    *("farm", "cabin", "houseboat", "static_caravan"),
+)
+# Values by which OpenStreetMap and some national registers say that they do not know the use.
+UNKNOWN_USES = (
+    *("yes", "construction", "ruins", "collapsed"),
+    *("unknown", "indifférencié", "inconnu", "unbekannt", "onbekend", "desconocido"),
+)
+LEADING_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Which of the source's columns mean what. An empty name means that there is none."""
+
+    id: str = ""
+    name: str = ""
+    address: Sequence[str] = ()
+    """Joined with spaces, in this order."""
+    floors: str = ""
+    use: str = ""
+    residential: Sequence[str] = ()
+    """The values of `use` that mean residential."""
+    unknown: Sequence[str] = UNKNOWN_USES
+    """The values of `use` that record nothing. Any other value means non-residential."""
+
+    def completed_for(self, footprints: Footprints) -> Self:
+        """Fill in what the user left open, where the source makes it evident."""
+        present = {name.lower(): name for name in footprints.attributes.column_names}
+        from_osm = footprints.format == osm.FORMAT
+        use = self.use or ("building" if from_osm else "")
+        address = [present[key] for key in ("addr:housenumber", "addr:street") if key in present]
+        return replace(
+            self,
+            name=self.name or present.get("name", ""),
+            address=self.address or address,
+            floors=self.floors or present.get("building:levels", ""),
+            use=use,
+            residential=self.residential or (OSM_RESIDENTIAL if use == "building" else ()),
+        )
+
+
+@dataclass(frozen=True)
+class Records:
+    """One entry for each building. An empty text or a NaN means that nothing is recorded."""
+
+    source_id: Texts
+    name: Texts
+    address: Texts
+    floors: Floats
+    use: Texts
+    use_source: Texts
+    """`recorded` or `corrected`, where there is a use."""
+
+    def __getitem__(self, rows: Integers) -> Self:
+        return type(self)(**{name: values[rows] for name, values in vars(self).items()})
+
+
+def read_records(footprints: Footprints, columns: Columns) -> Records:
+    table = footprints.attributes
+    columns = columns.completed_for(footprints)
+    ids = texts(table, columns.id, "id-column")
+    address_parts = [texts(table, name, "address-column") for name in columns.address or [""]]
+    use = _recorded_use(table, columns)
+    return Records(
+        source_id=np.where(ids == "", footprints.ids, ids),
+        name=texts(table, columns.name, "name-column"),
+        address=np.array(
+            [" ".join(filter(None, parts)) for parts in zip(*address_parts, strict=True)], object
+        ),
+        floors=_numbers(texts(table, columns.floors, "floors-column")),
+        use=use,
+        use_source=np.where(use == "", "", RECORDED).astype(object),
+    )
+
+
+def texts(table: pa.Table, name: str, option: str = "column") -> Texts:
+    """A column as trimmed text, found whatever its case. No name gives empty texts."""
+    if not name:
+        return np.full(len(table), "", dtype=object)
+    names = table.column_names
+    found = name if name in names else {each.lower(): each for each in names}.get(name.lower())
+    if found is None or pa.types.is_binary(table[found].type):
+        raise ChoiceError(f"There is no text or number column called {name!r}.", option, names)
+    return pc.utf8_trim_whitespace(table[found].cast(pa.string())).fill_null("").to_numpy()
+
+
+def _numbers(values: Texts) -> Floats:
+    """The number that each text starts with, so that `3;4` is 3 and `2,5` is 2.5."""
+    matches = {text: LEADING_NUMBER.match(text) for text in set(values)}
+    parsed = {text: float(match[0].replace(",", ".")) for text, match in matches.items() if match}
+    numbers = np.array([parsed.get(text, np.nan) for text in values], dtype=float)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _recorded_use(table: pa.Table, columns: Columns) -> Texts:
+    if columns.residential and not columns.use:
+        message = "Residential values were given without the column that holds them."
+        raise ChoiceError(message, "use-column", table.column_names)
+    values = texts(table, columns.use, "use-column")
+    residential = {value.strip().casefold() for value in columns.residential}
+    unknown = {"", *(value.strip().casefold() for value in columns.unknown)}
+
+    def meaning(value: str) -> str:
+        return RESIDENTIAL if value in residential else "" if value in unknown else NON_RESIDENTIAL
+
+    meanings = {value: meaning(value.casefold()) for value in set(values)}
+    # A misspelt value would silently make every building non-residential. OpenStreetMap's
+    # values are known, and an extract of an industrial estate may well have none of them.
+    if (
+        columns.use
+        and columns.residential != OSM_RESIDENTIAL
+        and RESIDENTIAL not in meanings.values()
+    ):
+        message = f"No value of {columns.use!r} was named as residential."
+        raise ChoiceError(message, "residential", sorted(filter(None, meanings)))
+    return np.array([meanings[value] for value in values], dtype=object)

@@ -1,0 +1,22 @@
+"""Everything that the use classifier may look at."""
+
+from dataclasses import dataclass
+
+from buildings.context import Context
+from core.arrays import Floats, Geometries, Mask
+
+
+@dataclass(frozen=True)
+class Scene:
+    """A city's buildings and their surroundings, in one local projection, in metres."""
+
+    outlines: Geometries
+    context: Context
+    residential: Floats
+    """The known use: 1, 0, or NaN where nobody has recorded it."""
+    floors: Floats
+    """NaN where not recorded."""
+    has_name: Mask
+    has_address: Mask
+    radiance: Floats
+    """Night light at each building, NaN where there is none."""

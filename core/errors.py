@@ -1,0 +1,23 @@
+"""The failures that a user can mend. Each message names the cause and the remedy."""
+
+from collections.abc import Sequence
+
+
+class EavesError(Exception):
+    """An expected failure. Every interface shows its message as it is, with no traceback."""
+
+
+class LimitError(EavesError):
+    """The input is larger than a stated limit."""
+
+
+class ChoiceError(EavesError):
+    """The input is ambiguous until the user supplies `option`: a flag, or a picker on the page.
+
+    The message therefore says what to supply, and leaves how to the interface.
+    """
+
+    def __init__(self, message: str, option: str, choices: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.option = option
+        self.choices = list(choices)

@@ -1,0 +1,3 @@
+from eaves.cli import main
+
+main()

@@ -1,0 +1,72 @@
+"""The command line. Only the command that runs is imported, so each one starts at once."""
+
+import signal
+import sys
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from importlib import import_module
+from importlib.metadata import version
+
+from core.errors import ChoiceError, EavesError
+
+COMMANDS = {
+    "demo": "Start Eaves with central Helsinki loaded and classified",
+    "up": "Start Eaves: the database, the workers and the web server",
+    "classify": "Give every building in a file its shape and use, with no database",
+    "import": "Load files as layers, and classify them",
+    "export": "Write a layer to a file",
+    "train shape": "Train a shape model",
+    "train use": "Train a use model",
+    "evaluate shape": "Score a shape model",
+    "evaluate use": "Score a use model",
+    "worker": "Run the jobs of one queue",
+    "link": "Print a link that signs a user in once",
+    "test": "Run every check and test",
+    "bench": "Time Eaves against its baselines",
+}
+MAX_CHOICES_SHOWN = 40
+
+
+def main() -> None:
+    # Unwind on SIGTERM as on Ctrl-C, so that whatever was started is stopped.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        _dispatch(sys.argv[1:])
+    except ChoiceError as error:
+        choices = ", ".join(error.choices[:MAX_CHOICES_SHOWN])
+        sys.exit(f"eaves: {error} Use --{error.option}{f' with: {choices}' if choices else '.'}")
+    except EavesError as error:
+        sys.exit(f"eaves: {error}")
+    except KeyboardInterrupt:
+        sys.exit(128 + signal.SIGINT)
+
+
+def _dispatch(words: list[str]) -> None:
+    for name, summary in COMMANDS.items():
+        parts = name.split()
+        if words[: len(parts)] == parts:
+            command = import_module(f"eaves.commands.{'_'.join(parts)}")
+            parser = ArgumentParser(
+                prog=f"eaves {name}",
+                description=command.__doc__ or summary,
+                formatter_class=RawDescriptionHelpFormatter,
+            )
+            command.add_arguments(parser)
+            command.run(parser.parse_args(words[len(parts) :]))
+            return
+
+    if words == ["--version"]:
+        print(version("eaves"))
+    elif words in ([], ["-h"], ["--help"], ["help"]):
+        print(_usage())
+    elif tasks := [name for name in COMMANDS if name.startswith(f"{words[0]} ")]:
+        raise EavesError(f"Say which: {' or '.join(tasks)}.")
+    else:
+        import_module("eaves.installation").run_django_command(words)
+
+
+def _usage() -> str:
+    rows = "\n".join(f"  {name:<16}{summary}" for name, summary in COMMANDS.items())
+    return (
+        f"usage: eaves COMMAND [--help]\n\n{rows}\n\n"
+        "Django's own commands, such as changepassword and shell, work too."
+    )
