@@ -12,7 +12,7 @@ from core.errors import EavesError
 
 WGS84 = CRS.from_epsg(4326)
 
-# Within half of this from its central meridian, a transverse Mercator errs by under 0.25% in length.
+# Within half of this from its central meridian, a transverse Mercator errs by under 0.25%.
 ZONE_WIDTH_DEGREES = 8.0
 
 

@@ -35,7 +35,7 @@ type Tags = dict[str, str]
 
 
 def read_osm(path: Path) -> Footprints:
-    """Read an extract. Buildings that do not assemble, such as those cut by its edge, are listed."""
+    """Read an extract. Buildings that do not assemble, as at its edge, are listed as flaws."""
     extract = _Extract()
     wanted = osmium.filter.KeyFilter("building", *KEYS)
     try:
