@@ -1,0 +1,31 @@
+"""The plain name and the colour of each class, shared by the map and the QGIS styles.
+
+The colours come from Okabe and Ito's and Paul Tol's schemes, which colour-blind readers can
+tell apart.
+"""
+
+from typing import NamedTuple
+
+
+class Swatch(NamedTuple):
+    label: str
+    colour: str
+
+
+USES = {
+    "residential": Swatch("Residential", "#e69f00"),
+    "non_residential": Swatch("Non-residential", "#0072b2"),
+}
+SHAPES = {
+    "O": Swatch("Square block", "#ddcc77"),
+    "I": Swatch("Long block", "#88ccee"),
+    "L": Swatch("L: one corner", "#117733"),
+    "T": Swatch("T: a middle wing", "#cc6677"),
+    "U": Swatch("U: two end wings", "#332288"),
+    "Z": Swatch("Z: staggered", "#44aa99"),
+    "H": Swatch("H: linked bars", "#882255"),
+    "E": Swatch("E: three wings", "#aa4499"),
+    "F": Swatch("F: two side wings", "#999933"),
+    "Y": Swatch("Y: three arms", "#1a1a1a"),
+    "other": Swatch("Other", "#8d8d8d"),
+}
