@@ -7,7 +7,12 @@ import sys
 UNUSED_LIBRARIES = ("geopandas", "matplotlib", "pandas", "sklearn")
 
 
+class _Refusal:
+    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+        if name in UNUSED_LIBRARIES:
+            raise ModuleNotFoundError(f"{name} is hidden from this process", name=name)
+
+
 def hide_unused_libraries() -> None:
     """Make them look uninstalled. Call it first, and never in a process that trains a network."""
-    for name in UNUSED_LIBRARIES:
-        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _Refusal())
