@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Self
 
 import pyarrow as pa
 import shapely
 from pyproj import CRS
 
 from buildings.context import Context
-from core.arrays import Geometries, Texts
+from core.arrays import Geometries, Integers, Texts
 from core.crs import WGS84, reproject
 
 
@@ -32,6 +33,17 @@ class Flaw:
 
 
 @dataclass(frozen=True)
+class ExportedUses:
+    """The recorded and corrected uses in a file that Eaves wrote. Predicted ones are blank."""
+
+    use: Texts
+    use_source: Texts
+
+    def __getitem__(self, rows: Integers) -> Self:
+        return type(self)(self.use[rows], self.use_source[rows])
+
+
+@dataclass(frozen=True)
 class Footprints:
     geometry: Geometries
     """Valid polygons and multipolygons in `crs`, with their heights if they had any."""
@@ -49,6 +61,10 @@ class Footprints:
     """Every layer of the file that may hold polygons."""
     flaws: list[Flaw] = field(default_factory=list)
     context: Context = field(default_factory=Context)
+    encoding: str = ""
+    """The encoding that the text was read in, unless the format fixes it."""
+    exported: ExportedUses | None = None
+    """Set if the file is one of our own exports."""
 
     def __len__(self) -> int:
         return len(self.geometry)

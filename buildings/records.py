@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from buildings.footprints import Footprints
 from buildings.formats import osm
+from buildings.formats.names import SOURCE_SUFFIX
 from core.arrays import Floats, Integers, Texts
 from core.errors import ChoiceError
 
@@ -80,9 +81,16 @@ class Records:
 def read_records(footprints: Footprints, columns: Columns) -> Records:
     table = footprints.attributes
     columns = columns.completed_for(footprints)
+    if footprints.exported:
+        columns = _for_export(columns, table)
     ids = texts(table, columns.id, "id-column")
     address_parts = [texts(table, name, "address-column") for name in columns.address or [""]]
     use = _recorded_use(table, columns)
+    use_source = np.where(use == "", "", RECORDED).astype(object)
+    if exported := footprints.exported:
+        kept = (use == "") | (exported.use_source == CORRECTED)
+        use = np.where(kept, exported.use, use)
+        use_source = np.where(kept, exported.use_source, use_source)
     return Records(
         source_id=np.where(ids == "", footprints.ids, ids),
         name=texts(table, columns.name, "name-column"),
@@ -91,7 +99,31 @@ def read_records(footprints: Footprints, columns: Columns) -> Records:
         ),
         floors=_numbers(texts(table, columns.floors, "floors-column")),
         use=use,
-        use_source=np.where(use == "", "", RECORDED).astype(object),
+        use_source=use_source,
+    )
+
+
+def _for_export(columns: Columns, table: pa.Table) -> Columns:
+    """Translate the names that a user sees in one of our exports to those of its source.
+
+    Our own `source_id` and `use` are no longer in the table, and count without being named.
+    """
+    present = {name.lower() for name in table.column_names}
+
+    def in_source(name: str, ours: str) -> str:
+        if name.lower() in present:
+            return name
+        return "" if name.lower() == ours else name.removesuffix(SOURCE_SUFFIX)
+
+    use = in_source(columns.use, "use")
+    # The source may have a `use` too, but one that speaks another language than ours.
+    if use.lower() == "use" and list(columns.residential) == [RESIDENTIAL]:
+        use = use if RESIDENTIAL in texts(table, use) else ""
+    return replace(
+        columns,
+        id=in_source(columns.id, "source_id"),
+        use=use,
+        residential=columns.residential if use or not columns.use else (),
     )
 
 

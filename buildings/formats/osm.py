@@ -34,6 +34,10 @@ CONTEXT_KEYS = frozenset(KEYS)
 type Tags = dict[str, str]
 
 
+def is_extract(path: Path) -> bool:
+    return path.name.lower().endswith(SUFFIXES)
+
+
 def read_osm(path: Path) -> Footprints:
     """Read an extract. Buildings that do not assemble, as at its edge, are listed as flaws."""
     extract = _Extract()

@@ -1,0 +1,178 @@
+"""The only door to GDAL's vector drivers.
+
+GDAL picks a driver from a file's name and first bytes, and some drivers follow references to other
+files or addresses. So it sees only names of our own making, and only binary files whose signature
+we have checked. Each signature holds a zero byte, past which no text driver looks.
+"""
+
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+import orjson
+import pyarrow as pa
+import pyogrio
+import shapely
+from pyarrow import types
+from pyogrio.errors import DataLayerError, DataSourceError
+
+from buildings.formats import limits
+from buildings.formats.columns import Column, as_text, exactly_as, map_columns, renamed, table_of
+from buildings.formats.layer import DamagedError, Output, RawLayer
+from buildings.formats.names import distinct_names, free_name
+from core.arrays import Texts
+from core.errors import EavesError
+
+SIGNATURES = {
+    ".gpkg": rb"SQLite format 3\x00",
+    ".fgb": rb"fgb\x03fgb....\x00",
+    ".shp": rb"\x00\x00\x27\x0a",
+}
+# The keys of what we keep in a layer's metadata.
+ATTRIBUTION, ORIGINAL_NAMES, ADDED_KEY = "ATTRIBUTION", "EAVES_ORIGINAL_NAMES", "EAVES_ADDED_KEY"
+LAYER_NAME = "buildings"
+LAST_LINEAR_WKB_TYPE = 7
+
+
+def check_signature(path: Path, suffix: str) -> None:
+    with path.open("rb") as file:
+        if not re.match(SIGNATURES[suffix], file.read(16), re.DOTALL):
+            raise DamagedError(f"it does not begin as a {suffix} file does")
+
+
+@contextmanager
+def opened(suffix: str, path: Path, **sidecars: Path) -> Iterator[Path]:
+    """Yield a name under which GDAL may read this file, with no neighbours but its sidecars."""
+    check_signature(path, suffix)
+    with _scratch() as folder:
+        for ending, file in {suffix[1:]: path, **sidecars}.items():
+            (folder / f"source.{ending}").symlink_to(file.resolve())
+        try:
+            yield folder / f"source{suffix}"
+        except (DataSourceError, DataLayerError, OSError, UnicodeError, pa.ArrowException) as error:
+            raise DamagedError(str(error).replace(f"{folder}/", "")[:200]) from error
+
+
+@contextmanager
+def _scratch() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="eaves-") as folder, warnings.catch_warnings(action="ignore"):
+        yield Path(folder)
+
+
+def read_layer(source: Path, layer: str | None = None, encoding: str | None = None) -> RawLayer:
+    """Read a layer of an `opened` file. A primary key becomes its first column."""
+    info = pyogrio.read_info(source, layer=layer, encoding=encoding)
+    limits.check_limit(info["features"], limits.MAX_FEATURES, "features")
+    _, table = pyogrio.read_arrow(
+        source,
+        layer=layer,
+        encoding=encoding,
+        return_fids=True,
+        datetime_as_string=True,
+        max_features=limits.MAX_FEATURES + 1,
+    )
+    limits.check_limit(len(table), limits.MAX_FEATURES, "features")
+    if len(table) < info["features"] and info["driver"] == "FlatGeobuf":
+        raise DamagedError(f"it has only {len(table):,} of its {info['features']:,} features")
+
+    fids, *columns, geometry = table.columns
+    wkb = geometry.to_numpy()
+    if len(curved := np.flatnonzero([_is_curved(each) for each in wkb])):
+        # Only this slower path turns arcs into straight segments.
+        wkb[curved] = pyogrio.raw.read(source, layer, columns=[], fids=fids.to_numpy()[curved])[2]
+
+    notes = info["layer_metadata"] or {}
+    originals = orjson.loads(notes.get(ORIGINAL_NAMES, "{}"))
+    names = [str(originals.get(name, name)) for name in table.column_names[1:-1]]
+    columns = [
+        _timestamps(column) if kind == "OFTDateTime" else column
+        for column, kind in zip(columns, info["ogr_types"], strict=True)
+    ]
+    if info["fid_column"] and info["fid_column"] != notes.get(ADDED_KEY):
+        names, columns = [info["fid_column"], *names], [fids, *columns]
+    return RawLayer(
+        outlines=wkb,
+        attributes=table_of(names, columns, len(table)),
+        ids=as_text(fids).to_numpy(),
+        crs=info["crs"],
+        attribution=notes.get(ATTRIBUTION, ""),
+    )
+
+
+def _is_curved(wkb: bytes | None) -> bool:
+    """Whether this may hold arcs: a curve type, or a collection."""
+    if not wkb:
+        return False
+    code = int.from_bytes(wkb[1:5], "little" if wkb[0] else "big")
+    return code % 1000 >= LAST_LINEAR_WKB_TYPE
+
+
+def _timestamps(text: Column) -> Column:
+    """Parse times ourselves, since GDAL would call a local time UTC."""
+    for kind in (pa.date32(), pa.timestamp("ms"), pa.timestamp("ms", "UTC")):
+        with suppress(pa.ArrowInvalid):
+            return text.cast(kind)
+    return text
+
+
+def linearised(curves: Texts) -> Texts:
+    """Turn WKT with arcs into WKT without. What cannot be read becomes `?`."""
+    with _scratch() as folder:
+        rows = (re.sub(r"[^\w(),.+ -]", " ", wkt, flags=re.ASCII) for wkt in curves)
+        (folder / "curves.csv").write_text("WKT,n\n" + "".join(f'"{row}",0\n' for row in rows))
+        wkb = pyogrio.raw.read(f"CSV:{folder / 'curves.csv'}", columns=[])[2]
+    wkt = shapely.to_wkt(shapely.from_wkb(wkb, on_invalid="fix"), rounding_precision=-1)
+    return np.where(wkt.astype(bool), wkt, "?")
+
+
+def storable(column: Column) -> Column:
+    """Change the types that GDAL would round, or that no format of its own has."""
+    kind = column.type
+    if kind == pa.uint64():
+        return exactly_as(column, [pa.int64()])
+    if types.is_decimal(kind):
+        return exactly_as(column, [pa.float64()] if kind.scale else [pa.int64()])
+    if types.is_timestamp(kind):
+        return exactly_as(column, [pa.timestamp("ms", kind.tz and "UTC")])
+    return as_text(column) if types.is_time(kind) else column
+
+
+def with_notes(output: Output) -> tuple[pa.Table, dict[str, str]]:
+    """The table as GDAL can store it, and the metadata that lets us undo any renaming."""
+    names = output.table.column_names
+    stored = distinct_names(names)
+    originals = {new: old for new, old in zip(stored, names, strict=True) if new != old}
+    notes = {
+        ATTRIBUTION: output.attribution,
+        ORIGINAL_NAMES: orjson.dumps(originals).decode() if originals else "",
+    }
+    table = map_columns(renamed(output.table, stored), storable)
+    return table, {key: value for key, value in notes.items() if value}
+
+
+def write_features(path: Path, table: pa.Table, output: Output, **options: Any) -> None:
+    kinds = output.geometry_types or ["MultiPolygon"]
+    column = free_name("geom", table.column_names)
+    wkb = pa.array(shapely.to_wkb(output.geometry, flavor="iso"), pa.binary())
+    defaults = {
+        "layer": LAYER_NAME,
+        "geometry_name": column,
+        "geometry_type": kinds[0] if len(kinds) == 1 else "Unknown",
+        "crs": output.crs_text,
+    }
+    write_table(path, table.append_column(column, wkb), **defaults | options)
+
+
+def write_table(path: Path, table: pa.Table, **options: Any) -> None:
+    """Write to a file whose name is ours, in a folder whose name may be anything."""
+    with _scratch() as folder:
+        (folder / "target").symlink_to(path.parent.resolve())
+        try:
+            pyogrio.write_arrow(table, folder / "target" / path.name, **options)
+        except (DataSourceError, DataLayerError) as error:
+            raise EavesError(f"The layer cannot be written as {path.suffix}: {error}") from error

@@ -1,0 +1,76 @@
+"""GeoPackage."""
+
+import sqlite3
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from buildings.footprints import ReadOptions
+from buildings.formats import gdal
+from buildings.formats.layer import DamagedError, Output, RawLayer, choose_layer
+from buildings.formats.names import free_name
+from buildings.formats.styles import layer_styles
+
+POLYGON_LAYERS = """
+    SELECT table_name FROM gpkg_geometry_columns WHERE upper(geometry_type_name) IN (
+        'POLYGON', 'MULTIPOLYGON', 'CURVEPOLYGON', 'SURFACE', 'MULTISURFACE',
+        'GEOMETRY', 'GEOMETRYCOLLECTION'
+    ) ORDER BY table_name LIMIT 10000
+"""
+VIRTUAL_TABLES = "SELECT name FROM pragma_table_list WHERE type = 'virtual'"
+KEY = "fid"
+
+
+def read(path: Path, options: ReadOptions) -> RawLayer:
+    with gdal.opened(".gpkg", path) as source:
+        layers = _polygon_layers(path)
+        layer = choose_layer(layers, options.layer)
+        return replace(gdal.read_layer(source, layer), layer=layer, layers=layers)
+
+
+def _polygon_layers(path: Path) -> list[str]:
+    # Changes that QGIS has saved may still be in the write-ahead log.
+    mode = "mode=ro" if Path(f"{path.resolve()}-wal").exists() else "immutable=1"
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as database:
+            # GDAL's SQLite has kinds of virtual table that read other files. This one has none
+            # of them, and fails here with "no such module".
+            for (name,) in database.execute(VIRTUAL_TABLES).fetchall():
+                database.execute("SELECT * FROM pragma_table_info(?)", [name]).fetchall()
+            return [str(name) for (name,) in database.execute(POLYGON_LAYERS)]
+    except sqlite3.Error as error:
+        raise DamagedError(str(error)) from error
+
+
+def write(path: Path, output: Output) -> None:
+    table, notes = gdal.with_notes(output)
+    key = next((name for name in table.column_names if name.lower() == KEY), None)
+    if key is None or not _can_be_key(table[key]):
+        key = notes[gdal.ADDED_KEY] = free_name(KEY, table.column_names)
+    geometry_column = free_name("geom", table.column_names)
+    options = {"FID": key, "GEOMETRY_NAME": geometry_column, "DESCRIPTION": output.attribution}
+    gdal.write_features(
+        path,
+        table,
+        output,
+        driver="GPKG",
+        layer_options=options,
+        layer_metadata=notes,
+        # Newer versions make the GDAL inside many QGIS installations warn.
+        dataset_options={"VERSION": "1.2"},
+    )
+    if styles := layer_styles(gdal.LAYER_NAME, geometry_column, output):
+        gdal.write_table(
+            path, styles, driver="GPKG", layer="layer_styles", layer_options={"FID": "id"}
+        )
+
+
+def _can_be_key(column: pa.ChunkedArray) -> bool:
+    return (
+        column.type == pa.int64()
+        and pc.count_distinct(column).as_py() == len(column)
+        and pc.all(pc.greater_equal(column, 0), min_count=0).as_py()
+    )

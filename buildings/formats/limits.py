@@ -1,0 +1,17 @@
+"""How much one file may hold. Each limit is above what a city of five million buildings brings."""
+
+from core.errors import LimitError
+
+MAX_FILE_BYTES = 8_000_000_000
+MAX_UNPACKED_BYTES = 16_000_000_000
+MAX_FEATURES = 10_000_000
+MAX_VERTICES = 250_000_000
+MAX_COLUMNS = 1_000
+
+
+def check_limit(count: int, limit: int, unit: str) -> None:
+    if count > limit:
+        raise LimitError(
+            f"The file has more than {limit:,} {unit}, which is the limit. "
+            "Split it, or keep only what you need."
+        )

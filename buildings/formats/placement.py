@@ -1,0 +1,81 @@
+"""Deciding a layer's CRS, and checking that it puts the buildings somewhere believable."""
+
+import numpy as np
+import shapely
+from pyproj import CRS
+from pyproj.exceptions import ProjError
+
+from buildings.formats.layer import RawLayer
+from core.arrays import Floats, Geometries, Mask
+from core.crs import WGS84, crs_label, parse_crs, transformer
+from core.errors import ChoiceError, EavesError
+
+# A building may straddle the antimeridian.
+MAX_LONGITUDE_DEGREES = 181.0
+MAX_LATITUDE_DEGREES = 90.0
+# The typical building is under 5 km across, and over a centimetre: 1e-7 of a degree.
+MAX_BUILDING_DEGREES = 0.05
+MIN_BUILDING_DEGREES = 1e-7
+# Countries stretch one UTM zone well past its edge, but not this far.
+MAX_OUTSIDE_AREA_OF_USE_DEGREES = 25.0
+
+
+def place(geometry: Geometries, layer: RawLayer, chosen: str) -> tuple[CRS, Mask]:
+    """Return the CRS, and which outlines it puts on Earth. Ask if it cannot be the right one."""
+    assumed = layer.degrees_by_default and not (chosen or layer.crs)
+    crs = WGS84 if assumed else _stated_crs(chosen, layer.crs)
+    corners = _in_degrees(shapely.bounds(geometry).reshape(-1, 2, 2), crs)
+    on_earth = (np.abs(corners) <= (MAX_LONGITUDE_DEGREES, MAX_LATITUDE_DEGREES)).all(axis=(1, 2))
+
+    corners = corners[on_earth]
+    if on_earth.mean() < 0.5:
+        problem = "are not on Earth"
+    elif (size := np.median(np.abs(np.diff(corners, axis=1)).max(axis=2))) < MIN_BUILDING_DEGREES:
+        problem = "are less than a centimetre across"
+    elif assumed and size > MAX_BUILDING_DEGREES:
+        problem = "are kilometres across"
+    elif not chosen and _far_outside(np.median(corners[:, 0], axis=0), crs):
+        problem = "lie far from where that system is used"
+    else:
+        return crs, on_earth
+    reading = "Read as longitude and latitude" if assumed else f"In {crs_label(crs)}"
+    raise _ask(f"{reading}, the file's buildings {problem}.")
+
+
+def _stated_crs(chosen: str, declared: str | None) -> CRS:
+    if not (text := chosen or declared):
+        raise _ask("The file does not state its coordinate system.")
+    try:
+        crs = parse_crs(text)
+    except EavesError as error:
+        if chosen:
+            raise ChoiceError(str(error), "crs") from None
+        raise _ask("The file states a coordinate system that is not tied to the Earth.") from None
+    # A GeoPackage's way to have no CRS.
+    if crs.name.lower().startswith("undefined"):
+        raise _ask("The file does not state its coordinate system.")
+    return crs
+
+
+def _in_degrees(points: Floats, crs: CRS) -> Floats:
+    try:
+        move = transformer(crs, WGS84).transform
+    except ProjError:
+        raise _ask(f"There is no way from {crs_label(crs)} to longitude and latitude.") from None
+    degrees = np.stack(move(points[..., 0], points[..., 1]), axis=-1)
+    if crs.is_projected:
+        # Projections wrap round, so impossible coordinates show only in failing to come back.
+        back = np.stack(move(degrees[..., 0], degrees[..., 1], direction="INVERSE"), axis=-1)
+        degrees[~np.isclose(back, points, rtol=0.01, atol=1000)] = np.inf
+    return degrees
+
+
+def _far_outside(point: Floats, crs: CRS) -> bool:
+    if (area := crs.area_of_use) is None or area.west > area.east:
+        return False
+    distance = shapely.box(*area.bounds).distance(shapely.Point(point))
+    return distance > MAX_OUTSIDE_AREA_OF_USE_DEGREES
+
+
+def _ask(problem: str) -> ChoiceError:
+    return ChoiceError(f"{problem} Say which system it is in, such as EPSG:27700.", "crs")

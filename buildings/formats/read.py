@@ -1,0 +1,140 @@
+"""The one reader of footprints, whatever the format and whichever the interface."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+import shapely
+
+from buildings.footprints import Flaw, Footprints, ReadOptions
+from buildings.formats import limits, osm
+from buildings.formats.columns import flattened, table_of
+from buildings.formats.layer import DamagedError, RawLayer
+from buildings.formats.placement import place
+from buildings.formats.repair import Outlines, parsed, repaired
+from buildings.results import without_results
+from core.arrays import Texts
+from core.errors import EavesError
+
+# Each format's name and module. Only the one that is needed is imported.
+READERS = {
+    ".gpkg": ("GeoPackage", "geopackage"),
+    ".shp": ("Shapefile", "shapefile"),
+    **dict.fromkeys((".geojson", ".json", ".geojsonl"), ("GeoJSON", "geojson")),
+    ".fgb": ("FlatGeobuf", "flatgeobuf"),
+    **dict.fromkeys((".parquet", ".geoparquet"), ("GeoParquet", "geoparquet")),
+    **dict.fromkeys((".csv", ".tsv"), ("CSV", "wkt_csv")),
+}
+# A Shapefile is several files, so it is picked as one zip file.
+SUFFIXES = (*(suffix for suffix in READERS if suffix != ".shp"), ".zip", *osm.SUFFIXES)
+
+
+def read_footprints(path: Path, options: ReadOptions = ReadOptions()) -> Footprints:  # noqa: B008
+    """Read a file's buildings. Raises a `ChoiceError` if only the user can say how."""
+    with _refusing(path):
+        footprints = _read(path, options)
+    if not len(footprints):
+        raise _no_buildings(footprints.flaws)
+    return footprints
+
+
+def read_context(path: Path) -> Footprints:
+    """Read an OpenStreetMap extract for what surrounds the buildings of another file."""
+    with _refusing(path):
+        if not osm.is_extract(path):
+            raise EavesError(f"Context must be an OpenStreetMap extract, which {path.name} is not.")
+        return _read(path, ReadOptions())
+
+
+@contextmanager
+def _refusing(path: Path) -> Iterator[None]:
+    """Check the file's size, and give whatever goes wrong a message with the file's name."""
+    try:
+        if path.is_dir():
+            raise _unknown_format(path)
+        if not (size := path.stat().st_size):
+            raise DamagedError("it is empty")
+        limits.check_limit(size, limits.MAX_FILE_BYTES, "bytes")
+        yield
+    except DamagedError as error:
+        raise EavesError(
+            f"{path.name} is damaged, or is not the kind of file that its name says: "
+            f"{str(error).rstrip('. ')}. Export or download it again."
+        ) from error
+    except OSError as error:
+        raise EavesError(f"Cannot read {path.name}: {error.strerror or error}.") from error
+
+
+def _read(path: Path, options: ReadOptions) -> Footprints:
+    if osm.is_extract(path):
+        return osm.read_osm(path)
+    if path.suffix.lower() == ".zip":
+        return _read_zip(path, options)
+    if path.suffix.lower() not in READERS:
+        raise _unknown_format(path)
+    format, module = READERS[path.suffix.lower()]
+    read: Callable[[Path, ReadOptions], RawLayer] = import_module(f"{__package__}.{module}").read
+    return _checked(read(path, options), format, options)
+
+
+def _read_zip(path: Path, options: ReadOptions) -> Footprints:
+    from buildings.formats.archives import unpacked
+
+    with unpacked(path, [*READERS, ".pbf", ".osm"], options.layer) as member:
+        if not member.layers:
+            return _read(member.path, options)
+        footprints = _read(member.path, replace(options, layer=""))
+        return replace(footprints, layer=member.layer, layers=member.layers)
+
+
+def _checked(layer: RawLayer, format: str, options: ReadOptions) -> Footprints:
+    limits.check_limit(layer.attributes.num_columns, limits.MAX_COLUMNS, "columns")
+    attributes, ids, exported = without_results(flattened(layer.attributes), layer.ids)
+    outlines = repaired(parsed(layer))
+    rows = np.flatnonzero(shapely.is_geometry(outlines.geometry))
+    if not len(rows):
+        raise _no_buildings(_flaws(outlines, ids))
+
+    crs, on_earth = place(outlines.geometry[rows], layer, options.crs)
+    outlines.geometry[rows[~on_earth]] = None
+    outlines.reasons[rows[~on_earth]] = "its coordinates are not on Earth"
+    rows = rows[on_earth]
+    if len(rows) < len(ids):
+        kept = [column.take(rows) for column in attributes.columns]
+        attributes = table_of(attributes.column_names, kept, len(rows))
+    return Footprints(
+        geometry=outlines.geometry[rows],
+        crs=crs,
+        attributes=attributes,
+        ids=ids[rows],
+        format=format,
+        attribution=layer.attribution.replace("\0", ""),
+        layer=layer.layer,
+        layers=layer.layers,
+        flaws=_flaws(outlines, ids),
+        encoding=layer.encoding,
+        exported=exported and exported[rows],
+    )
+
+
+def _flaws(outlines: Outlines, ids: Texts) -> list[Flaw]:
+    return [
+        Flaw(ids[row], outlines.reasons[row], skipped=outlines.geometry[row] is None)
+        for row in np.flatnonzero(outlines.reasons != "")
+    ]
+
+
+def _no_buildings(flaws: list[Flaw]) -> EavesError:
+    example = f" Feature {flaws[0].id} was left out because {flaws[0].reason}." if flaws else ""
+    return EavesError(f"The file holds no building outlines.{example} Eaves needs polygons.")
+
+
+def _unknown_format(path: Path) -> EavesError:
+    return EavesError(
+        f"Eaves cannot read {path.name}. It reads GeoPackage, Shapefile, GeoJSON, FlatGeobuf, "
+        "GeoParquet, CSV and OpenStreetMap files. Convert it to GeoPackage: in QGIS with Export > "
+        "Save Features As, or with `ogr2ogr buildings.gpkg FILE`."
+    )

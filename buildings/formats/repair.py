@@ -1,0 +1,73 @@
+"""From whatever geometry a file holds to valid polygons, with a note of each one changed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from shapely import GeometryType
+
+from buildings.formats import limits
+from buildings.formats.layer import RawLayer
+from core.arrays import Geometries, Texts
+
+POLYGONAL = (GeometryType.POLYGON, GeometryType.MULTIPOLYGON)
+
+
+@dataclass(frozen=True)
+class Outlines:
+    geometry: Geometries
+    """None where a feature has to be left out."""
+    reasons: Texts
+    """What was wrong with each, if anything."""
+
+
+def parsed(layer: RawLayer) -> Outlines:
+    """Parse a layer's geometry, closing the rings that were left open."""
+    reasons = np.full(len(layer.outlines), "", dtype=object)
+    with np.errstate(invalid="ignore", over="ignore"):
+        geometry = layer.parse(layer.outlines, on_invalid="ignore")
+        failed = np.flatnonzero(shapely.is_missing(geometry) & layer.outlines.astype(bool))
+        geometry[failed] = layer.parse(layer.outlines[failed], on_invalid="fix")
+    reasons[failed] = np.where(
+        shapely.is_missing(geometry[failed]), "its geometry cannot be read", "it is not closed"
+    )
+    return Outlines(geometry, reasons)
+
+
+def repaired(outlines: Outlines) -> Outlines:
+    geometry, reasons = outlines.geometry.copy(), outlines.reasons.copy()
+    limits.check_limit(shapely.get_num_coordinates(geometry).sum(), limits.MAX_VERTICES, "vertices")
+    measured = np.flatnonzero(shapely.has_m(geometry))
+    geometry[measured] = [_without_measures(each) for each in geometry[measured]]
+
+    polygonal = np.isin(shapely.get_type_id(geometry), POLYGONAL)
+    with np.errstate(invalid="ignore", over="ignore"):
+        sound = polygonal & shapely.is_valid(geometry) & ~shapely.is_empty(geometry)
+        for row in np.flatnonzero(~sound):
+            geometry[row], reason = _repair(geometry[row])
+            reasons[row] = reasons[row] or reason
+    return Outlines(geometry, reasons)
+
+
+def _without_measures(geometry: shapely.Geometry) -> shapely.Geometry:
+    return shapely.force_3d(geometry) if geometry.has_z else shapely.force_2d(geometry)
+
+
+def _repair(geometry: shapely.Geometry | None) -> tuple[shapely.Geometry | None, str]:
+    if geometry is None or geometry.is_empty:
+        return None, "it has no geometry"
+    if shapely.get_dimensions(geometry) < 2:
+        return None, f"it is a {geometry.geom_type}, not a polygon"
+    if not np.isfinite(shapely.get_coordinates(geometry)).all():
+        return None, "it has a coordinate that is not a number"
+    if shapely.get_type_id(geometry) in POLYGONAL:
+        reason = f"it is invalid ({shapely.is_valid_reason(geometry).split('[')[0].lower()})"
+    else:
+        reason = "it is a collection, of which only the polygons count"
+    parts = shapely.get_parts(shapely.get_parts(geometry))
+    polygons = shapely.MultiPolygon(list(parts[shapely.get_type_id(parts) == GeometryType.POLYGON]))
+    try:
+        valid = shapely.make_valid(polygons, method="structure", keep_collapsed=False)
+    except shapely.errors.GEOSException:
+        return None, reason
+    return (None, "it has no area") if valid.is_empty else (valid, reason)

@@ -1,0 +1,56 @@
+"""The QGIS styles that travel inside a GeoPackage."""
+
+from xml.etree.ElementTree import Element, SubElement, tostring
+
+import pyarrow as pa
+
+from buildings.formats.layer import Output
+from buildings.palette import SHAPES, USES, Swatch
+
+PALETTES = {"use": USES, "shape": SHAPES}
+UNCLASSIFIED = Swatch("Not classified", "#d9d9d9")
+OUTLINE_MM = 0.06
+
+
+def layer_styles(layer: str, geometry_column: str, output: Output) -> pa.Table:
+    """The rows of QGIS's `layer_styles` table. The first is the one that the layer opens with."""
+    columns = [name for name in PALETTES if name in output.table.column_names]
+    rows = [
+        {
+            "f_table_catalog": "",
+            "f_table_schema": "",
+            "f_table_name": layer,
+            "f_geometry_column": geometry_column,
+            "styleName": f"By {column}",
+            "styleQML": _qml(column, output.attribution),
+            "styleSLD": "",
+            "useAsDefault": column == columns[0],
+            "description": f"Buildings coloured by {column}",
+            "owner": "",
+            "ui": "",
+            "update_time": "",
+        }
+        for column in columns
+    ]
+    return pa.Table.from_pylist(rows)
+
+
+def _qml(column: str, attribution: str) -> str:
+    root = Element("qgis", version="3.22.0", styleCategories="Symbology|Metadata")
+    renderer = SubElement(root, "renderer-v2", type="categorizedSymbol", attr=column)
+    categories, symbols = SubElement(renderer, "categories"), SubElement(renderer, "symbols")
+    # To QGIS, the empty value stands for all others.
+    for number, (value, swatch) in enumerate((PALETTES[column] | {"": UNCLASSIFIED}).items()):
+        name = str(number)
+        SubElement(
+            categories, "category", value=value, label=swatch.label, symbol=name, render="true"
+        )
+        symbol = SubElement(symbols, "symbol", name=name, type="fill", alpha="1")
+        fill = SubElement(
+            SubElement(symbol, "layer", {"class": "SimpleFill"}), "Option", type="Map"
+        )
+        settings = {"color": swatch.colour, "outline_color": "#404040", "outline_width": OUTLINE_MM}
+        for key, setting in settings.items():
+            SubElement(fill, "Option", name=key, value=str(setting), type="QString")
+    SubElement(SubElement(root, "resourceMetadata"), "rights").text = attribution
+    return tostring(root, encoding="unicode")

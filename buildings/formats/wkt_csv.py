@@ -1,0 +1,206 @@
+"""CSV with each outline as WKT, as databases export it and spreadsheets save it."""
+
+import codecs
+import csv
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import batched, islice
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import shapely
+
+from buildings.footprints import ReadOptions
+from buildings.formats import gdal, limits
+from buildings.formats.columns import Column, as_text, exactly_as, map_columns, renamed
+from buildings.formats.encodings import UTF8, text_encoding, wrong_encoding
+from buildings.formats.layer import DamagedError, Output, RawLayer, row_numbers
+from buildings.formats.names import set_aside, take_back
+from core.errors import EavesError
+
+DELIMITERS = ",;\t|"
+OUTLINE = re.compile(
+    r"\s*(SRID=\d+;)?((MULTI|CURVE)?POLYGON|MULTISURFACE)[ ZM]*\([^;|\t]*\)\s*", re.IGNORECASE
+)
+SRID = r"(?i)^SRID=(?P<code>\d+);"
+CURVE = r"(?i)CURVE|SURFACE|CIRCULAR"
+ROWS_SEARCHED = 200
+ROWS_A_BATCH = 10_000
+MAX_CELL_CHARACTERS = 100_000_000
+# A column takes the first of these types that gives its text back as it was, so 007 stays text.
+TYPES = (pa.int64(), pa.float64(), pa.bool_(), pa.date32())
+
+# CSV has nowhere else to keep them, so these follow the attributes in every row of our exports.
+OUR_COLUMNS = ["crs", "attribution", "WKT"]
+# A spreadsheet would run such text, unless an apostrophe comes first.
+FORMULA = r"'*[\s]*[=+\-@]|'*[\t\r]"
+NEGATIVE_NUMBER = r"^-\d+(\.\d+)?$"
+
+csv.field_size_limit(MAX_CELL_CHARACTERS)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    delimiter: str
+    header_row: int
+    outline_column: int
+
+
+def read(path: Path, options: ReadOptions) -> RawLayer:
+    encoding = text_encoding(path, options.encoding)
+    try:
+        with path.open(encoding="utf-8-sig" if encoding == UTF8 else encoding, newline="") as file:
+            layout = _find_layout(file)
+            table = _read_table(file, layout)
+    except UnicodeError:
+        raise wrong_encoding(encoding) from None
+
+    if set(OUR_COLUMNS) <= set(table.column_names) and len(set(table.column_names)) == len(
+        table.column_names
+    ):
+        layer = _own_layer(table)
+    else:
+        column = layout.outline_column
+        layer = _layer(table.column(column), table.remove_column(column))
+    return replace(layer, encoding=encoding)
+
+
+def _find_layout(file: TextIO) -> _Layout:
+    """Find the first outline. The header is the fullest row above it that names its column."""
+    layouts = {}
+    for delimiter in DELIMITERS:
+        file.seek(0)
+        rows: list[list[str]] = []
+        with suppress(csv.Error):
+            reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
+            for row in islice(reader, ROWS_SEARCHED):
+                if columns := [index for index, cell in enumerate(row) if OUTLINE.fullmatch(cell)]:
+                    filled = {
+                        number: sum(map(bool, above))
+                        for number, above in enumerate(rows)
+                        if any(above[columns[0] : columns[0] + 1])
+                    }
+                    if not filled:
+                        raise EavesError("The CSV file needs a first row that names its columns.")
+                    header_row = max(filled, key=filled.__getitem__)
+                    layouts[_Layout(delimiter, header_row, columns[0])] = filled[header_row]
+                    break
+                rows.append(row)
+    if not layouts:
+        raise EavesError(
+            "The CSV file has no column of outlines as WKT, such as POLYGON ((...)). "
+            "Eaves needs the buildings' outlines: points are not enough."
+        )
+    return max(layouts, key=layouts.__getitem__)
+
+
+def _read_table(file: TextIO, layout: _Layout) -> pa.Table:
+    file.seek(0)
+    rows = _rows(file, layout)
+    header = next(rows)
+    limits.check_limit(len(header), limits.MAX_COLUMNS, "columns")
+    batches = []
+    for batch in batched(rows, ROWS_A_BATCH):
+        columns = [
+            pa.array([cell or None for cell in cells], pa.string())
+            for cells in zip(*batch, strict=True)
+        ]
+        batches.append(pa.record_batch(columns, [name.strip() for name in header]))
+        limits.check_limit(sum(map(len, batches)), limits.MAX_FEATURES, "features")
+    return pa.Table.from_batches(batches)
+
+
+def _rows(file: TextIO, layout: _Layout) -> Iterator[list[str]]:
+    """Yield the header, and then each row that is not empty, at the header's width."""
+    reader = csv.reader(file, delimiter=layout.delimiter, skipinitialspace=True, strict=True)
+    try:
+        header = next(islice(reader, layout.header_row, None))
+        yield header
+        width = len(header)
+        for row in reader:
+            if any(row[width:]):
+                raise DamagedError(f"line {reader.line_num} has more cells than the header")
+            if any(map(str.strip, row)) and row != header:
+                yield row[:width] + [""] * (width - len(row))
+    except csv.Error as error:
+        raise DamagedError(f"line {reader.line_num}: {error}") from error
+
+
+def _layer(wkt: Column, attributes: pa.Table, crs: Column | None = None) -> RawLayer:
+    wkt = pc.utf8_trim_whitespace(wkt)
+    if crs is None:
+        codes = pc.struct_field(pc.extract_regex(wkt, SRID), "code")
+        crs = pc.binary_join_element_wise("EPSG", codes, ":")
+    stated = pc.unique(crs).drop_null().to_pylist()
+    wkt = pc.replace_substring_regex(wkt, SRID, "")
+    outlines = wkt.to_numpy()
+    if len(curved := np.flatnonzero(pc.match_substring_regex(wkt, CURVE).fill_null(False))):
+        outlines[curved] = gdal.linearised(outlines[curved])
+    if len(stated) > 1:
+        raise EavesError("The rows are in different coordinate systems. Make one file for each.")
+    # Spreadsheets add columns with neither a name nor a value.
+    used = [
+        index
+        for index, name in enumerate(attributes.column_names)
+        if name or attributes.column(index).null_count < len(attributes)
+    ]
+    return RawLayer(
+        outlines=outlines,
+        parse=shapely.from_wkt,
+        attributes=map_columns(attributes.select(used), _typed),
+        ids=row_numbers(len(attributes), first=1),
+        crs=stated[0] if stated else None,
+        degrees_by_default=True,
+    )
+
+
+def _typed(text: Column) -> Column:
+    return text if text.null_count == len(text) else exactly_as(text, TYPES)
+
+
+def _own_layer(table: pa.Table) -> RawLayer:
+    table = map_columns(table, _unescaped)
+    attributes = table.drop_columns(OUR_COLUMNS)
+    names = _unescaped(pa.chunked_array([attributes.column_names], pa.string())).to_pylist()
+    layer = _layer(table["WKT"], renamed(attributes, take_back(names, OUR_COLUMNS)), table["crs"])
+    return replace(layer, attribution="; ".join(table["attribution"].drop_null().unique().tolist()))
+
+
+def _escaped(text: Column) -> Column:
+    risky = pc.and_not(
+        pc.match_substring_regex(text, f"^({FORMULA})"),
+        pc.match_substring_regex(text, NEGATIVE_NUMBER),
+    )
+    return pc.if_else(risky, pc.binary_join_element_wise("'", text, ""), text)
+
+
+def _unescaped(text: Column) -> Column:
+    return pc.replace_substring_regex(text, f"^'({FORMULA})", r"\1", max_replacements=1)
+
+
+def write(path: Path, output: Output) -> None:
+    names = [*set_aside(output.table.column_names, OUR_COLUMNS), *OUR_COLUMNS]
+    count = len(output.geometry)
+    columns = [
+        *output.table.columns,
+        pa.repeat(output.crs_text, count),
+        pa.repeat(pa.scalar(output.attribution or None, pa.string()), count),
+        pa.array(shapely.to_wkt(output.geometry, rounding_precision=-1), pa.string()),
+    ]
+    table = pa.table(columns, _escaped(pa.array(names)).to_pylist())
+    with path.open("wb") as file:
+        # Without this mark, Excel takes the text for the local code page.
+        file.write(codecs.BOM_UTF8)
+        pyarrow.csv.write_csv(map_columns(table, _as_cell), file)
+
+
+def _as_cell(column: Column) -> Column:
+    if column.type == pa.string():
+        return _escaped(column)
+    return as_text(column) if column.type == pa.binary() else column

@@ -1,0 +1,93 @@
+"""The columns that Eaves adds to a source's own, and how to take them off a re-imported export."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+import pyarrow as pa
+
+from buildings.footprints import ExportedUses
+from buildings.formats.columns import renamed
+from buildings.formats.names import set_aside, take_back
+from buildings.records import CORRECTED, NON_RESIDENTIAL, PREDICTED, RECORDED, RESIDENTIAL, texts
+from core.arrays import Floats, Integers, Texts
+
+SHAPEFILE_NAME_LENGTH = 10
+
+
+@dataclass(frozen=True)
+class Results:
+    """One entry for each building. An empty text or a NaN means not classified yet."""
+
+    source_id: Texts
+    shape: Texts
+    shape_confidence: Floats
+    use: Texts
+    use_source: Texts
+    p_residential: Floats
+    area_m2: Floats
+    courtyards: Integers
+
+
+COLUMNS = tuple(field.name for field in fields(Results))
+NUMBER_TYPES = {
+    **dict.fromkeys(("shape_confidence", "p_residential", "area_m2"), pa.float64()),
+    "courtyards": pa.int32(),
+}
+
+
+def result_table(attributes: pa.Table, results: Results) -> pa.Table:
+    """Our columns, then the source's. One that clashes with ours gets the suffix `_src`."""
+    ours = [_column(name, getattr(results, name)) for name in COLUMNS]
+    names = set_aside(attributes.column_names, COLUMNS)
+    return pa.table([*ours, *attributes.columns], [*COLUMNS, *names])
+
+
+def _column(name: str, values: Texts | Floats | Integers) -> pa.Array:
+    if name in NUMBER_TYPES:
+        numbers = np.asarray(values, dtype=float)
+        return pa.array(numbers, mask=np.isnan(numbers)).cast(NUMBER_TYPES[name])
+    words = np.asarray(values, dtype=object)
+    return pa.array(words, pa.string(), mask=words == "")
+
+
+def without_results(table: pa.Table, ids: Texts) -> tuple[pa.Table, Texts, ExportedUses | None]:
+    """Undo `result_table`, keeping the ids and every use but the predicted ones.
+
+    Any other table comes back as it is, with the ids given.
+    """
+    ours = _find_columns(table)
+    if not {"use", "use_source"} <= ours.keys():
+        return table, ids, None
+    use, use_source = texts(table, ours["use"]), texts(table, ours["use_source"])
+    sources = set(use_source)
+    is_export = PREDICTED in sources or (
+        "source_id" in ours
+        and sources <= {"", RECORDED, CORRECTED}
+        and set(use) <= {"", RESIDENTIAL, NON_RESIDENTIAL}
+    )
+    if not is_export:
+        return table, ids, None
+
+    known = np.isin(use_source, [RECORDED, CORRECTED]) & np.isin(
+        use, [RESIDENTIAL, NON_RESIDENTIAL]
+    )
+    source_id = texts(table, ours.get("source_id", ""))
+    rest = table.drop_columns(list(ours.values()))
+    return (
+        renamed(rest, take_back(rest.column_names, COLUMNS)),
+        np.where(source_id == "", ids, source_id),
+        ExportedUses(np.where(known, use, ""), np.where(known, use_source, "")),
+    )
+
+
+def _find_columns(table: pa.Table) -> dict[str, str]:
+    """What the table calls each of our columns, which a Shapefile may have cut short."""
+    present = {
+        field.name.lower(): field.name
+        for field in reversed(table.schema)
+        if field.type != pa.binary()
+    }
+    found = {
+        name: present.get(name) or present.get(name[:SHAPEFILE_NAME_LENGTH]) for name in COLUMNS
+    }
+    return {name: actual for name, actual in found.items() if actual}
