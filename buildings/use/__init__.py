@@ -1,0 +1,1 @@
+"""Tells residential buildings from the rest, by their form, neighbours and surroundings."""

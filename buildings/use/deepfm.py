@@ -1,0 +1,49 @@
+"""The paper's method: a DeepFM on its own features, run by ONNX Runtime."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Self
+
+import numpy as np
+
+from buildings.use.examples import draw_examples
+from buildings.use.features import PAPER_FEATURES, Features
+from core.arrays import Floats
+from core.errors import EavesError
+
+ROWS_AT_ONCE = 8192
+
+
+class DeepFM:
+    """The graph bins the raw features itself, so it is all that a model needs."""
+
+    FILE_NAME: ClassVar[str] = "deepfm.onnx"
+    inputs = list(PAPER_FEATURES)
+
+    def __init__(self, graph: bytes) -> None:
+        import onnxruntime  # Not needed by the default method.
+
+        self._graph = graph
+        self._session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
+
+    @classmethod
+    def fit(cls, cities: Sequence[Features]) -> Self:
+        examples = draw_examples(cities, cls.inputs)
+        try:
+            from buildings.use.deepfm_training import train_graph  # Loads torch.
+        except ModuleNotFoundError as error:
+            raise EavesError(
+                f"The paper's method needs {error.name}. Install `eaves[train]`."
+            ) from error
+        return cls(train_graph(examples))
+
+    @classmethod
+    def from_bytes(cls, weights: bytes) -> Self:
+        return cls(weights)
+
+    def to_bytes(self) -> bytes:
+        return self._graph
+
+    def log_odds(self, features: Features) -> Floats:
+        values = features.select(self.inputs)
+        batches = np.array_split(values, len(values) // ROWS_AT_ONCE + 1)
+        return np.concatenate([self._session.run(None, {"features": b})[0] for b in batches])

@@ -1,0 +1,75 @@
+"""Turns cities with known uses into weighted examples to train on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from buildings.use.features import CONTEXT_LAYERS, OPTIONAL_LAYERS, Features, in_layers
+from core.arrays import Floats, Integers
+from core.errors import EavesError
+
+MIN_KNOWN_PER_USE = 10
+MAX_EXAMPLES_PER_USE = 30_000
+# A city with fewer known uses than this counts for less than the others.
+FULL_WEIGHT_KNOWN = 1500
+# 0 keeps a city's share of residential buildings, and 1 makes both uses weigh the same.
+BALANCE = 0.3
+LAYER_MISSING_SHARE = 0.15
+RECORD_MISSING_SHARE = 0.5
+SEED = 0
+
+
+@dataclass(frozen=True)
+class Examples:
+    names: list[str]
+    values: Floats
+    residential: Floats
+    weight: Floats
+
+
+def draw_examples(cities: Sequence[Features], names: Sequence[str]) -> Examples:
+    """Draw each building twice, once with some layers dropped at random and once with no context.
+
+    The model so learns what to say of a register that has nothing but outlines.
+    """
+    if not enough_known(np.concatenate([city.residential for city in cities])):
+        raise EavesError(
+            f"Training needs at least {MIN_KNOWN_PER_USE} residential and {MIN_KNOWN_PER_USE} "
+            "other buildings with a recorded use. Say which column and values record it."
+        )
+    random = np.random.default_rng(SEED)
+    drawn = []
+    for city in cities:
+        rows, weight = sample_known(city.residential, MAX_EXAMPLES_PER_USE // len(cities), random)
+        use = city.residential[rows].astype(int)
+        weight *= np.bincount(use, weight)[use] ** -BALANCE
+        weight *= min(len(rows), FULL_WEIGHT_KNOWN) / max(weight.sum(), 1)
+        drawn.append((city.select(names)[rows], use, weight))
+    values, residential, weight = (np.concatenate(part) for part in zip(*drawn, strict=True))
+
+    values = np.tile(values, (2, 1))
+    bare = np.arange(len(values)) >= len(residential)
+    for layer in OPTIONAL_LAYERS:
+        share = RECORD_MISSING_SHARE if layer == "record" else LAYER_MISSING_SHARE
+        missing = (random.random(len(values)) < share) | (bare & (layer in CONTEXT_LAYERS))
+        values[np.ix_(missing, in_layers(names, [layer]))] = np.nan
+    return Examples(
+        list(names), values, np.tile(residential, 2), np.tile(weight / weight.mean(), 2)
+    )
+
+
+def enough_known(residential: Floats) -> bool:
+    return all(np.count_nonzero(residential == use) >= MIN_KNOWN_PER_USE for use in (0, 1))
+
+
+def sample_known(
+    residential: Floats, most_per_use: int, random: np.random.Generator
+) -> tuple[Integers, Floats]:
+    """Sample rows of each known use, with the number of buildings that each stands for."""
+    rows, weights = [], []
+    for use in (0, 1):
+        known = np.flatnonzero(residential == use)
+        rows.append(random.permutation(known)[:most_per_use])
+        weights.append(np.full(len(rows[-1]), max(len(known) / most_per_use, 1.0)))
+    return np.concatenate(rows), np.concatenate(weights)

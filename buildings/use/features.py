@@ -1,0 +1,166 @@
+"""Gathers every feature of a scene. None of them reads a recorded use.
+
+A feature's name is its layer and what it measures, such as `land.inside_industrial`.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import shapely
+
+from buildings.use import tags
+from buildings.use.blocks import BLOCK_WIDTH_M, grid_cells
+from buildings.use.colocation import TRIPLE_NAMES
+from buildings.use.indicators import INDICATORS, shape_indicators
+from buildings.use.neighbours import Neighbours, attachment, compare_with_neighbours, known_mean
+from buildings.use.scene import Scene
+from buildings.use.surroundings import Surroundings, centres_of
+from buildings.use.walls import Walls
+from core.arrays import Floats, Geometries, Integers, Mask
+from core.errors import EavesError
+
+CONTEXT_LAYERS = ("roads", "land", "pois")
+OPTIONAL_LAYERS = (*CONTEXT_LAYERS, "record", "light")
+PAPER_FEATURES = (
+    *(f"shape.{name}" for name in INDICATORS),
+    "roads.distance_to_residential",
+    *(f"land.distance_to_{name}" for name in tags.AREAS_OF_INTEREST),
+    *(f"land.inside_{name}" for name in tags.LAND_USES),
+    "light.class",
+    *(f"pois.colocation_{name}" for name in TRIPLE_NAMES),
+)
+
+LIGHT_CLASS_EDGES_SD = (-2, -1, 0, 1, 2)
+# In OpenStreetMap a name marks a building as special. Where most have one, it says nothing.
+MAX_NAMED_SHARE = 0.5
+COPY_WITHIN_M = 0.01
+
+type Columns = dict[str, Floats]
+
+
+@dataclass(frozen=True)
+class Features:
+    """One row for each distinct outline: a copy would pass for a neighbour, and leak its use."""
+
+    names: list[str]
+    values: Floats
+    """NaN where a layer is missing."""
+    residential: Floats
+    """The known use, as in the scene. It is not among the values."""
+    blocks: Integers
+    neighbours: Neighbours
+    rows: Integers
+    """The row of each of the scene's buildings."""
+
+    def select(self, names: Sequence[str]) -> Floats:
+        if list(names) == self.names:
+            return self.values
+        if unknown := set(names) - set(self.names):
+            raise EavesError(
+                f"The use model needs {min(unknown)}, which this version of Eaves does not "
+                "measure. Train it again with `eaves train use`."
+            )
+        return self.values[:, [self.names.index(name) for name in names]]
+
+    def column(self, name: str) -> Floats:
+        return self.values[:, self.names.index(name)]
+
+    def without(self, layers: Sequence[str]) -> Self:
+        """The features as they would be if these layers were missing."""
+        return replace(self, values=np.where(in_layers(self.names, layers), np.nan, self.values))
+
+    def has(self, layers: Sequence[str]) -> Mask:
+        """Which rows have anything from these layers."""
+        return ~np.isnan(self.values[:, in_layers(self.names, layers)]).all(axis=1)
+
+
+def in_layers(names: Sequence[str], layers: Sequence[str]) -> Mask:
+    return np.array([name.partition(".")[0] in layers for name in names])
+
+
+def measure(scene: Scene) -> Features:
+    centres = centres_of(scene.outlines)
+    distinct, rows = _distinct(scene.outlines, centres)
+    outlines, centres = scene.outlines[distinct], centres[distinct]
+    around = Surroundings.of(outlines, centres, scene.context)
+    # GEOS and the k-d trees release the GIL.
+    with ThreadPoolExecutor() as pool:
+        pois, land, roads = map(pool.submit, (around.pois, around.land, around.roads))
+        finding = pool.submit(Neighbours.of, centres)
+        walls = Walls.of(outlines)
+        attaching = pool.submit(attachment, outlines, walls)
+        shape, near = shape_indicators(outlines, walls), finding.result()
+        layers = {
+            "shape": shape,
+            "neighbours": compare_with_neighbours(shape, near) | attaching.result(),
+            "roads": roads.result(),
+            "land": land.result(),
+            "pois": pois.result(),
+            "record": _record(scene, distinct, near),
+            "light": {"class": light_classes(scene.radiance[distinct])},
+        }
+    _add_neighbours_context(layers, near)
+    names = [f"{layer}.{name}" for layer, columns in layers.items() for name in columns]
+    every = [column for columns in layers.values() for column in columns.values()]
+    values = np.stack(every, axis=1, dtype=np.float32)
+    residential = _agreed_use(scene.residential, rows)
+    return Features(names, values, residential, grid_cells(centres, BLOCK_WIDTH_M), near, rows)
+
+
+def light_classes(radiance: Floats) -> Floats:
+    """Class night light from 0 to 5, with edges at the mean and 1 and 2 standard deviations off."""
+    mean = known_mean(radiance)
+    deviation = np.sqrt(known_mean((radiance - mean) ** 2))
+    classes = (radiance[:, None] >= mean + deviation * np.array(LIGHT_CLASS_EDGES_SD)).sum(axis=1)
+    return np.where(
+        np.isnan(radiance) | (np.fmax.reduce(radiance) == np.fmin.reduce(radiance)), np.nan, classes
+    )
+
+
+def _distinct(outlines: Geometries, centres: Floats) -> tuple[Integers, Integers]:
+    """Sorted by place, so that the order of a file changes nothing."""
+    key = np.column_stack([centres, shapely.length(outlines)]) / COPY_WITHIN_M
+    _, first, rows = np.unique(key.round(), axis=0, return_index=True, return_inverse=True)
+    return first, rows
+
+
+def _agreed_use(residential: Floats, rows: Integers) -> Floats:
+    """The use that the copies of an outline record, or NaN if they differ."""
+    yes, no = (np.bincount(rows, residential == use) > 0 for use in (1, 0))
+    return np.where(yes == no, np.nan, yes)
+
+
+def _record(scene: Scene, distinct: Integers, near: Neighbours) -> Columns:
+    """Names and addresses count only where some buildings have them and others do not."""
+    floors, named, addressed = (
+        values[distinct] for values in (scene.floors, scene.has_name, scene.has_address)
+    )
+    name = np.where(0 < named.mean() <= MAX_NAMED_SHARE, named, np.nan)
+    address = np.where(0 < addressed.mean() < 1, addressed, np.nan)
+    return {
+        "floors": floors,
+        "floors_of_8": near.mean(floors, 8),
+        "has_name": name,
+        "named_among_8": near.mean(name, 8),
+        "has_address": address,
+        "address_over_32": address - near.mean(address),
+    }
+
+
+def _add_neighbours_context(layers: dict[str, Columns], near: Neighbours) -> None:
+    neighbours, roads, land, pois = (layers[name] for name in ("neighbours", *CONTEXT_LAYERS))
+    street = roads["distance_to_street"]
+    neighbours["touching_of_8"] = near.mean(neighbours["touching"], 8)
+    roads["setback_over_8"] = street - near.mean(street, 8)
+    roads["setback_over_nearest"] = street - near.values(street, 1)[0]
+    roads["front_to_street"] = street - layers["shape"]["length"] / 2
+    land["residential_among_32"] = near.mean(land["inside_residential"])
+    land["residential_in_city"] = np.where(
+        np.isnan(land["inside_residential"]), np.nan, known_mean(land["inside_residential"])
+    )
+    occupied = np.minimum(pois["any_inside"], 1)
+    pois["occupied_among_8"] = near.mean(occupied, 8)
+    pois["occupied_among_32"] = near.mean(occupied)

@@ -1,0 +1,108 @@
+"""A use model: its card, its weights, and what it says about a scene."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from buildings.use.adaptation import Adaptation, adapt
+from buildings.use.deepfm import DeepFM
+from buildings.use.features import CONTEXT_LAYERS, Features, measure
+from buildings.use.scene import Scene
+from buildings.use.trees import Trees
+from core.arrays import Floats
+from core.cards import Card
+from core.errors import EavesError
+from core.progress import Progress, silent
+
+TASK = "use"
+SHIPPED = Path(__file__).parent / "weights"
+LAYER_WORDS = {"roads": "roads", "land": "land use", "pois": "points of interest"}
+
+type Classifier = Trees | DeepFM
+METHODS: dict[str, type[Classifier]] = {"trees": Trees, "paper": DeepFM}
+
+
+@dataclass(frozen=True)
+class UsePrediction:
+    p_residential: Floats
+    """0.5 or more means residential."""
+    version: str
+    """The card's version, with `+adapted` if the scene's recorded uses corrected the answers."""
+    basis: str
+    """What the answers rest on, in one sentence for staff."""
+
+
+@dataclass(frozen=True)
+class UseModel:
+    card: Card
+    classifier: Classifier
+
+    @classmethod
+    def load(cls, folder: Path | None = None) -> Self:
+        folder = folder or SHIPPED
+        card = Card.read(folder)
+        if card.task != TASK or card.method not in METHODS:
+            raise EavesError(f"{folder} is not a use model. Give one that `eaves train use` wrote.")
+        method = METHODS[card.method]
+        file = folder / method.FILE_NAME
+        # LightGBM can crash the process on a truncated file, so the check comes first.
+        weights = file.read_bytes() if file.is_file() else b""
+        if digest(weights) != card.settings.get("sha256"):
+            raise EavesError(f"{file} is missing or damaged. Copy the model's folder again.")
+        return cls(card, method.from_bytes(weights))
+
+    def save(self, folder: Path) -> None:
+        (folder / self.classifier.FILE_NAME).write_bytes(self.classifier.to_bytes())
+        self.card.write(folder)
+
+    def predict(self, scene: Scene, progress: Progress = silent) -> UsePrediction:
+        if not len(scene.outlines):
+            return UsePrediction(np.empty(0), self.card.version, "There are no buildings.")
+        progress(0.0, "Measuring the buildings and their surroundings")
+        features = measure(scene)
+        progress(0.6, "Predicting use")
+        log_odds, version = self.classifier.log_odds(features), self.card.version
+        adaptation = adapt(features, log_odds)
+        if adaptation and adaptation.helps:
+            log_odds, version = adaptation.log_odds, f"{version}+adapted"
+        basis = f"{_evidence(features)}{_learning(features, adaptation)}."
+        return UsePrediction(expit(log_odds)[features.rows], version, basis)
+
+
+def digest(weights: bytes) -> str:
+    return sha256(weights).hexdigest()
+
+
+def _evidence(features: Features) -> str:
+    present = [words for layer, words in LAYER_WORDS.items() if features.has([layer]).any()]
+    if not present:
+        return (
+            "Use was predicted from the buildings alone, which is less reliable, as no roads, "
+            "land use or points of interest were found near them"
+        )
+    covered = features.has(CONTEXT_LAYERS).mean()
+    extent = f" (found near only {covered:.0%} of them)" if covered < 0.95 else ""
+    *most, last = ["the buildings", *present]
+    return f"Use was predicted from {', '.join(most)} and {last}{extent}"
+
+
+def _learning(features: Features, adaptation: Adaptation | None) -> str:
+    known = np.count_nonzero(~np.isnan(features.residential))
+    if adaptation is None:
+        return f"; the recorded uses ({known:,}) are too few or too alike to learn from" * bool(
+            known
+        )
+    before, after = adaptation.score_before, adaptation.score_after
+    if adaptation.helps:
+        return (
+            f"; learning from {known:,} recorded uses raised the score on held-out blocks "
+            f"from {before:.3f} to {after:.3f} (macro-F1, where 1 is perfect)"
+        )
+    return (
+        f"; it scores {before:.3f} on {known:,} recorded uses (macro-F1, where 1 is perfect), "
+        "and learning from them did not improve on that"
+    )

@@ -1,0 +1,61 @@
+"""The outer walls of many buildings as flat arrays, so that measuring them needs no loop."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import shapely
+
+from core.arrays import Floats, Geometries, Integers
+
+# A vertex this close to the line between its neighbours is not a corner.
+STRAIGHT_WITHIN_M = 0.15
+
+
+@dataclass(frozen=True)
+class Walls:
+    """The sides of each building's outer ring, in order. Of several parts, the largest counts."""
+
+    rings: Geometries
+    first: Integers
+    """Each building's first wall."""
+    count: Integers
+    """How many walls each building has."""
+    start: Floats
+    """Each wall's first corner."""
+    vector: Floats
+    """From each wall's first corner to its second."""
+    length: Floats
+
+    @classmethod
+    def of(cls, outlines: Geometries) -> Self:
+        drawn = shapely.get_exterior_ring(_largest_parts(outlines))
+        rings = shapely.simplify(drawn, STRAIGHT_WITHIN_M, preserve_topology=False)
+        collapsed = shapely.get_num_coordinates(rings) < 4
+        rings[collapsed] = drawn[collapsed]
+        corners, owner = shapely.get_coordinates(rings, return_index=True)
+        same_ring = owner[1:] == owner[:-1]
+        vector = np.diff(corners, axis=0)[same_ring]
+        count = shapely.get_num_coordinates(rings) - 1
+        first = np.cumsum(count) - count
+        return cls(rings, first, count, corners[:-1][same_ring], vector, np.hypot(*vector.T))
+
+    def total(self, values: Floats) -> Floats:
+        """Sum a value of each wall over each building."""
+        return np.add.reduceat(values, self.first)
+
+
+def _largest_parts(outlines: Geometries) -> Geometries:
+    several = np.flatnonzero(shapely.get_type_id(outlines) != shapely.GeometryType.POLYGON)
+    parts, owner = shapely.get_parts(outlines[several], return_index=True)
+    by_size = np.lexsort((-shapely.area(parts), owner))
+    _, largest = np.unique(owner[by_size], return_index=True)
+    polygons = outlines.copy()
+    polygons[several] = parts[by_size[largest]]
+    return polygons
+
+
+def runs(first: Integers, count: Integers) -> tuple[Integers, Integers]:
+    """Lay the ranges `first[i] : first[i] + count[i]` end to end. Gives each `i` and each value."""
+    owner = np.repeat(np.arange(len(first)), count)
+    return owner, np.arange(len(owner)) + (first - np.cumsum(count) + count)[owner]
