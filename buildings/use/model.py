@@ -43,7 +43,7 @@ class UseModel:
 
     @classmethod
     def load(cls, folder: Path | None = None) -> Self:
-        folder = folder or SHIPPED
+        folder = folder or SHIPPED / "trees"
         card = Card.read(folder)
         if card.task != TASK or card.method not in METHODS:
             raise EavesError(f"{folder} is not a use model. Give one that `eaves train use` wrote.")
