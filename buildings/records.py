@@ -1,6 +1,7 @@
 """What a source records about its buildings, read from the columns that the user names."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -135,7 +136,20 @@ def texts(table: pa.Table, name: str, option: str = "column") -> Texts:
     found = name if name in names else {each.lower(): each for each in names}.get(name.lower())
     if found is None or pa.types.is_binary(table[found].type):
         raise ChoiceError(f"There is no text or number column called {name!r}.", option, names)
-    return pc.utf8_trim_whitespace(table[found].cast(pa.string())).fill_null("").to_numpy()
+    column = table[found]
+    if pa.types.is_floating(column.type):
+        # A Shapefile keeps long ids as real numbers, which must not be spelt as 3.6e+14.
+        return np.array([_digits(number) for number in column.to_numpy()], dtype=object)
+    return pc.utf8_trim_whitespace(column.cast(pa.string())).fill_null("").to_numpy()
+
+
+def _digits(number: float) -> str:
+    return "" if np.isnan(number) else np.format_float_positional(number, trim="-")
+
+
+def _folded(value: str) -> str:
+    """Spell a value so that case and the way its accents are composed do not matter."""
+    return unicodedata.normalize("NFC", value.strip().casefold())
 
 
 def _numbers(values: Texts) -> Floats:
@@ -151,18 +165,18 @@ def _recorded_use(table: pa.Table, columns: Columns) -> Texts:
         message = "Residential values were given without the column that holds them."
         raise ChoiceError(message, "use-column", table.column_names)
     values = texts(table, columns.use, "use-column")
-    residential = {value.strip().casefold() for value in columns.residential}
-    unknown = {"", *(value.strip().casefold() for value in columns.unknown)}
+    residential = set(map(_folded, columns.residential))
+    unknown = {"", *map(_folded, columns.unknown)}
 
     def meaning(value: str) -> str:
         return RESIDENTIAL if value in residential else "" if value in unknown else NON_RESIDENTIAL
 
-    meanings = {value: meaning(value.casefold()) for value in set(values)}
+    meanings = {value: meaning(_folded(value)) for value in set(values)}
     # A misspelt value would silently make every building non-residential. OpenStreetMap's
     # values are known, and an extract of an industrial estate may well have none of them.
     if (
         columns.use
-        and columns.residential != OSM_RESIDENTIAL
+        and tuple(columns.residential) != OSM_RESIDENTIAL
         and RESIDENTIAL not in meanings.values()
     ):
         message = f"No value of {columns.use!r} was named as residential."

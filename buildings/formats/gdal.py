@@ -7,7 +7,7 @@ we have checked. Each signature holds a zero byte, past which no text driver loo
 
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,9 +34,12 @@ SIGNATURES = {
     ".shp": rb"\x00\x00\x27\x0a",
 }
 # The keys of what we keep in a layer's metadata.
-ATTRIBUTION, ORIGINAL_NAMES, ADDED_KEY = "ATTRIBUTION", "EAVES_ORIGINAL_NAMES", "EAVES_ADDED_KEY"
+ATTRIBUTION, ORIGINAL_NAMES = "ATTRIBUTION", "EAVES_ORIGINAL_NAMES"
+ADDED_KEY, DATE_COLUMNS = "EAVES_ADDED_KEY", "EAVES_DATE_COLUMNS"
 LAYER_NAME = "buildings"
-LAST_LINEAR_WKB_TYPE = 7
+WKB_COLLECTION = 7
+# pyogrio raises IndexError for a file with no layer, and ValueError for bad text or dates.
+READ_ERRORS = (DataSourceError, DataLayerError, pa.ArrowException, OSError, IndexError, ValueError)
 
 
 def check_signature(path: Path, suffix: str) -> None:
@@ -54,7 +57,7 @@ def opened(suffix: str, path: Path, **sidecars: Path) -> Iterator[Path]:
             (folder / f"source.{ending}").symlink_to(file.resolve())
         try:
             yield folder / f"source{suffix}"
-        except (DataSourceError, DataLayerError, OSError, UnicodeError, pa.ArrowException) as error:
+        except READ_ERRORS as error:
             raise DamagedError(str(error).replace(f"{folder}/", "")[:200]) from error
 
 
@@ -87,11 +90,12 @@ def read_layer(source: Path, layer: str | None = None, encoding: str | None = No
         wkb[curved] = pyogrio.raw.read(source, layer, columns=[], fids=fids.to_numpy()[curved])[2]
 
     notes = info["layer_metadata"] or {}
-    originals = orjson.loads(notes.get(ORIGINAL_NAMES, "{}"))
-    names = [str(originals.get(name, name)) for name in table.column_names[1:-1]]
+    stored = table.column_names[1:-1]
+    originals, dates = _note(notes, ORIGINAL_NAMES, dict), _note(notes, DATE_COLUMNS, list)
+    names = [str(originals.get(name, name)) for name in stored]
     columns = [
-        _timestamps(column) if kind == "OFTDateTime" else column
-        for column, kind in zip(columns, info["ogr_types"], strict=True)
+        _times(column, name in dates) if kind == "OFTDateTime" else column
+        for name, column, kind in zip(stored, columns, info["ogr_types"], strict=True)
     ]
     if info["fid_column"] and info["fid_column"] != notes.get(ADDED_KEY):
         names, columns = [info["fid_column"], *names], [fids, *columns]
@@ -104,19 +108,24 @@ def read_layer(source: Path, layer: str | None = None, encoding: str | None = No
     )
 
 
+def _note[T](notes: dict[str, str], key: str, kind: type[T]) -> T:
+    note = orjson.loads(notes.get(key, "null"))
+    return note if isinstance(note, kind) else kind()
+
+
 def _is_curved(wkb: bytes | None) -> bool:
     """Whether this may hold arcs: a curve type, or a collection."""
     if not wkb:
         return False
     code = int.from_bytes(wkb[1:5], "little" if wkb[0] else "big")
-    return code % 1000 >= LAST_LINEAR_WKB_TYPE
+    return code % 1000 >= WKB_COLLECTION
 
 
-def _timestamps(text: Column) -> Column:
+def _times(text: Column, dates_only: bool) -> Column:
     """Parse times ourselves, since GDAL would call a local time UTC."""
-    for kind in (pa.date32(), pa.timestamp("ms"), pa.timestamp("ms", "UTC")):
+    for kind in (pa.timestamp("ms"), pa.timestamp("ms", "UTC")):
         with suppress(pa.ArrowInvalid):
-            return text.cast(kind)
+            return text.cast(kind).cast(pa.date32() if dates_only else kind)
     return text
 
 
@@ -142,10 +151,16 @@ def storable(column: Column) -> Column:
     return as_text(column) if types.is_time(kind) else column
 
 
+def stored_names(names: Sequence[str], max_bytes: int | None = None) -> list[str]:
+    # GDAL would take a column of exactly this name for the feature ids, and not store it.
+    names = [name.lower() if name == "OGC_FID" else name for name in names]
+    return distinct_names(names, max_bytes)
+
+
 def with_notes(output: Output) -> tuple[pa.Table, dict[str, str]]:
     """The table as GDAL can store it, and the metadata that lets us undo any renaming."""
     names = output.table.column_names
-    stored = distinct_names(names)
+    stored = stored_names(names)
     originals = {new: old for new, old in zip(stored, names, strict=True) if new != old}
     notes = {
         ATTRIBUTION: output.attribution,

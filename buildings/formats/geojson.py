@@ -181,7 +181,7 @@ def write(path: Path, output: Output) -> None:
         file.write(orjson.dumps(head)[:-1] + b',"features":[')
         for start in range(0, len(output.geometry), ROWS_A_BATCH):
             outlines = shapely.to_geojson(output.geometry[start : start + ROWS_A_BATCH])
-            rows = table.slice(start, ROWS_A_BATCH).to_pylist()
+            rows = table.slice(start, len(outlines)).to_pylist()
             features = (
                 b'\n{"type":"Feature","properties":%b,"geometry":%b}'
                 % (orjson.dumps(row), outline.encode())

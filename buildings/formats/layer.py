@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -57,6 +58,10 @@ class Output:
         return ":".join(authority) if authority else self.crs.to_wkt()
 
     @property
+    def has_heights(self) -> bool:
+        return bool(shapely.has_z(self.geometry).any())
+
+    @cached_property
     def geometry_types(self) -> list[str]:
         """The kinds of geometry present, such as `Polygon Z`."""
         has_z = shapely.has_z(self.geometry)

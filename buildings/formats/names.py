@@ -1,6 +1,5 @@
 """Column names: keeping them apart from each other and from ours, in a way that can be undone."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import count
 
@@ -46,8 +45,11 @@ def set_aside(names: Sequence[str], ours: Collection[str]) -> list[str]:
 def take_back(names: Sequence[str], ours: Collection[str]) -> list[str]:
     """Undo `set_aside`, once our own columns are gone."""
     reserved = {name.lower() for name in ours}
-    stems = {re.sub(f"({SOURCE_SUFFIX})+$", "", name): name for name in sorted(names, key=len)}
-    originals = {
-        name: stem for stem, name in stems.items() if stem.lower() in reserved and stem not in names
-    }
+    originals = {}
+    for name in names:
+        stem = name.removesuffix(SOURCE_SUFFIX)
+        if stem.lower() in reserved and stem not in names:
+            while name + SOURCE_SUFFIX in names:
+                name += SOURCE_SUFFIX
+            originals[name] = stem
     return [originals.get(name, name) for name in names]

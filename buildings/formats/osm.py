@@ -1,7 +1,14 @@
 """OpenStreetMap extracts: the buildings and their context, in one pass."""
 
+import bz2
+import gzip
+import zlib
 from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from io import BufferedIOBase
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import orjson
@@ -12,6 +19,8 @@ from osmium.osm import Area, Node, Way
 
 from buildings.context import KEYS, Context
 from buildings.footprints import Flaw, Footprints
+from buildings.formats import limits
+from buildings.formats.repair import Outlines, repaired
 from core.arrays import Geometries
 from core.crs import WGS84
 from core.errors import EavesError
@@ -19,6 +28,7 @@ from core.errors import EavesError
 FORMAT = "OpenStreetMap"
 ATTRIBUTION = "© OpenStreetMap contributors (ODbL 1.0)"
 SUFFIXES = (".pbf", ".osm", ".osm.gz", ".osm.bz2", ".o5m")
+UNPACKERS: dict[str, Callable[[Path], BufferedIOBase]] = {".gz": gzip.open, ".bz2": bz2.open}
 
 # These tags always get a column, and so does any tag on a fair share of the buildings.
 # An extract has hundreds of rarer ones, which share the JSON column `other_tags`.
@@ -41,23 +51,38 @@ def is_extract(path: Path) -> bool:
 def read_osm(path: Path) -> Footprints:
     """Read an extract. Buildings that do not assemble, as at its edge, are listed as flaws."""
     extract = _Extract()
-    wanted = osmium.filter.KeyFilter("building", *KEYS)
     try:
-        for element in osmium.FileProcessor(path).with_areas(wanted).with_filter(wanted):
-            if isinstance(element, Area):
-                extract.add_area(element)
-            elif isinstance(element, Way):
-                extract.add_way(element)
-            elif isinstance(element, Node):
-                extract.add_node(element)
-            elif _is_building(element.tags) and element.tags.get("type") == "multipolygon":
-                extract.expected.append(f"relation/{element.id}")
-    except (RuntimeError, UnicodeDecodeError, osmium.InvalidLocationError) as error:
+        with _in_order(path) as file:
+            extract.add_file(file)
+    except (RuntimeError, ValueError, EOFError, zlib.error, osmium.InvalidLocationError) as error:
+        cause = str(error).replace(str(path.absolute()), path.name)
         raise EavesError(
-            f"{path.name} is not a complete, sorted OpenStreetMap extract ({error}). "
+            f"{path.name} is not a complete, sorted OpenStreetMap extract ({cause}). "
             "Download it again, or sort it with `osmium sort`."
         ) from error
     return extract.footprints()
+
+
+@contextmanager
+def _in_order(path: Path) -> Iterator[osmium.io.File]:
+    """Yield the extract with nodes before ways, as areas need. Overpass's XML has them after."""
+    suffix = next(suffix for suffix in SUFFIXES if path.name.lower().endswith(suffix))
+    if not suffix.startswith(".osm"):
+        # Absolute, because osmium hands a name that begins with `http:` to curl.
+        yield osmium.io.File(path.absolute(), suffix[1:])
+        return
+    if unpack := UNPACKERS.get(path.suffix.lower()):
+        with unpack(path) as file:
+            size = file.seek(limits.MAX_UNPACKED_BYTES + 1)
+        limits.check_limit(size, limits.MAX_UNPACKED_BYTES, "bytes when unpacked")
+    with TemporaryDirectory(prefix="eaves-") as folder:
+        source, ordered = Path(folder, f"source{suffix}"), Path(folder, "ordered.pbf")
+        source.symlink_to(path.resolve())
+        elements = osmium.MergeInputReader()
+        elements.add_file(str(source))
+        with osmium.SimpleWriter(ordered) as writer:
+            elements.apply(writer, simplify=True)
+        yield osmium.io.File(ordered)
 
 
 def _is_building(tags: Tags | osmium.osm.TagList) -> bool:
@@ -73,6 +98,18 @@ class _Extract:
         self.buildings: dict[str, tuple[str, Tags]] = {}
         self.context: list[tuple[str, str, str, str]] = []
 
+    def add_file(self, file: osmium.io.File) -> None:
+        wanted = osmium.filter.KeyFilter("building", *KEYS)
+        for element in osmium.FileProcessor(file).with_areas(wanted).with_filter(wanted):
+            if isinstance(element, Area):
+                self.add_area(element)
+            elif isinstance(element, Way):
+                self.add_way(element)
+            elif isinstance(element, Node):
+                self.add_node(element)
+            elif _is_building(element.tags) and element.tags.get("type") == "multipolygon":
+                self.expected.append(f"relation/{element.id}")
+
     def add_node(self, node: Node) -> None:
         if node.location.valid():
             self._add_context(self.wkb.create_point(node), dict(node.tags))
@@ -80,6 +117,7 @@ class _Extract:
     def add_way(self, way: Way) -> None:
         if _is_building(way.tags):
             self.expected.append(f"way/{way.id}")
+            limits.check_limit(len(self.expected), limits.MAX_FEATURES, "buildings")
             return
         tags = dict(way.tags)
         if way.is_closed() and not _is_loop(tags):
@@ -112,19 +150,29 @@ class _Extract:
 
     def footprints(self) -> Footprints:
         wkb, key, value, name = np.array(self.context, dtype=object).reshape(-1, 4).T
-        broken = "its outline is cut by the edge of the extract, is not closed, or crosses itself"
+        ids = np.array(list(self.buildings), dtype=object)
+        geometry = _geometries([wkb for wkb, _ in self.buildings.values()])
+        outlines = repaired(Outlines(geometry, np.full(len(ids), "", dtype=object)))
+        kept = outlines.kept
+        lost = [_unassembled(id) for id in self.expected if id not in self.buildings]
         return Footprints(
-            geometry=_geometries([wkb for wkb, _ in self.buildings.values()]),
+            geometry=outlines.geometry[kept],
             crs=WGS84,
-            attributes=_tag_table([tags for _, tags in self.buildings.values()]),
-            ids=np.array(list(self.buildings), dtype=object),
+            attributes=_tag_table([self.buildings[id][1] for id in ids[kept]]),
+            ids=ids[kept],
             format=FORMAT,
             attribution=ATTRIBUTION,
-            flaws=[
-                Flaw(id, broken, skipped=True) for id in self.expected if id not in self.buildings
-            ],
+            flaws=lost + outlines.flaws(ids),
             context=Context(_geometries(list(wkb)), key, value, name),
         )
+
+
+def _unassembled(id: str) -> Flaw:
+    if "/-" in id:
+        reason = "it was drawn in an editor and has no id yet, which `osmium renumber` can give it"
+    else:
+        reason = "some of its nodes are not in the extract, or it is not closed, or crosses itself"
+    return Flaw(id, reason, skipped=True)
 
 
 def _is_loop(tags: Tags) -> bool:

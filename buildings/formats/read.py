@@ -6,17 +6,13 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
-import numpy as np
-import shapely
-
 from buildings.footprints import Flaw, Footprints, ReadOptions
 from buildings.formats import limits, osm
 from buildings.formats.columns import flattened, table_of
 from buildings.formats.layer import DamagedError, RawLayer
 from buildings.formats.placement import place
-from buildings.formats.repair import Outlines, parsed, repaired
+from buildings.formats.repair import parsed, repaired
 from buildings.results import without_results
-from core.arrays import Texts
 from core.errors import EavesError
 
 # Each format's name and module. Only the one that is needed is imported.
@@ -94,9 +90,9 @@ def _checked(layer: RawLayer, format: str, options: ReadOptions) -> Footprints:
     limits.check_limit(layer.attributes.num_columns, limits.MAX_COLUMNS, "columns")
     attributes, ids, exported = without_results(flattened(layer.attributes), layer.ids)
     outlines = repaired(parsed(layer))
-    rows = np.flatnonzero(shapely.is_geometry(outlines.geometry))
+    rows = outlines.kept
     if not len(rows):
-        raise _no_buildings(_flaws(outlines, ids))
+        raise _no_buildings(outlines.flaws(ids))
 
     crs, on_earth = place(outlines.geometry[rows], layer, options.crs)
     outlines.geometry[rows[~on_earth]] = None
@@ -114,17 +110,10 @@ def _checked(layer: RawLayer, format: str, options: ReadOptions) -> Footprints:
         attribution=layer.attribution.replace("\0", ""),
         layer=layer.layer,
         layers=layer.layers,
-        flaws=_flaws(outlines, ids),
+        flaws=outlines.flaws(ids),
         encoding=layer.encoding,
         exported=exported and exported[rows],
     )
-
-
-def _flaws(outlines: Outlines, ids: Texts) -> list[Flaw]:
-    return [
-        Flaw(ids[row], outlines.reasons[row], skipped=outlines.geometry[row] is None)
-        for row in np.flatnonzero(outlines.reasons != "")
-    ]
 
 
 def _no_buildings(flaws: list[Flaw]) -> EavesError:

@@ -6,9 +6,10 @@ import numpy as np
 import shapely
 from shapely import GeometryType
 
+from buildings.footprints import Flaw
 from buildings.formats import limits
 from buildings.formats.layer import RawLayer
-from core.arrays import Geometries, Texts
+from core.arrays import Geometries, Integers, Texts
 
 POLYGONAL = (GeometryType.POLYGON, GeometryType.MULTIPOLYGON)
 
@@ -19,6 +20,16 @@ class Outlines:
     """None where a feature has to be left out."""
     reasons: Texts
     """What was wrong with each, if anything."""
+
+    @property
+    def kept(self) -> Integers:
+        return np.flatnonzero(shapely.is_geometry(self.geometry))
+
+    def flaws(self, ids: Texts) -> list[Flaw]:
+        return [
+            Flaw(ids[row], self.reasons[row], skipped=self.geometry[row] is None)
+            for row in np.flatnonzero(self.reasons != "")
+        ]
 
 
 def parsed(layer: RawLayer) -> Outlines:
@@ -37,8 +48,8 @@ def parsed(layer: RawLayer) -> Outlines:
 def repaired(outlines: Outlines) -> Outlines:
     geometry, reasons = outlines.geometry.copy(), outlines.reasons.copy()
     limits.check_limit(shapely.get_num_coordinates(geometry).sum(), limits.MAX_VERTICES, "vertices")
-    measured = np.flatnonzero(shapely.has_m(geometry))
-    geometry[measured] = [_without_measures(each) for each in geometry[measured]]
+    measured = shapely.has_m(geometry)
+    geometry[measured] = _without_measures(geometry[measured])
 
     polygonal = np.isin(shapely.get_type_id(geometry), POLYGONAL)
     with np.errstate(invalid="ignore", over="ignore"):
@@ -49,8 +60,9 @@ def repaired(outlines: Outlines) -> Outlines:
     return Outlines(geometry, reasons)
 
 
-def _without_measures(geometry: shapely.Geometry) -> shapely.Geometry:
-    return shapely.force_3d(geometry) if geometry.has_z else shapely.force_2d(geometry)
+def _without_measures(geometry: Geometries) -> Geometries:
+    with_heights = shapely.from_wkb(shapely.to_wkb(geometry, output_dimension=3))
+    return np.where(shapely.has_z(geometry), with_heights, shapely.force_2d(geometry))
 
 
 def _repair(geometry: shapely.Geometry | None) -> tuple[shapely.Geometry | None, str]:

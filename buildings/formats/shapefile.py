@@ -16,7 +16,6 @@ from buildings.formats import gdal
 from buildings.formats.columns import Column, as_text, map_columns, map_values, renamed
 from buildings.formats.encodings import UTF8, WESTERN, evident_encoding, named_encoding
 from buildings.formats.layer import DamagedError, Output, RawLayer
-from buildings.formats.names import distinct_names
 from core.errors import ChoiceError, EavesError
 
 logger = logging.getLogger(__name__)
@@ -33,7 +32,8 @@ CODE_PAGES = {
 MAX_NAME_BYTES = 10
 MAX_TEXT_BYTES = 254
 MAX_COLUMNS = 255
-MAX_NUMBER = 10**17
+# A number has 18 digits before the point at most, and 15 after it.
+MIN_NUMBER, MAX_NUMBER = 1e-9, 1e17
 MAX_METADATA_BYTES = 1_000_000
 CUT_MARK = "\N{HORIZONTAL ELLIPSIS}"
 GENERATOR = "Eaves"
@@ -120,17 +120,16 @@ def write(path: Path, output: Output) -> None:
     names = output.table.column_names
     if len(names) > MAX_COLUMNS:
         raise EavesError(f"A Shapefile holds {MAX_COLUMNS} columns at most. Use a GeoPackage.")
-    short = distinct_names([re.sub(r"\W", "_", name) for name in names], MAX_NAME_BYTES)
+    short = gdal.stored_names([re.sub(r"\W", "_", name) for name in names], MAX_NAME_BYTES)
     columns = [_storable(output.table[name], name) for name in names]
     fields = [_field(name, column) for name, column in zip(short, columns, strict=True)]
-    has_z = any(kind.endswith(" Z") for kind in output.geometry_types)
     gdal.write_features(
         path,
         pa.table(columns, schema=pa.schema(fields)) if names else output.table,
         output,
         driver="ESRI Shapefile",
         layer=path.stem,
-        geometry_type="MultiPolygon Z" if has_z else "MultiPolygon",
+        geometry_type="MultiPolygon Z" if output.has_heights else "MultiPolygon",
         encoding="UTF-8",
         layer_options={"2GB_LIMIT": "YES"},
     )
@@ -142,7 +141,7 @@ def _storable(column: Column, name: str) -> Column:
     kind = column.type
     if types.is_integer(kind) or types.is_floating(kind):
         largest = pc.max(pc.abs(column.cast(pa.float64(), safe=False))).as_py() or 0
-        return as_text(column) if largest >= MAX_NUMBER else column
+        return column if largest == 0 or MIN_NUMBER < largest < MAX_NUMBER else as_text(column)
     if types.is_boolean(kind) or types.is_date(kind):
         return column
     text = as_text(column)

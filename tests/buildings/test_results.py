@@ -1,0 +1,79 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+import shapely
+from hypothesis import given
+from hypothesis import strategies as st
+
+from buildings.formats.read import read_footprints
+from buildings.formats.write import FORMATS, write_layer
+from buildings.records import Columns, read_records
+from buildings.results import COLUMNS, Results, result_table, without_results
+from core.crs import WGS84
+
+OUTLINES = shapely.box(np.arange(4) / 1000, 50, np.arange(4) / 1000 + 1e-4, 50.0001, ccw=False)
+RESULTS = Results(
+    source_id=np.array(["007", "way/2", "way/3", "way/4"], object),
+    shape=np.array(["L", "O", "other", ""], object),
+    shape_confidence=np.array([0.5, 1, 0.25, np.nan]),
+    use=np.array(["residential", "non_residential", "residential", ""], object),
+    use_source=np.array(["recorded", "corrected", "predicted", ""], object),
+    p_residential=np.array([0.75, 0.5, 0.875, np.nan]),
+    area_m2=np.full(4, 80.5),
+    courtyards=np.array([0, 1, 0, 0]),
+)
+CLASHING = {"Shape": list("abcd"), "use": ["shop", "home", "", "home"], "use_src": list("efgh")}
+
+
+def reimported(path, attributes):
+    table = result_table(pa.table(attributes), RESULTS)
+    write_layer(path, table, OUTLINES, WGS84, attribution="© The city")
+    return read_footprints(path)
+
+
+def test_our_columns_come_first_and_blanks_are_null():
+    table = result_table(pa.table(CLASHING), RESULTS)
+    assert table.column_names == [*COLUMNS, "Shape_src", "use_src_src", "use_src"]
+    last = table.to_pylist()[-1]
+    assert [name for name, value in last.items() if value is None] == list(COLUMNS[1:6])
+
+
+@given(st.lists(st.from_regex(r"(use|USE|shape|x)(_src){0,2}", fullmatch=True), unique=True))
+def test_a_second_export_has_the_names_of_the_first(names):
+    first = result_table(pa.table({name: [name] * 4 for name in names}), RESULTS)
+    source, _, _ = without_results(first, RESULTS.source_id)
+    assert len(set(first.column_names)) == first.num_columns
+    assert result_table(source, RESULTS).equals(first)
+
+
+@pytest.mark.parametrize("format", FORMATS.values(), ids=FORMATS)
+@pytest.mark.parametrize("source", [{}, {"Shape": list("abcd"), "use": list("efgh")}])
+def test_an_export_imports_as_its_source_did(tmp_path, format, source):
+    footprints = reimported(tmp_path / f"first{format.suffix}", source)
+    assert footprints.attributes.to_pydict() == source
+    assert (len(footprints.attributes), footprints.attribution) == (4, "© The city")
+    named = Columns(id="source_id", use="use", residential=["residential"])
+    for columns in (Columns(), named):
+        records = read_records(footprints, columns)
+        assert list(records.source_id) == list(RESULTS.source_id)
+        assert list(records.use) == ["residential", "non_residential", "", ""]
+        assert list(records.use_source) == ["recorded", "corrected", "", ""]
+
+
+def test_a_shapefile_is_recognised_without_its_metadata(tmp_path):
+    reimported(tmp_path / "first.shp", {"name": list("abcd")})
+    (tmp_path / "first.shp.xml").unlink()
+    assert read_footprints(tmp_path / "first.shp").attributes.column_names == ["name"]
+
+
+@pytest.mark.parametrize("name", ["use", "use_src"])
+def test_a_correction_outranks_the_sources_own_column(tmp_path, name):
+    footprints = reimported(tmp_path / "first.gpkg", {"use": CLASHING["use"]})
+    records = read_records(footprints, Columns(use=name, residential=["home"]))
+    assert list(records.use) == ["non_residential", "non_residential", "", "residential"]
+    assert list(records.use_source) == ["recorded", "corrected", "", "recorded"]
+
+
+def test_a_register_with_similar_columns_is_not_taken_for_an_export():
+    table = pa.table({"source_id": ["a"], "use": ["residential"], "use_source": ["survey"]})
+    assert without_results(table, np.array(["0"], object)) == (table, ["0"], None)
