@@ -29,3 +29,11 @@ SHAPES = {
     "Y": Swatch("Y: three arms", "#1a1a1a"),
     "other": Swatch("Other", "#8d8d8d"),
 }
+CONFIDENCES = {
+    "known": Swatch("Recorded, not predicted", "#a9b1b7"),
+    "high": Swatch("Sure: 90% or more", "#0072b2"),
+    "medium": Swatch("Likely: 70 to 90%", "#eec643"),
+    "low": Swatch("Unsure: under 70%", "#c23b00"),
+}
+LEGENDS = {"use": USES, "shape": SHAPES, "confidence": CONFIDENCES}
+"""What the map can be coloured and filtered by."""

@@ -7,6 +7,7 @@ from importlib import import_module
 from importlib.metadata import version
 
 from core.errors import ChoiceError, EavesError
+from core.startup import hide_unused_libraries
 
 COMMANDS = {
     "demo": "Start Eaves with central Helsinki loaded and classified",
@@ -23,12 +24,16 @@ COMMANDS = {
     "test": "Run every check and test",
     "bench": "Time Eaves against its baselines",
 }
+TRAINING_COMMANDS = ("train", "evaluate")
 MAX_CHOICES_SHOWN = 40
 
 
 def main() -> None:
-    # Unwind on SIGTERM as on Ctrl-C, so that whatever was started is stopped.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Unwind on each of these as on Ctrl-C, so that whatever was started is stopped.
+    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        # nohup asks for a hang-up to be ignored.
+        if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:
+            signal.signal(stop, signal.default_int_handler)
     try:
         _dispatch(sys.argv[1:])
     except ChoiceError as error:
@@ -44,6 +49,8 @@ def _dispatch(words: list[str]) -> None:
     for name, summary in COMMANDS.items():
         parts = name.split()
         if words[: len(parts)] == parts:
+            if parts[0] not in TRAINING_COMMANDS:
+                hide_unused_libraries()
             command = import_module(f"eaves.commands.{'_'.join(parts)}")
             parser = ArgumentParser(
                 prog=f"eaves {name}",

@@ -1,0 +1,1 @@
+"""The pages: their views here, and their TypeScript in `src`."""

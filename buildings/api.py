@@ -1,0 +1,190 @@
+"""The API for previews, layers, buildings and tiles."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Any
+
+from django.core.cache import cache
+from django.db import transaction
+from django.db.models import Func, IntegerField
+from django.http import Http404, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404
+from django.utils.cache import get_conditional_response
+from django.utils.decorators import method_decorator
+from django.views.decorators.gzip import gzip_page
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, views, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from buildings import serializers, tasks, tiles
+from buildings.models import Building, Change, Layer
+from buildings.selection import select, summarise
+from core.api import STARTS_JOB, accepted, user_of
+from core.models import Job
+from core.rest import AcceptAnything, validated
+
+MVT = "application/vnd.mapbox-vector-tile"
+TILE_CACHE_SECONDS = 24 * 60 * 60
+
+
+def _selection(request: Request) -> dict[str, Any]:
+    return validated(serializers.SelectionSerializer, request.query_params)
+
+
+def _live_layer(pk: int) -> Layer:
+    return get_object_or_404(Layer.objects.live().only("name", "revision", "created"), pk=pk)
+
+
+class PreviewViewSet(viewsets.ViewSet):
+    lookup_value_converter = "int"
+
+    @extend_schema(request=serializers.ReadingSerializer, responses=STARTS_JOB)
+    def create(self, request: Request) -> Response:
+        """Read an upload without importing it. If the job fails, its `question` may say why."""
+        order = validated(serializers.ReadingSerializer, request.data)
+        return accepted(
+            tasks.start_preview(order["upload"], user_of(request), **order.get("options", {}))
+        )
+
+    @extend_schema(responses=serializers.PreviewSerializer)
+    def retrieve(self, request: Request, pk: int) -> Response:
+        """What the preview job with this id found."""
+        previews = Job.objects.filter(task__endswith=tasks.preview_file.__name__)
+        return Response(get_object_or_404(previews, pk=pk, state=Job.State.SUCCEEDED).result)
+
+
+class LayerViewSet(
+    mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
+):
+    """Layers, newest first. A deleted one stays listed: set `deleted` to false to restore it."""
+
+    queryset = (
+        Layer.objects.select_related("upload", "night_light", "classification", "context")
+        .annotate(
+            flaw_count=Func("flaws", function="jsonb_array_length", output_field=IntegerField())
+        )
+        .defer("flaws", "schema", "context__flaws")
+    )
+    serializer_class = serializers.LayerSerializer
+    lookup_value_converter = "int"
+    http_method_names = ["get", "post", "patch", "delete", "head", "options"]
+
+    @extend_schema(request=serializers.ImportSerializer, responses=STARTS_JOB)
+    def create(self, request: Request) -> Response:
+        """Import an upload. The job's result names the layer, and its sequel classifies it."""
+        order = validated(serializers.ImportSerializer, request.data)
+        return accepted(tasks.start_import(owner=user_of(request), **order))
+
+    def perform_update(self, serializer: BaseSerializer) -> None:
+        self._edit(**serializer.validated_data)
+        serializer.instance = self.get_object()
+
+    def perform_destroy(self, instance: Layer) -> None:
+        self._edit(deleted=True)
+
+    @transaction.atomic
+    def _edit(self, **values: Any) -> None:
+        self.get_object().amend(Change.Action.EDITED, user_of(self.request), **values)
+
+    @extend_schema(request=serializers.SurroundingsSerializer, responses=STARTS_JOB)
+    @action(detail=True, methods=["post"])
+    def classify(self, request: Request, pk: int) -> Response:
+        """Classify the layer again. Whatever is not given stays as it was."""
+        order = validated(serializers.SurroundingsSerializer, request.data)
+        return accepted(tasks.start_classification(_live_layer(pk), user_of(request), **order))
+
+    @extend_schema(request=serializers.ExportSerializer, responses=STARTS_JOB)
+    @action(detail=True, methods=["post"])
+    def export(self, request: Request, pk: int) -> Response:
+        """Write the layer, or a part of it, to a file. The job's `download` then gives it."""
+        order = validated(serializers.ExportSerializer, request.data)
+        return accepted(tasks.start_export(_live_layer(pk), user_of(request), **order))
+
+    @extend_schema(
+        parameters=[serializers.SelectionSerializer], responses=serializers.SummarySerializer
+    )
+    @action(detail=True)
+    def summary(self, request: Request, pk: int) -> Response:
+        """How many buildings each class has."""
+        return Response(summarise(_live_layer(pk).buildings.all(), **_selection(request)))
+
+    @extend_schema(
+        parameters=[serializers.SelectionSerializer],
+        responses=serializers.BuildingSerializer(many=True),
+    )
+    @action(detail=True)
+    def buildings(self, request: Request, pk: int) -> Response:
+        """List or search the layer's buildings."""
+        serializer = serializers.BuildingSerializer
+        rows = _live_layer(pk).buildings.only(*serializer.Meta.fields)
+        return self._page(select(rows, **_selection(request)), serializer)
+
+    @extend_schema(responses=serializers.FlawSerializer(many=True))
+    @action(detail=True)
+    def flaws(self, request: Request, pk: int) -> Response:
+        """The features that the import repaired or skipped."""
+        return self._page(self.get_object().flaws, serializers.FlawSerializer)
+
+    @extend_schema(responses=serializers.ChangeSerializer(many=True))
+    @action(detail=True)
+    def history(self, request: Request, pk: int) -> Response:
+        """Who changed what and when, newest first."""
+        changes = self.get_object().changes.select_related("user")
+        return self._page(changes, serializers.ChangeSerializer)
+
+    def _page(self, rows: Any, serializer: type[BaseSerializer]) -> Response:
+        return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
+
+
+class BuildingViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
+    queryset = (
+        Building.objects.filter(layer__deleted=False)
+        .select_related("layer", "classification")
+        .defer("layer__flaws")
+    )
+    serializer_class = serializers.BuildingDetailSerializer
+    lookup_value_converter = "int"
+
+
+@method_decorator(gzip_page, name="dispatch")
+class TileView(views.APIView):
+    """A vector tile, cached until its layer changes."""
+
+    content_negotiation_class = AcceptAnything
+
+    def tile(
+        self, layer: Layer, z: int, x: int, y: int, render: Callable[[], bytes]
+    ) -> HttpResponseBase:
+        if z > tiles.MAX_ZOOM or max(x, y) >= 2**z:
+            raise Http404(f"There is no such tile. The last zoom is {tiles.MAX_ZOOM}.")
+        identity = f"{layer.created} {layer.revision} {self.request.get_full_path()}"
+        key = hashlib.sha256(identity.encode()).hexdigest()
+        headers = {"ETag": f'"{key}"', "Cache-Control": "private, no-cache"}
+        unchanged = get_conditional_response(self.request, headers["ETag"])
+        return unchanged or HttpResponse(
+            cache.get_or_set(key, render, TILE_CACHE_SECONDS), MVT, headers=headers
+        )
+
+
+class BuildingTileView(TileView):
+    @extend_schema(
+        operation_id="layers_tile",
+        parameters=[serializers.SelectionSerializer],
+        responses={(200, MVT): bytes},
+    )
+    def get(self, request: Request, id: int, z: int, x: int, y: int) -> HttpResponseBase:
+        """Outlines in the tile layer `buildings` or, where they would be specks, `dots`."""
+        layer = _live_layer(id)
+        buildings = select(layer.buildings.all(), **_selection(request))
+        return self.tile(layer, z, x, y, lambda: tiles.building_tile(buildings, z, x, y))
+
+
+class BackgroundTileView(TileView):
+    @extend_schema(operation_id="layers_background_tile", responses={(200, MVT): bytes})
+    def get(self, request: Request, id: int, z: int, x: int, y: int) -> HttpResponseBase:
+        """An extract's roads, water and land use, in the tile layer `background`."""
+        layer = _live_layer(id)
+        return self.tile(layer, z, x, y, lambda: tiles.background_tile(layer, z, x, y))

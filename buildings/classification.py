@@ -1,0 +1,111 @@
+"""Shape and use for a set of buildings. The `classify` command and the job both call this."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from buildings.context import Context
+from buildings.labels import NON_RESIDENTIAL, PREDICTED, RESIDENTIAL, RESIDENTIAL_FROM
+from buildings.measures import measure
+from buildings.records import Records
+from buildings.results import Results
+from buildings.scenes import scenes
+from buildings.shape.model import SHAPES, ShapeModel
+from buildings.use.model import UseModel
+from core.arrays import Floats, Geometries, Texts
+from core.cards import Card
+from core.errors import EavesError
+from core.progress import Progress, between, silent
+
+DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class Models:
+    shape: ShapeModel
+    use: UseModel
+
+    @classmethod
+    def load(cls, folders: Sequence[Path] = ()) -> Self:
+        """Load the models in these folders, and the shipped one for a task that has none."""
+        by_task = {Card.read(folder).task: folder for folder in folders}
+        if len(by_task) < len(folders) or by_task.keys() - {"shape", "use"}:
+            raise EavesError("Give at most one shape model and one use model.")
+        return cls(ShapeModel.load(by_task.get("shape")), UseModel.load(by_task.get("use")))
+
+
+@dataclass(frozen=True)
+class Predictions:
+    shape_probabilities: Floats
+    """A row for each building, and a column for each of `SHAPES`."""
+    p_residential: Floats
+    shape_version: str
+    use_version: str
+    use_basis: str
+    """A sentence on what the predicted uses rest on."""
+
+    @property
+    def shape(self) -> Texts:
+        return np.array(SHAPES, dtype=object)[self.shape_probabilities.argmax(axis=1)]
+
+    @property
+    def shape_confidence(self) -> Floats:
+        return self.shape_probabilities.max(axis=1)
+
+
+def classify(
+    outlines: Geometries,
+    records: Records,
+    context: Context,
+    models: Models,
+    night_light: Path | None = None,
+    progress: Progress = silent,
+) -> Predictions:
+    """Predict the shape and the use of these WGS 84 outlines."""
+    radiance = None
+    if night_light:
+        from buildings.night_light import sample_night_light  # rasterio is slow to load
+
+        radiance = sample_night_light(night_light, outlines)
+
+    shapes = np.empty((len(outlines), len(SHAPES)))
+    p_residential = np.empty(len(outlines))
+    uses, done = [], 0.0
+    with ThreadPoolExecutor(1) as beside:
+        for rows, scene in scenes(outlines, records, context, radiance):
+            share = len(rows) / len(outlines)
+            shaping = beside.submit(models.shape.probabilities, scene.outlines)
+            use = models.use.predict(scene, between(progress, done, done + share))
+            shapes[rows], p_residential[rows] = shaping.result(), use.p_residential
+            uses.append(use)
+            done += share
+    return Predictions(
+        shape_probabilities=shapes.round(DECIMALS),
+        p_residential=p_residential.round(DECIMALS),
+        shape_version=models.shape.card.version,
+        use_version=", ".join(dict.fromkeys(use.version for use in uses)),
+        use_basis=" ".join(dict.fromkeys(use.basis for use in uses)),
+    )
+
+
+def combine(outlines: Geometries, records: Records, predictions: Predictions) -> Results:
+    """What a file says of each building. A prediction never replaces a known use."""
+    predicted = np.where(
+        predictions.p_residential >= RESIDENTIAL_FROM, RESIDENTIAL, NON_RESIDENTIAL
+    )
+    known = records.use != ""
+    area_m2, courtyards = measure(outlines)
+    return Results(
+        source_id=records.source_id,
+        shape=predictions.shape,
+        shape_confidence=predictions.shape_confidence,
+        use=np.where(known, records.use, predicted),
+        use_source=np.where(known, records.use_source, PREDICTED),
+        p_residential=predictions.p_residential,
+        area_m2=area_m2,
+        courtyards=courtyards,
+    )

@@ -1,0 +1,214 @@
+from typing import Any
+
+from django.conf import settings
+from django.contrib.gis.db import models
+from django.contrib.postgres.fields import ArrayField
+from django.core.serializers.json import DjangoJSONEncoder
+from django.db.models import Case, F, Q, Value, When
+
+from buildings import palette
+from buildings.attribution import joint_credit
+from buildings.labels import (
+    CORRECTED,
+    NON_RESIDENTIAL,
+    PREDICTED,
+    RECORDED,
+    RESIDENTIAL,
+    RESIDENTIAL_FROM,
+)
+from core.models import Upload, User
+
+SURE_FROM, LIKELY_FROM = 0.9, 0.7  # The probability of the predicted use.
+
+USES = [(value, value) for value in palette.USES]
+SHAPES = [(value, value) for value in palette.SHAPES]
+
+
+class LayerQuerySet(models.QuerySet["Layer"]):
+    def live(self) -> "LayerQuerySet":
+        return self.filter(deleted=False)
+
+
+class Layer(models.Model):
+    """One imported file: its buildings and, from an OpenStreetMap extract, what is around them."""
+
+    name = models.CharField(max_length=200)
+    upload = models.ForeignKey(Upload, models.PROTECT, related_name="+")
+    format = models.TextField()
+    crs = models.TextField(help_text="The source's CRS, as WKT.")
+    crs_name = models.TextField()
+    schema = models.BinaryField(help_text="The source's columns and types, as an Arrow schema.")
+    columns = models.JSONField(help_text="Which of the source's columns mean what.")
+    attribution = models.TextField(blank=True)
+    flaws = models.JSONField(default=list, help_text="What was repaired or skipped, and why.")
+    extent = models.PolygonField(spatial_index=False)
+    building_count = models.PositiveIntegerField()
+    feature_count = models.PositiveIntegerField(help_text="Roads, POIs, land use and water.")
+
+    context = models.ForeignKey(
+        "self",
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="+",
+        help_text="The layer whose roads, POIs and land use surround these buildings.",
+    )
+    night_light = models.ForeignKey(Upload, models.PROTECT, null=True, blank=True, related_name="+")
+    classification = models.ForeignKey(
+        "Classification", models.PROTECT, null=True, blank=True, related_name="+"
+    )
+
+    revision = models.PositiveIntegerField(default=1, help_text="Rises with every change.")
+    deleted = models.BooleanField(default=False, help_text="A deleted layer can be restored.")
+    created = models.DateTimeField(auto_now_add=True)
+
+    objects = LayerQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def credits(self) -> str:
+        return joint_credit(self.attribution, self.context.attribution if self.context else "")
+
+    def lock(self) -> None:
+        """Read the layer afresh, and hold off other changes until this transaction ends."""
+        self.refresh_from_db(from_queryset=Layer.objects.select_for_update(no_key=True))
+
+    def amend(self, action: "Change.Action", user: User | None, **values: Any) -> None:
+        """Change fields, and note it in the history. Call it in a transaction."""
+        self.lock()
+        changed = {name: value for name, value in values.items() if getattr(self, name) != value}
+        if changed:
+            before = {name: getattr(self, name) for name in changed}
+            Layer.objects.filter(pk=self.pk).update(revision=F("revision") + 1, **changed)
+            self.changes.create(action=action, user=user, before=before, after=changed)
+            self.refresh_from_db()
+
+
+class Classification(models.Model):
+    """One run of the models over a layer. Each prediction points to the run that made it."""
+
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="classifications")
+    shape_version = models.TextField()
+    use_version = models.TextField()
+    use_basis = models.TextField(help_text="What the predicted uses rest on, in a sentence.")
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.shape_version} and {self.use_version}"
+
+
+def _derived(expression: models.Expression) -> models.GeneratedField:
+    return models.GeneratedField(
+        expression=expression, output_field=models.TextField(), db_persist=True
+    )
+
+
+def _text(value: str) -> Value:
+    return Value(value, output_field=models.TextField())
+
+
+def _surer_than(probability: float) -> Q:
+    return Q(p_residential__gte=probability) | Q(p_residential__lte=round(1 - probability, 6))
+
+
+class Building(models.Model):
+    """A footprint. What the source records, people correct and models predict is kept apart."""
+
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="buildings")
+    geometry = models.GeometryField(help_text="The working outline: flat, and in WGS 84.")
+    area_m2 = models.FloatField()
+    courtyards = models.PositiveIntegerField()
+
+    source_id = models.TextField()
+    source_geometry = models.BinaryField(help_text="WKB, in the layer's CRS.")
+    attributes = models.JSONField(help_text="The source's columns, less those that are empty.")
+    name = models.TextField(blank=True)
+    address = models.TextField(blank=True)
+    floors = models.FloatField(null=True, blank=True)
+    search_words = models.TextField(blank=True, help_text="The name and address, simplified.")
+
+    recorded_use = models.TextField(choices=USES, blank=True)
+    corrected_use = models.TextField(choices=USES, blank=True)
+
+    classification = models.ForeignKey(
+        Classification, models.PROTECT, null=True, blank=True, db_index=False, related_name="+"
+    )
+    p_residential = models.FloatField(null=True, blank=True)
+    shape = models.TextField(choices=SHAPES, blank=True, db_default="")
+    shape_confidence = models.FloatField(null=True, blank=True)
+    shape_probabilities = ArrayField(models.FloatField(), null=True, blank=True)
+
+    use = _derived(
+        Case(
+            When(~Q(corrected_use=""), F("corrected_use")),
+            When(~Q(recorded_use=""), F("recorded_use")),
+            When(p_residential__gte=RESIDENTIAL_FROM, then=_text(RESIDENTIAL)),
+            When(p_residential__lt=RESIDENTIAL_FROM, then=_text(NON_RESIDENTIAL)),
+            default=_text(""),
+        )
+    )
+    use_source = _derived(
+        Case(
+            When(~Q(corrected_use=""), _text(CORRECTED)),
+            When(~Q(recorded_use=""), _text(RECORDED)),
+            When(p_residential__isnull=False, then=_text(PREDICTED)),
+            default=_text(""),
+        )
+    )
+    confidence = _derived(
+        Case(
+            When(~Q(corrected_use="") | ~Q(recorded_use=""), _text("known")),
+            When(_surer_than(SURE_FROM), _text("high")),
+            When(_surer_than(LIKELY_FROM), _text("medium")),
+            When(p_residential__isnull=False, then=_text("low")),
+            default=_text(""),
+        )
+    )
+
+    def __str__(self) -> str:
+        return self.name or self.address or self.source_id
+
+
+class Feature(models.Model):
+    """A road, point of interest, piece of land or water, described by an OpenStreetMap tag."""
+
+    layer = models.ForeignKey(Layer, models.CASCADE, related_name="features")
+    geometry = models.GeometryField()
+    key = models.TextField()
+    value = models.TextField()
+    name = models.TextField(blank=True)
+    role = models.TextField(blank=True, help_text="How the background draws it, if at all.")
+    min_zoom = models.PositiveSmallIntegerField(help_text="The first zoom that draws it.")
+
+    def __str__(self) -> str:
+        return f"{self.key}={self.value}"
+
+
+class Change(models.Model):
+    """The history: who changed what and when, with the values before and after."""
+
+    class Action(models.TextChoices):
+        IMPORTED = "imported"
+        CLASSIFIED = "classified"
+        EDITED = "edited"
+
+    layer = models.ForeignKey(Layer, models.PROTECT, related_name="changes")
+    building = models.ForeignKey(
+        Building, models.PROTECT, null=True, blank=True, related_name="changes"
+    )
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, blank=True)
+    time = models.DateTimeField(auto_now_add=True)
+    action = models.CharField(max_length=20, choices=Action)
+    before = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+    after = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.layer} {self.action}"

@@ -1,0 +1,73 @@
+"""What a file holds and where it lands, for the user to check before it is imported."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import shapely
+
+from buildings.footprints import Footprints
+from buildings.records import Columns, texts
+from core.crs import WGS84, crs_label, transformer
+
+MAX_OUTLINES = 3000
+MAX_VALUES = 200
+MAX_VALUE_LENGTH = 200
+MAX_FLAWS = 100
+
+
+def describe(footprints: Footprints) -> dict[str, Any]:
+    table, outlines = footprints.attributes, footprints.outlines
+    shown = outlines[np.random.default_rng(0).permutation(len(outlines))[:MAX_OUTLINES]]
+    rounded = shapely.transform(shapely.simplify(shown, 2e-6), lambda points: points.round(6))
+    return {
+        "format": footprints.format,
+        "layer": footprints.layer,
+        "layers": footprints.layers,
+        "encoding": footprints.encoding,
+        "crs_name": crs_label(footprints.crs),
+        "transformation": _transformation(footprints),
+        "attribution": footprints.attribution,
+        "building_count": len(footprints),
+        "feature_count": len(footprints.context),
+        "bounds": shapely.total_bounds(outlines).tolist(),
+        "outlines": json.loads(shapely.to_geojson(shapely.geometrycollections(rounded))),
+        "flaw_count": len(footprints.flaws),
+        "flaws": [asdict(flaw) for flaw in footprints.flaws[:MAX_FLAWS]],
+        "source_columns": [
+            _column(table, field.name) for field in table.schema if field.type != pa.binary()
+        ],
+        "columns": asdict(Columns().completed_for(footprints)),
+    }
+
+
+def _transformation(footprints: Footprints) -> str:
+    """Name the datum shift to WGS 84 that PROJ uses here, and its accuracy."""
+    to_wgs84 = transformer(footprints.crs, WGS84)
+    to_wgs84.transform(*shapely.get_coordinates(footprints.geometry[0])[0])
+    used = to_wgs84.get_last_used_operation()
+    shifts = [step for step in used.operations or () if step.type_name == "Transformation"]
+    if not shifts:
+        return ""
+    accuracy = f"accurate to {used.accuracy:g} m" if used.accuracy >= 0 else "of unknown accuracy"
+    return f"{' + '.join(step.name for step in shifts)}, {accuracy}"
+
+
+def _column(table: pa.Table, name: str) -> dict[str, Any]:
+    """A column's commonest values, with their counts."""
+    values = texts(table, name)
+    counts = pc.value_counts(pa.array(values[values != ""], pa.string()))
+    commonest = counts.take(
+        pc.array_sort_indices(counts.field("counts"), "descending")[:MAX_VALUES]
+    )
+    return {
+        "name": name,
+        "distinct": len(counts),
+        "values": [
+            {"value": each["values"][:MAX_VALUE_LENGTH], "count": each["counts"]}
+            for each in commonest.to_pylist()
+        ],
+    }

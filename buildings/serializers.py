@@ -1,0 +1,245 @@
+from typing import Any
+
+import shapely
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+from rest_framework_gis.fields import GeometryField
+
+from buildings import attributes
+from buildings.formats.write import FORMATS
+from buildings.models import Building, Change, Classification, Layer
+from buildings.palette import CONFIDENCES, SHAPES, USES
+from buildings.shape.model import SHAPES as SHAPE_ORDER
+from core.crs import parse_crs
+from core.errors import EavesError
+from core.serializers import CompleteUploadField
+
+MAX_SAFE_INTEGER = 2**53  # Beyond it, a JSON number loses digits in most clients.
+
+
+def _text(**options: Any) -> serializers.CharField:
+    return serializers.CharField(required=False, allow_blank=True, **options)
+
+
+def _texts(**options: Any) -> serializers.ListField:
+    child = serializers.CharField(allow_blank=True, trim_whitespace=False)
+    return serializers.ListField(child=child, required=False, **options)
+
+
+def _some_of(classes: dict[str, Any]) -> serializers.ListField:
+    child = serializers.ChoiceField(list(classes))
+    return serializers.ListField(child=child, required=False, help_text="Only these classes.")
+
+
+def _bounds() -> serializers.ListField:
+    help_text = "West, south, east and north, in degrees."
+    return serializers.ListField(
+        child=serializers.FloatField(), read_only=True, help_text=help_text
+    )
+
+
+def _validate_crs(text: str) -> None:
+    try:
+        parse_crs(text)
+    except EavesError as error:
+        raise serializers.ValidationError(str(error)) from error
+
+
+class SelectionSerializer(serializers.Serializer):
+    use = _some_of(USES)
+    shape = _some_of(SHAPES)
+    confidence = _some_of(CONFIDENCES)
+    area = _text(help_text="Only what touches this polygon: WKT, in WGS 84.")
+    search = _text(max_length=200, help_text="Part of an id, or words of a name or an address.")
+
+    def validate_area(self, text: str) -> str:
+        if not text:
+            return ""
+        area = shapely.from_wkt(text, on_invalid="ignore") if "CURVE" not in text.upper() else None
+        if not isinstance(area, shapely.Polygon | shapely.MultiPolygon) or area.is_empty:
+            raise serializers.ValidationError("Give a polygon as WKT.")
+        if not (abs(shapely.get_coordinates(area)) <= (180, 90)).all():
+            raise serializers.ValidationError("Give the polygon in degrees, longitude first.")
+        return str(shapely.force_2d(shapely.make_valid(area)).wkt)
+
+
+class ExportSerializer(SelectionSerializer):
+    format = serializers.ChoiceField(list(FORMATS), default="gpkg")
+    crs = _text(validators=[_validate_crs], help_text="By default, the source's.")
+
+
+class ReadOptionsSerializer(serializers.Serializer):
+    layer = _text(trim_whitespace=False, help_text="The layer, in a file that has several.")
+    crs = _text(validators=[_validate_crs], help_text="If the file states none, or a wrong one.")
+    encoding = _text(help_text="The text encoding, such as cp1250.")
+
+
+class ColumnsSerializer(serializers.Serializer):
+    id = _text(trim_whitespace=False, help_text="The column of the official id.")
+    name = _text(trim_whitespace=False)
+    address = _texts(help_text="The columns of the address, in order.")
+    floors = _text(trim_whitespace=False)
+    use = _text(trim_whitespace=False)
+    residential = _texts(help_text="The values of `use` that mean residential.")
+    unknown = _texts(help_text="The values of `use` that record nothing.")
+
+
+class SurroundingsSerializer(serializers.Serializer):
+    context = serializers.PrimaryKeyRelatedField(  # type: ignore[assignment]
+        queryset=Layer.objects.live().filter(feature_count__gt=0),
+        pk_field=serializers.IntegerField(),
+        required=False,
+        allow_null=True,
+        help_text="The extract to take roads, POIs and land use from. Null means none.",
+    )
+    night_light = CompleteUploadField(required=False, allow_null=True, help_text="A GeoTIFF.")
+
+    def validate_context(self, layer: Layer | None) -> int | None:
+        return layer.pk if layer else None
+
+    def validate_night_light(self, upload: Any) -> str | None:
+        return str(upload.pk) if upload else None
+
+
+class ReadingSerializer(serializers.Serializer):
+    upload = CompleteUploadField()
+    options = ReadOptionsSerializer(required=False)
+
+
+class ImportSerializer(ReadingSerializer, SurroundingsSerializer):
+    """With no `context`, the layer takes an extract on the same ground, if there is one."""
+
+    name = _text(max_length=200)
+    attribution = _text(max_length=1000)
+    columns = ColumnsSerializer(required=False)
+
+
+class FlawSerializer(serializers.Serializer):
+    id = serializers.CharField()
+    reason = serializers.CharField()
+    skipped = serializers.BooleanField(help_text="Whether it was left out, and not repaired.")
+
+
+class ValueCountSerializer(serializers.Serializer):
+    value = serializers.CharField()
+    count = serializers.IntegerField()
+
+
+class SourceColumnSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    distinct = serializers.IntegerField()
+    values = ValueCountSerializer(many=True, help_text="The commonest first.")
+
+
+class PreviewSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    format = serializers.CharField()
+    layer = serializers.CharField()
+    layers = serializers.ListField(child=serializers.CharField())
+    encoding = serializers.CharField()
+    crs_name = serializers.CharField()
+    transformation = serializers.CharField(help_text="The datum shift, if there is one.")
+    attribution = serializers.CharField()
+    building_count = serializers.IntegerField()
+    feature_count = serializers.IntegerField()
+    bounds = _bounds()
+    outlines = serializers.JSONField(help_text="A sample, as a GeoJSON geometry collection.")
+    flaw_count = serializers.IntegerField()
+    flaws = FlawSerializer(many=True)
+    source_columns = SourceColumnSerializer(many=True)
+    columns = ColumnsSerializer(help_text="What the columns evidently mean.")
+    context = serializers.IntegerField(allow_null=True, help_text="An extract on the same ground.")  # type: ignore[assignment]
+
+
+class ClassificationSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Classification
+        fields = read_only_fields = ["shape_version", "use_version", "use_basis", "created"]
+
+
+class LayerSerializer(serializers.ModelSerializer):
+    bounds = serializers.SerializerMethodField()
+    file = serializers.CharField(source="upload.name", read_only=True)
+    night_light = serializers.CharField(source="night_light.name", read_only=True, allow_null=True)
+    columns = ColumnsSerializer(read_only=True)
+    classification = ClassificationSerializer(read_only=True, allow_null=True)
+    credits = serializers.CharField(read_only=True)
+    flaw_count = serializers.IntegerField(read_only=True)
+
+    class Meta:
+        model = Layer
+        read_only_fields = [
+            *("id", "file", "format", "crs_name", "columns", "credits", "bounds", "flaw_count"),
+            *("building_count", "feature_count", "context", "night_light", "classification"),
+            *("revision", "created"),
+        ]
+        fields = ["name", "attribution", "deleted", *read_only_fields]
+
+    @extend_schema_field(_bounds())
+    def get_bounds(self, layer: Layer) -> tuple[float, ...]:
+        return layer.extent.extent
+
+
+class SummarySerializer(serializers.Serializer):
+    """A legend is counted under the other legends' filters, so a hidden class keeps its count."""
+
+    total = serializers.IntegerField(help_text="How many buildings match the whole filter.")
+    use = serializers.DictField(child=serializers.IntegerField())
+    shape = serializers.DictField(child=serializers.IntegerField())
+    confidence = serializers.DictField(child=serializers.IntegerField())
+
+
+class ChangeSerializer(serializers.ModelSerializer):
+    user = serializers.CharField(source="user.username", allow_null=True, read_only=True)
+
+    class Meta:
+        model = Change
+        fields = read_only_fields = ["id", "time", "user", "action", "building", "before", "after"]
+
+
+class BuildingSerializer(serializers.ModelSerializer):
+    use = serializers.CharField(read_only=True, help_text="Empty until the layer is classified.")
+    use_source = serializers.CharField(read_only=True)
+    confidence = serializers.CharField(read_only=True)
+
+    class Meta:
+        model = Building
+        fields = read_only_fields = [
+            *("id", "layer", "source_id", "name", "address", "floors", "area_m2", "courtyards"),
+            *("use", "use_source", "confidence", "p_residential", "shape", "shape_confidence"),
+        ]
+
+
+class AttributeSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    value = serializers.JSONField()
+
+
+class BuildingDetailSerializer(BuildingSerializer):
+    geometry = GeometryField(read_only=True)
+    classification = ClassificationSerializer(read_only=True, allow_null=True)
+    shape_probabilities = serializers.SerializerMethodField()
+    attributes = serializers.SerializerMethodField()
+
+    class Meta(BuildingSerializer.Meta):
+        fields = read_only_fields = [
+            *BuildingSerializer.Meta.fields,
+            *("recorded_use", "corrected_use", "shape_probabilities", "classification"),
+            *("geometry", "attributes"),
+        ]
+
+    def get_shape_probabilities(self, building: Building) -> dict[str, float]:
+        return dict(zip(SHAPE_ORDER, building.shape_probabilities or (), strict=False))
+
+    @extend_schema_field(AttributeSerializer(many=True))
+    def get_attributes(self, building: Building) -> list[dict[str, Any]]:
+        """The source's columns that have a value, in the source's order."""
+        names = attributes.read_schema(building.layer.schema).names
+        values = ((name, building.attributes.get(name)) for name in names)
+        return [
+            {"name": name, "value": _exact(value)} for name, value in values if value is not None
+        ]
+
+
+def _exact(value: Any) -> Any:
+    return str(value) if isinstance(value, int) and abs(value) >= MAX_SAFE_INTEGER else value

@@ -1,0 +1,132 @@
+"""Between the arrays that the methods use and the rows that the database keeps."""
+
+import math
+from dataclasses import asdict, fields
+from itertools import repeat
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import shapely
+from django.contrib.gis.db.models.functions import AsWKB
+from django.contrib.gis.geos import Polygon
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+
+from buildings import attributes, background
+from buildings.classification import Predictions
+from buildings.context import Context
+from buildings.footprints import Footprints
+from buildings.labels import CORRECTED, RECORDED
+from buildings.measures import measure
+from buildings.models import Building, Classification, Feature, Layer
+from buildings.records import Columns, Records
+from buildings.results import Results, result_table
+from buildings.selection import search_words
+from core import bulk
+from core.arrays import Geometries, Integers, Texts
+from core.crs import crs_label
+
+
+def save_layer(footprints: Footprints, columns: Columns, records: Records, **details: Any) -> Layer:
+    layer = Layer.objects.create(
+        format=footprints.format,
+        crs=footprints.crs.to_wkt(),
+        crs_name=crs_label(footprints.crs),
+        schema=footprints.attributes.schema.serialize().to_pybytes(),
+        columns=asdict(columns),
+        flaws=[asdict(flaw) for flaw in footprints.flaws],
+        extent=Polygon.from_bbox(shapely.total_bounds(footprints.outlines).tolist()),
+        building_count=len(footprints),
+        feature_count=len(footprints.context),
+        **details,
+    )
+    area_m2, courtyards = measure(footprints.outlines)
+    bulk.insert(
+        Building,
+        layer_id=repeat(layer.pk),
+        geometry=_ewkb(footprints.outlines),
+        area_m2=area_m2,
+        courtyards=courtyards,
+        source_id=records.source_id,
+        source_geometry=shapely.to_wkb(footprints.geometry, flavor="iso"),
+        attributes=attributes.to_json(footprints.attributes),
+        name=records.name,
+        address=records.address,
+        floors=(None if math.isnan(floors) else floors for floors in records.floors.tolist()),
+        search_words=map(search_words, records.name + " " + records.address),
+        recorded_use=np.where(records.use_source == RECORDED, records.use, ""),
+        corrected_use=np.where(records.use_source == CORRECTED, records.use, ""),
+    )
+    context = footprints.context
+    role, min_zoom = background.roles(context)
+    bulk.insert(
+        Feature,
+        layer_id=repeat(layer.pk),
+        geometry=_ewkb(context.geometry),
+        key=context.key,
+        value=context.value,
+        name=context.name,
+        role=role,
+        min_zoom=min_zoom,
+    )
+    bulk.analyse(Building, Feature)
+    return layer
+
+
+def load_buildings(layer: Layer) -> tuple[Integers, Geometries, Records]:
+    """A layer's ids, outlines and records. No prediction is among them."""
+    rows = layer.buildings.annotate(wkb=AsWKB("geometry")).order_by("id")
+    columns = bulk.read(rows, "id", "wkb", *(field.name for field in fields(Records)))
+    ids, outlines = columns.pop("id").astype(int), shapely.from_wkb(columns.pop("wkb"))
+    known = np.isin(columns["use_source"], [RECORDED, CORRECTED])
+    columns |= {name: np.where(known, columns[name], "") for name in ("use", "use_source")}
+    return ids, outlines, Records(**{**columns, "floors": columns["floors"].astype(float)})
+
+
+def load_context(layer: Layer | None) -> Context:
+    if layer is None:
+        return Context()
+    rows = layer.features.annotate(wkb=AsWKB("geometry")).order_by("id")
+    columns = bulk.read(rows, "wkb", "key", "value", "name")
+    return Context(shapely.from_wkb(columns.pop("wkb")), **columns)
+
+
+def save_predictions(layer: Layer, ids: Integers, predictions: Predictions) -> Classification:
+    classification = layer.classifications.create(
+        shape_version=predictions.shape_version,
+        use_version=predictions.use_version,
+        use_basis=predictions.use_basis,
+    )
+    bulk.update(
+        Building,
+        id=ids,
+        classification_id=repeat(classification.pk),
+        p_residential=predictions.p_residential,
+        shape=predictions.shape,
+        shape_confidence=predictions.shape_confidence,
+        shape_probabilities=(row.tolist() for row in predictions.shape_probabilities),
+    )
+    return classification
+
+
+def load_results(layer: Layer, buildings: QuerySet[Building]) -> tuple[pa.Table, Geometries]:
+    """These buildings as a download has them: our columns, and the source's with its geometry."""
+    rows = buildings.annotate(json=Cast("attributes", TextField()))
+    columns = bulk.read(rows, "source_geometry", "json", *(field.name for field in fields(Results)))
+    geometry = shapely.from_wkb(columns.pop("source_geometry"))
+    source = attributes.from_json(
+        columns.pop("json").tolist(), attributes.read_schema(layer.schema)
+    )
+    numbers = {
+        "shape_confidence": float,
+        "p_residential": float,
+        "area_m2": float,
+        "courtyards": np.int32,
+    }
+    typed = {name: values.astype(numbers.get(name, object)) for name, values in columns.items()}
+    return result_table(source, Results(**typed)), geometry
+
+
+def _ewkb(geometries: Geometries) -> Texts:
+    return shapely.to_wkb(shapely.set_srid(geometries, 4326), hex=True, include_srid=True)

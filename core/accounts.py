@@ -1,0 +1,25 @@
+"""The first administrator, and links that sign a user in without a password."""
+
+from django.contrib.auth.hashers import make_password
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.urls import reverse
+
+from core.models import User
+
+
+class SignInTokens(PasswordResetTokenGenerator):
+    """A token depends on the user's last sign-in, so using it spends it."""
+
+    key_salt = "eaves.sign-in"
+
+
+def first_administrator() -> User:
+    if user := User.objects.filter(is_superuser=True, is_active=True).order_by("pk").first():
+        return user
+    rights = {"is_superuser": True, "is_staff": True, "is_active": True}
+    rights_and_no_password = {**rights, "password": make_password(None)}
+    return User.objects.update_or_create(username="admin", defaults=rights_and_no_password)[0]
+
+
+def sign_in_path(user: User) -> str:
+    return reverse("sign-in-link", args=[user.pk, SignInTokens().make_token(user)])

@@ -1,0 +1,126 @@
+import uuid
+from pathlib import Path
+from typing import Any, Self
+
+from django.conf import settings
+from django.contrib.auth.models import AbstractUser
+from django.core.files import File
+from django.db import models
+from django.db.models.functions import Greatest, Now
+from django.utils.text import get_valid_filename
+
+from core.errors import EavesError
+
+MAX_STORED_NAME_BYTES = 150
+
+
+class User(AbstractUser):
+    """Django's user under our own name, since a project cannot change its user model later."""
+
+
+def stored_name(instance: "Upload | Job", name: str) -> str:
+    """A folder for each file, so that it keeps a name that people and readers recognise."""
+    tail = name.encode()[-MAX_STORED_NAME_BYTES:].decode(errors="ignore")
+    safe = get_valid_filename(tail) if any(map(str.isalnum, tail)) else "file"
+    return f"{instance._meta.model_name}s/{uuid.uuid4()}/{safe}"
+
+
+class Upload(models.Model):
+    """A file that a user gave us. It arrives in pieces, and `file` is set once it is whole."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField(help_text="In bytes.")
+    received = models.PositiveBigIntegerField(default=0, help_text="Where the next piece starts.")
+    file = models.FileField(upload_to=stored_name, max_length=255, blank=True)
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def of(cls, path: Path, owner: User | None) -> Self:
+        """Store a copy of a file on this machine."""
+        try:
+            with path.open("rb") as stream:
+                size = path.stat().st_size
+                file = File(stream, path.name)
+                return cls.objects.create(
+                    name=path.name, size=size, received=size, file=file, owner=owner
+                )
+        except OSError as error:
+            raise EavesError(f"Cannot read {path}: {error.strerror}.") from error
+
+    def gdal_path(self) -> Path:
+        """The one way from a stored file to something that a reader can open."""
+        return Path(self.file.path)
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def end(self, state: str, **outcome: Any) -> int:
+        """Bring these jobs to a final state. Returns how many there were."""
+        # Pages order what they hear of a job by its heartbeat, so that never runs backwards.
+        latest = Greatest(Now(), "heartbeat")
+        return self.update(state=state, heartbeat=latest, finished=Now(), **outcome)
+
+
+class Job(models.Model):
+    """Work that takes more than a moment. This row, not the queue, says how it stands."""
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        SUCCEEDED = "succeeded"
+        FAILED = "failed"
+        CANCELLED = "cancelled"
+
+    ACTIVE = (State.QUEUED, State.RUNNING)
+
+    title = models.TextField()
+    task = models.TextField(help_text="The dotted name of the function that does the work.")
+    arguments = models.JSONField(default=dict)
+    queue = models.CharField(max_length=8, default="cpu")
+    parent = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        blank=True,
+        related_name="sequels",
+        help_text="The job that started this one.",
+    )
+    owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
+    claim = models.UUIDField(
+        null=True, blank=True, help_text="Only the run that holds it may finish."
+    )
+    worker = models.TextField(blank=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    heartbeat = models.DateTimeField(db_default=Now())
+    progress = models.FloatField(default=0, help_text="From 0 to 1.")
+    message = models.TextField(blank=True, help_text="What is happening now, or what came of it.")
+    log = models.TextField(blank=True)
+
+    error = models.TextField(blank=True, help_text="The cause and the remedy, in plain words.")
+    question = models.JSONField(null=True, blank=True, help_text="What the user must supply.")
+    result = models.JSONField(null=True, blank=True)
+    output = models.FileField(upload_to=stored_name, max_length=255, blank=True)
+    created = models.DateTimeField(auto_now_add=True)
+    finished = models.DateTimeField(null=True, blank=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return self.title
+
+    @property
+    def kind(self) -> str:
+        return self.task.rpartition(".")[2]
+
+    def while_claimed(self) -> JobQuerySet:
+        """This job's row, unless it was cancelled or given to another worker since it was read."""
+        return Job.objects.filter(pk=self.pk, state=Job.State.RUNNING, claim=self.claim)

@@ -1,0 +1,54 @@
+"""What every part of the REST API shares."""
+
+from collections.abc import AsyncIterator
+from pathlib import PurePath
+from typing import Any
+
+from asgiref.sync import sync_to_async
+from django.db.models.fields.files import FieldFile
+from django.http import StreamingHttpResponse
+from django.utils.http import content_disposition_header
+from rest_framework import exceptions, pagination, serializers, views
+from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.response import Response
+
+from core.errors import EavesError
+
+DOWNLOAD_PIECE_BYTES = 1024**2
+
+
+class Pages(pagination.LimitOffsetPagination):
+    default_limit = 100
+    max_limit = 1000
+
+
+class AcceptAnything(DefaultContentNegotiation):
+    """For a view that sends a file, whatever type the client asks for. Errors are still JSON."""
+
+    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, EavesError):
+        error = exceptions.ParseError(str(error))
+    return views.exception_handler(error, context)
+
+
+def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:
+    form = serializer(data=data)
+    form.is_valid(raise_exception=True)
+    return dict(form.validated_data)
+
+
+def attachment(file: FieldFile) -> StreamingHttpResponse:
+    """Stream a stored file. Under ASGI, Django would read a `FileResponse` whole."""
+
+    async def pieces() -> AsyncIterator[bytes]:
+        with await sync_to_async(file.open)("rb"):
+            while piece := await sync_to_async(file.read)(DOWNLOAD_PIECE_BYTES):
+                yield piece
+
+    disposition = content_disposition_header(True, PurePath(str(file.name)).name)
+    headers = {"Content-Length": str(file.size), "Content-Disposition": str(disposition)}
+    return StreamingHttpResponse(pieces(), "application/octet-stream", headers=headers)

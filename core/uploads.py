@@ -1,0 +1,68 @@
+"""Receiving a file a piece at a time, so that an interrupted upload resumes where it stopped."""
+
+import os
+import shutil
+from contextlib import suppress
+from datetime import timedelta
+from pathlib import Path
+from typing import IO
+
+from django.conf import settings
+from django.core.files import File
+from django.db import transaction
+from django.db.models import ProtectedError
+from django.db.models.fields.files import FieldFile
+from django.db.models.functions import Now
+
+from core.errors import EavesError
+from core.models import Upload
+
+MAX_UPLOAD_BYTES = 8 * 1024**3
+
+
+class FileToMove(File):
+    """A file on disk that storage may take as it is, with no copy."""
+
+    def temporary_file_path(self) -> str:
+        return str(self.name)
+
+
+def store(field: FieldFile, name: str, path: Path) -> None:
+    """Move a finished file into storage."""
+    with path.open("rb") as stream:
+        field.save(name, FileToMove(stream), save=False)
+
+
+@transaction.atomic
+def receive(upload: Upload, offset: int, piece: IO[bytes]) -> Upload:
+    upload = Upload.objects.select_for_update().get(pk=upload.pk)
+    if upload.file:
+        raise EavesError("This upload is already complete.")
+    if offset != upload.received:
+        raise EavesError(f"This upload continues at byte {upload.received}, not {offset}.")
+    with _partial(upload).open("ab") as partial:
+        partial.truncate(offset)  # An interrupted request may have left part of its piece.
+        shutil.copyfileobj(piece, partial)
+        partial.flush()
+        os.fsync(partial.fileno())
+    upload.received = _partial(upload).stat().st_size
+    if upload.received > upload.size:
+        raise EavesError(f"This piece ends beyond the {upload.size} bytes that were announced.")
+    if upload.received == upload.size:
+        store(upload.file, upload.name, _partial(upload))
+    upload.save()
+    return upload
+
+
+def discard_unused(age: timedelta) -> None:
+    """Delete the uploads of at least this age that nothing refers to."""
+    for upload in Upload.objects.filter(created__lt=Now() - age):
+        partial = _partial(upload)
+        with suppress(ProtectedError):
+            upload.delete()
+            upload.file.delete(save=False)
+            partial.unlink(missing_ok=True)
+
+
+def _partial(upload: Upload) -> Path:
+    return Path(settings.FILE_UPLOAD_TEMP_DIR, f"{upload.pk}.part")

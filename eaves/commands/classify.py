@@ -1,0 +1,81 @@
+"""Give every building in a file its shape and use. This needs no database and no server.
+
+The output has the input's own columns, and source_id, shape, shape_confidence, use, use_source,
+p_residential, area_m2 and courtyards.
+"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from buildings.attribution import joint_credit
+from buildings.classification import Models, classify, combine
+from buildings.formats.read import read_context, read_footprints
+from buildings.formats.write import format_of, write_layer
+from buildings.records import read_records
+from buildings.results import result_table
+from core.crs import WGS84, parse_crs
+from core.errors import EavesError
+from core.progress import between
+from eaves import options
+from eaves.terminal import say, show_progress
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("input", type=Path, help="an OpenStreetMap extract or a footprint file")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, help="its extension sets the format"
+    )
+    parser.add_argument("--to-crs", help="the output's CRS (default: the input's)")
+    parser.add_argument(
+        "--context",
+        type=Path,
+        metavar="OSM",
+        help="take roads, POIs and land use from this extract",
+    )
+    parser.add_argument("--night-light", type=Path, metavar="TIF", help="a GeoTIFF of radiance")
+    parser.add_argument(
+        "--model",
+        type=Path,
+        metavar="DIR",
+        action="append",
+        default=[],
+        help="a shape or use model in place of the shipped one",
+    )
+    options.add_reading_flags(parser)
+
+
+def run(args: Namespace) -> None:
+    format_of(args.output)
+    to_crs = parse_crs(args.to_crs) if args.to_crs else None
+    if args.output.exists() and args.input.exists() and args.output.samefile(args.input):
+        raise EavesError("The output would replace the input. Give it another name.")
+    models = Models.load(args.model)
+
+    show_progress(0, f"Reading {args.input.name}")
+    footprints = read_footprints(args.input, options.read_options(args))
+    options.report_flaws(footprints.flaws)
+    records = read_records(footprints, options.columns(args))
+    surroundings = read_context(args.context) if args.context else footprints
+    if args.context and not surroundings.context.around(footprints.outlines, WGS84):
+        raise EavesError(
+            f"{args.context.name} does not cover these buildings. Check the extract and their CRS."
+        )
+
+    progress = between(show_progress, 0.3, 0.9)
+    outlines = footprints.outlines
+    predictions = classify(
+        outlines, records, surroundings.context, models, args.night_light, progress
+    )
+
+    show_progress(0.9, f"Writing {args.output.name}")
+    table = result_table(footprints.attributes, combine(outlines, records, predictions))
+    attribution = joint_credit(footprints.attribution, surroundings.attribution)
+    write_layer(
+        args.output,
+        table,
+        footprints.geometry,
+        footprints.crs,
+        to_crs=to_crs,
+        attribution=attribution,
+    )
+    say(f"Classified {len(footprints):,} buildings. {predictions.use_basis}")

@@ -1,0 +1,59 @@
+"""Run every check, and then the tests. With arguments, run only pytest, with those arguments."""
+
+import os
+import shutil
+import subprocess
+import sys
+from argparse import REMAINDER, ArgumentParser, Namespace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from core.errors import EavesError
+from eaves.paths import IS_CHECKOUT, ROOT
+from eaves.terminal import say
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("arguments", nargs=REMAINDER, help="for pytest, starting with a path")
+
+
+def run(args: Namespace) -> None:
+    if not IS_CHECKOUT:
+        raise EavesError("The tests are in the source repository. Run ./run test in a clone.")
+    with TemporaryDirectory(prefix="eaves-") as scratch:
+        os.environ.pop("DATABASE_URL", None)
+        os.environ["EAVES_DATA_DIR"] = scratch
+        steps = {} if args.arguments else _checks(Path(scratch, "schema.yaml"))
+        if not _has_chromium():
+            steps["Chromium"] = ["playwright", "install", "chromium", "--only-shell"]
+        steps["tests"] = ["pytest", *args.arguments]
+        failed = [name for name, command in steps.items() if not _passes(name, command)]
+    if failed:
+        raise EavesError(f"Failed: {', '.join(failed)}.")
+
+
+def _checks(schema: Path) -> dict[str, list[str]]:
+    eaves, npm = [sys.executable, "-m", "eaves"], ["npm", "--prefix=frontend", "run", "--silent"]
+    return {
+        "ruff": ["ruff", "check"],
+        "ruff's format": ["ruff", "format", "--check"],
+        "import-linter": ["lint-imports"],
+        "mypy": ["mypy"],
+        "migrations": [*eaves, "makemigrations", "--check", "--dry-run", "core", "buildings"],
+        "API schema": [*eaves, "spectacular", "--validate", "--fail-on-warn", f"--file={schema}"],
+        "API types": [*npm, "api-types", "--", str(schema)],
+        "Biome": [*npm, "lint"],
+        "TypeScript": [*npm, "types"],
+    }
+
+
+def _has_chromium() -> bool:
+    """Whether there is one on PATH, if need be after installing Debian's."""
+    if not shutil.which("chromium") and os.geteuid() == 0 and shutil.which("apt-get"):
+        _passes("Chromium", ["sh", "-c", "apt-get update -qq && apt-get install -qq chromium"])
+    return bool(shutil.which("chromium"))
+
+
+def _passes(name: str, command: list[str]) -> bool:
+    say(f"\n== {name}")
+    return subprocess.run(command, cwd=ROOT).returncode == 0

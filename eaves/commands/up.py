@@ -1,0 +1,88 @@
+"""Start Eaves: the database, the workers and the web server. Ctrl-C stops them all.
+
+The data is kept in EAVES_DATA_DIR. With DATABASE_URL set, that PostGIS database is used.
+"""
+
+import os
+import socket
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+from core.errors import EavesError
+from eaves import installation, processes
+from eaves.terminal import say
+
+EVERY_ADDRESS = ("0.0.0.0", "::")
+READY_TIMEOUT_SECONDS = 120
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=8000, help="default: 8000")
+    parser.add_argument("--host", default="127.0.0.1", help="default: this machine only")
+    parser.add_argument(
+        "--public-url",
+        default=os.environ.get("EAVES_PUBLIC_URL", ""),
+        help="the address that users type, such as https://eaves.example.org",
+    )
+
+
+def run(args: Namespace, prepare: Callable[[], None] = lambda: None) -> None:
+    listener = _listen(args.host, args.port)
+    address = _publish(args.host, listener.getsockname()[1], args.public_url)
+    with suppress(KeyboardInterrupt), installation.opened(), ExitStack() as stack:
+        from core.accounts import first_administrator, sign_in_path
+
+        started = [stack.enter_context(processes.web_server(listener))]
+        host, port = listener.getsockname()[:2]
+        listener.close()  # The server has its own copy.
+        started += [stack.enter_context(processes.cluster(queue)) for queue in processes.QUEUES]
+        prepare()
+        _wait_until_ready(host, port)
+
+        administrator = first_administrator()
+        if administrator.has_usable_password():
+            print(f"Eaves is running at {address}/", flush=True)
+        else:
+            link = address + sign_in_path(administrator)
+            print(f"Eaves is running. This link signs you in, once:\n\n  {link}\n", flush=True)
+        say("Press Ctrl-C to stop.")
+        processes.watch(started)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise EavesError(f"Cannot listen on {host}:{port}: {error}. Try another --port.") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _publish(host: str, port: int, public_url: str) -> str:
+    """Tell the settings which names Eaves answers to, and return the address that users type."""
+    name = f"[{host}]" if ":" in host else host
+    if public_url:
+        parts = urlsplit(public_url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+            raise EavesError("--public-url must look like https://eaves.example.org, with no path.")
+        os.environ.update(EAVES_PUBLIC_URL=public_url, EAVES_HOSTS=name)
+        return public_url.rstrip("/")
+    everywhere = host in EVERY_ADDRESS
+    os.environ["EAVES_HOSTS"] = "*" if everywhere else name
+    return f"http://{socket.gethostname() if everywhere else name}:{port}"
+
+
+def _wait_until_ready(host: str, port: int) -> None:
+    # The socket is already listening, so this request simply waits for the server to load.
+    connection = HTTPConnection(host, port, timeout=READY_TIMEOUT_SECONDS)
+    try:
+        connection.request("GET", "/healthz", headers={"Host": "localhost"})
+        connection.getresponse().read()
+    except OSError as error:
+        raise EavesError("The web server did not start. The lines above say why.") from error
+    finally:
+        connection.close()

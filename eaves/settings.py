@@ -1,0 +1,184 @@
+"""Django's settings. Whatever an administrator may change comes from the environment."""
+
+import os
+import sys
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import dj_database_url
+
+from eaves import postgres
+from eaves.paths import ASSETS, private_folder, secret_key
+
+DEBUG = False
+SECRET_KEY = os.environ.get("EAVES_SECRET_KEY") or secret_key()
+
+# Addresses
+
+PUBLIC_URL = urlsplit(os.environ.get("EAVES_PUBLIC_URL", ""))
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("EAVES_HOSTS", "").split()]
+if PUBLIC_URL.hostname:
+    ALLOWED_HOSTS.append(PUBLIC_URL.hostname)
+    CSRF_TRUSTED_ORIGINS = [f"{PUBLIC_URL.scheme}://{PUBLIC_URL.netloc}"]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.scheme == "https"
+SESSION_COOKIE_NAME = "eaves_session"
+CSRF_COOKIE_NAME = "eaves_csrf"
+
+# The application
+
+ROOT_URLCONF = "eaves.urls"
+INSTALLED_APPS = [
+    "frontend",
+    "buildings",
+    "core",
+    "channels_postgres",
+    "django_q",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "leaflet",
+    "rest_framework",
+    "rest_framework.authtoken",
+    "rest_framework_gis",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.gis",
+    "django.contrib.messages",
+    "django.contrib.postgres",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+TIME_ZONE = "UTC"
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "handlers": {"terminal": {"class": "logging.StreamHandler"}},
+    "root": {"handlers": ["terminal"], "level": "ERROR"},
+    "loggers": {"django": {"level": "ERROR"}},
+}
+
+# Accounts
+
+AUTH_USER_MODEL = "core.User"
+LOGIN_URL = "login"
+LOGIN_REDIRECT_URL = "map"
+LOGOUT_REDIRECT_URL = "login"
+PASSWORD_RESET_TIMEOUT = 24 * 60 * 60  # Also the life of a sign-in link.
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+
+# The database, which also carries the job queue and the live updates
+
+_database = dj_database_url.parse(
+    os.environ.get("DATABASE_URL") or postgres.url(),
+    engine="django.contrib.gis.db.backends.postgis",
+)
+_options = _database.get("OPTIONS", {})
+# Only the web server pools: django-q2 forks, and its processes would share the pool's sockets.
+_pool = {"pool": {"min_size": 2, "max_size": 16}} if os.environ.get("EAVES_POOL") else {}
+DATABASES = {
+    "default": {**_database, "OPTIONS": {**_options, **_pool}, "CONN_HEALTH_CHECKS": True},
+    "channels_postgres": {**_database, "TEST": {"MIRROR": "default"}},
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+CHANNEL_LAYERS = {
+    "default": {
+        "BACKEND": "channels_postgres.core.PostgresChannelLayer",
+        "CONFIG": {
+            **_database,
+            "TIME_ZONE": TIME_ZONE,
+            "group_expiry": 24 * 60 * 60,
+            "PSYCOPG_OPTIONS": {"min_size": 1, "max_size": 2},
+        },
+    }
+}
+_WEEK_SECONDS = 7 * 24 * 60 * 60
+Q_CLUSTER = {
+    "name": "eaves",
+    "cluster_name": "cpu",
+    "orm": "default",
+    # Two, so that a preview or a download need not wait for a long job.
+    "workers": int(os.environ.get("EAVES_WORKERS", "2")),
+    "ALT_CLUSTERS": {"gpu": {"workers": 1, "poll": 2}},
+    "queue_limit": 1,
+    "poll": 0.1,
+    # Eaves' own job row decides what has failed and what runs again.
+    "timeout": _WEEK_SECONDS,
+    "retry": _WEEK_SECONDS + 60,
+    "ack_failures": True,
+    "save_limit": -1,
+    "scheduler": False,
+    "log_level": "ERROR",
+}
+CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
+
+# conda keeps these libraries where the system's loader does not look.
+if (_libraries := Path(sys.prefix, "lib")).joinpath("libgdal.so").exists():
+    GDAL_LIBRARY_PATH = str(_libraries / "libgdal.so")
+    GEOS_LIBRARY_PATH = str(_libraries / "libgeos_c.so")
+
+# Files
+
+MEDIA_ROOT = private_folder("files")
+FILE_UPLOAD_TEMP_DIR = private_folder("scratch")
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS / "static"]
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 0
+
+# The API and the map
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "rest_framework.authentication.TokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PAGINATION_CLASS": "core.rest.Pages",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "core.rest.handle_exception",
+    "TEST_REQUEST_DEFAULT_FORMAT": "json",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Eaves",
+    "DESCRIPTION": "Everything that the pages do. Send `Authorization: Token KEY`.",
+    "VERSION": "1",
+    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_NAME_OVERRIDES": {"Use": "buildings.models.USES", "Shape": "buildings.models.SHAPES"},
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
+}
+MAP_BACKGROUND = {
+    "url": os.environ.get("EAVES_BACKGROUND_URL", ""),
+    "attribution": os.environ.get("EAVES_BACKGROUND_ATTRIBUTION", ""),
+}

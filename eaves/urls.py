@@ -1,0 +1,26 @@
+from django.conf import settings
+from django.contrib import admin
+from django.urls import include, path
+from django.views.generic import RedirectView
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+from rest_framework.routers import DefaultRouter
+
+import buildings.urls
+import core.urls
+
+admin.site.site_header = admin.site.site_title = "Eaves administration"
+
+api = DefaultRouter(use_regex_path=False)
+api.include_format_suffixes = False
+api.registry = core.urls.router.registry + buildings.urls.router.registry
+
+urlpatterns = [
+    path("", include("frontend.urls")),
+    path("", include("core.urls")),
+    path("", include("buildings.urls")),
+    path("api/", include(api.urls)),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+    path("admin/login/", RedirectView.as_view(pattern_name=settings.LOGIN_REDIRECT_URL)),
+    path("admin/", admin.site.urls),
+]

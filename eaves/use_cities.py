@@ -1,0 +1,94 @@
+"""Reads the cities that `train use` and `evaluate use` are given, and prints their scores."""
+
+import hashlib
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from buildings.attribution import joint_credit
+from buildings.footprints import Footprints
+from buildings.formats.read import read_context, read_footprints
+from buildings.night_light import sample_night_light
+from buildings.records import read_records, texts
+from buildings.scenes import scenes
+from buildings.use.evaluation import City, Scores
+from buildings.use.features import CONTEXT_LAYERS, measure
+from core.errors import EavesError
+from eaves import options
+from eaves.terminal import print_table, say
+
+AUXILIARY_USES = (
+    *("garage", "garages", "shed", "roof", "hut", "carport", "greenhouse", "service"),
+    *("outbuilding", "container", "annexe"),
+)
+
+
+def add_city_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "inputs",
+        type=Path,
+        nargs="+",
+        metavar="INPUT",
+        help="a city's buildings, with recorded uses",
+    )
+    parser.add_argument(
+        "--context",
+        type=Path,
+        metavar="OSM",
+        help="take roads, POIs and land use from this extract",
+    )
+    parser.add_argument("--night-light", type=Path, metavar="TIF", help="a GeoTIFF of radiance")
+    options.add_reading_flags(parser)
+
+
+def read_cities(args: Namespace) -> list[City]:
+    """Sorted by name, so that the order of the arguments changes nothing."""
+    extract = read_context(args.context) if args.context else None
+    cities: dict[str, City] = {}
+    for path in args.inputs:
+        for city in _read(path, args, extract):
+            if city.name in cities:
+                raise EavesError(
+                    f"Two inputs are called {city.name}. Give each city once, under its own name."
+                )
+            if extract and not city.features.has(CONTEXT_LAYERS).any():
+                raise EavesError(
+                    f"{args.context.name} does not cover {city.name}. Check the extract and the CRS."
+                )
+            cities[city.name] = city
+    return [cities[name] for name in sorted(cities)]
+
+
+def print_scores(title: str, rows: Mapping[str, Scores]) -> None:
+    header = [title, *next(iter(rows.values()))]
+    cells = {name: ["-" if np.isnan(v) else v for v in row.values()] for name, row in rows.items()}
+    print_table(header, [[name, *row] for name, row in cells.items()])
+
+
+def _read(path: Path, args: Namespace, extract: Footprints | None) -> Iterator[City]:
+    """A file that spans several metric zones counts as a city for each."""
+    say(f"Reading {path.name}")
+    footprints = read_footprints(path, options.read_options(args))
+    columns = options.columns(args).completed_for(footprints)
+    records = read_records(footprints, columns)
+    if len(set(records.use) - {""}) < 2:
+        raise EavesError(
+            f"{path.name} must record both residential and other uses. "
+            "Say where with --use-column and --residential."
+        )
+    auxiliary = np.array(
+        [use.casefold() in AUXILIARY_USES for use in texts(footprints.attributes, columns.use)]
+    )
+    outlines, surroundings = footprints.outlines, extract or footprints
+    radiance = sample_night_light(args.night_light, outlines) if args.night_light else None
+    with path.open("rb") as file:
+        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
+    credit = joint_credit(footprints.attribution, surroundings.attribution)
+    for zone, (rows, scene) in enumerate(scenes(outlines, records, surroundings.context, radiance)):
+        features = measure(scene)
+        name = f"{path.name}, zone {zone + 1}" if zone else path.name
+        city = City(name, features, np.bincount(features.rows, auxiliary[rows]) > 0, sha256, credit)
+        if city.known.any():
+            yield city

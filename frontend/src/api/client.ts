@@ -1,0 +1,37 @@
+import createClient from "openapi-fetch";
+import { config } from "../config";
+import type { components, paths } from "./schema";
+
+export type Schemas = components["schemas"];
+export type Job = Schemas["Job"];
+export type Layer = Schemas["Layer"];
+export type Building = Schemas["BuildingDetail"];
+export type Preview = Schemas["Preview"];
+
+export const api = createClient<paths>({ headers: { "X-CSRFToken": config.csrfToken } });
+
+export class Unreachable extends Error {
+  message = "Eaves does not answer. Check your connection, and that it is still running.";
+}
+
+/** The body of an answer, or an error with the server's own words. */
+export async function call<T>(
+  request: Promise<{ data?: T; error?: unknown; response: Response }>,
+): Promise<T> {
+  const { data, error, response } = await request.catch((failure) => {
+    throw failure instanceof TypeError ? new Unreachable() : failure;
+  });
+  if (response.ok) return data as T;
+  if (response.status === 401) location.reload(); // The session has ended: sign in again.
+  throw new Error(
+    error instanceof Object
+      ? messages(error).join(" ")
+      : `The server could not do that (error ${response.status}). Try again.`,
+  );
+}
+
+function messages(error: unknown): string[] {
+  return error instanceof Object ? Object.values(error).flatMap(messages) : [String(error)];
+}
+
+export const byId = <T>(id: T) => ({ params: { path: { id } } });

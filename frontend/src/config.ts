@@ -1,0 +1,28 @@
+/** What the server tells the page as it loads. `frontend/views.py` writes it. */
+
+export const FIELDS = ["use", "shape", "confidence"] as const;
+export type Field = (typeof FIELDS)[number];
+
+export interface Swatch {
+  value: string;
+  label: string;
+  colour: string;
+}
+
+interface Config {
+  csrfToken: string;
+  user: { name: string; isAdministrator: boolean; hasPassword: boolean };
+  legends: Record<Field, Swatch[]>;
+  suffixes: string[];
+  formats: { value: string; label: string }[];
+  maxTileZoom: number;
+  background: { url: string; attribution: string };
+}
+
+export const config: Config = JSON.parse(document.getElementById("config")?.textContent ?? "");
+
+export const UNCLASSIFIED: Swatch = { value: "", label: "Not classified yet", colour: "#c4c9cd" };
+
+export function swatch(field: Field, value: string | undefined): Swatch {
+  return config.legends[field].find((each) => each.value === value) ?? UNCLASSIFIED;
+}

@@ -1,0 +1,133 @@
+import type { Schemas } from "../api/client";
+import { count } from "../format";
+import { Choice } from "../shell/controls";
+
+type Columns = Schemas["Columns"];
+type Column = Schemas["SourceColumn"];
+
+const EXAMPLE_LENGTH = 24;
+const MEANINGS = [
+  { value: "residential", label: "Residential" },
+  { value: "other", label: "Non-residential" },
+  { value: "unknown", label: "Not known: predict it" },
+] as const;
+
+interface Props {
+  available: Column[];
+  /** What the server takes the columns to mean if it is told nothing. */
+  suggested: Columns;
+  value: Columns;
+  onChange(columns: Columns): void;
+}
+
+/** Asks which columns hold the id, name, address, floors and use, and what the uses mean. */
+export function ColumnPicker({ available, suggested, value, onChange }: Props) {
+  const set = (changes: Columns) => onChange({ ...value, ...changes });
+  const named = available.map(({ name, values: [first] }) => ({
+    value: name,
+    label: first ? `${name} (${first.value.slice(0, EXAMPLE_LENGTH)})` : name,
+  }));
+  const options = (none: string, isRequired: unknown) =>
+    isRequired ? named : [{ value: "", label: none }, ...named];
+  const single = (key: "id" | "name" | "floors", label: string, none = "None") => (
+    <Choice
+      label={label}
+      value={value[key] ?? ""}
+      options={options(none, suggested[key])}
+      onChange={(name) => set({ [key]: name })}
+    />
+  );
+  const address = value.address ?? [];
+  const useColumn = available.find((column) => column.name === value.use);
+
+  return (
+    <>
+      <div class="pairs">
+        {single("id", "Official id", "The file’s own ids")}
+        {single("name", "Name")}
+        {[...address, ""].map((part, index) => (
+          <Choice
+            key={`${index} ${part}`}
+            label={index === 0 ? "Address" : `Address, part ${index + 1}`}
+            value={part}
+            options={options("None", false)}
+            onChange={(name) => set({ address: address.toSpliced(index, 1, name).filter(Boolean) })}
+          />
+        ))}
+        {single("floors", "Number of floors")}
+      </div>
+      <Choice
+        label="Recorded use"
+        hint="A recorded use is kept as it is, and teaches the model about your city."
+        value={value.use ?? ""}
+        options={options("None: predict every use", suggested.use)}
+        onChange={(use) =>
+          set({ use, residential: use === suggested.use ? suggested.residential : [] })
+        }
+      />
+      {useColumn && <UseValues column={useColumn} value={value} onChange={set} />}
+    </>
+  );
+}
+
+function UseValues({
+  column,
+  value,
+  onChange,
+}: { column: Column } & Pick<Props, "value" | "onChange">) {
+  const { residential = [], unknown = [] } = value;
+  const same = (text: string) => (other: string) => other.toLowerCase() === text.toLowerCase();
+  const meaningOf = (text: string) => {
+    if (residential.some(same(text))) return "residential";
+    return unknown.some(same(text)) ? "unknown" : "other";
+  };
+  function assign(text: string, meaning: string) {
+    const edited = (values: string[], name: string) => [
+      ...values.filter((other) => !same(text)(other)),
+      ...(meaning === name ? [text] : []),
+    ];
+    onChange({
+      residential: edited(residential, "residential"),
+      unknown: edited(unknown, "unknown"),
+    });
+  }
+
+  const unlisted = column.distinct - column.values.length;
+  return (
+    <div class="scroll">
+      <table>
+        <thead>
+          <tr>
+            <th>Value</th>
+            <th class="number">Buildings</th>
+            <th>Means</th>
+          </tr>
+        </thead>
+        <tbody>
+          {column.values.map((each) => (
+            <tr key={each.value}>
+              <td>{each.value}</td>
+              <td class="number">{count(each.count)}</td>
+              <td>
+                <select
+                  aria-label={`Meaning of ${each.value}`}
+                  value={meaningOf(each.value)}
+                  onChange={(event) => assign(each.value, event.currentTarget.value)}
+                >
+                  {MEANINGS.map((meaning) => (
+                    <option key={meaning.value} value={meaning.value}>
+                      {meaning.label}
+                    </option>
+                  ))}
+                </select>
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {unlisted > 0 && (
+        <p class="muted">{count(unlisted)} rarer values count as non-residential.</p>
+      )}
+    </div>
+  );
+}

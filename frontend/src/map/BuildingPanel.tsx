@@ -1,0 +1,136 @@
+import type { MultiPolygon, Polygon } from "geojson";
+import { LocateFixed, X } from "lucide-preact";
+import type { Building, Layer } from "../api/client";
+import { type Field, swatch } from "../config";
+import { count, moment, probability } from "../format";
+import { Dot, Facts, IconButton } from "../shell/controls";
+import { update } from "../state/route";
+import { Outline } from "./Outline";
+
+const SHAPES_SHOWN = 3;
+const ORIGINS: Record<string, string> = {
+  recorded: "Recorded",
+  corrected: "Corrected",
+  predicted: "Predicted",
+};
+
+interface Props {
+  building: Building;
+  layer: Layer;
+}
+
+export function BuildingPanel({ building, layer, onLocate }: Props & { onLocate(): void }) {
+  const { name, address, source_id, floors, courtyards, attributes } = building;
+  const from = (value: unknown, origin: string) =>
+    value ? (
+      <>
+        {String(value)} <small>{origin}</small>
+      </>
+    ) : null;
+  const { columns } = layer;
+  return (
+    <aside class="panel right" aria-label="Selected building">
+      <header>
+        <h2>{name || address || `Building ${source_id}`}</h2>
+        <IconButton label="Zoom to the building" icon={LocateFixed} onClick={onLocate} />
+        <IconButton label="Close" icon={X} onClick={() => update({ building: null })} />
+      </header>
+      <section>
+        <Outline
+          geometry={building.geometry as Polygon | MultiPolygon}
+          colour={swatch("use", building.use).colour}
+        />
+        <Facts
+          rows={[
+            ["Id", from(source_id, columns.id ? `from ${columns.id}` : "from the file")],
+            ["Address", from(address, "recorded")],
+            ["Floors", from(floors, "recorded")],
+            ["Area", from(`${count(building.area_m2)} m²`, "measured")],
+            ["Courtyards", from(courtyards, "measured")],
+          ]}
+        />
+      </section>
+      <Use building={building} layer={layer} />
+      <Shape building={building} />
+      <section>
+        <h3>Attributes in {layer.file}</h3>
+        <Facts rows={attributes.map(({ name, value }) => [name, String(value)])} />
+        {attributes.length === 0 && <p class="muted">The file has none for this building.</p>}
+      </section>
+    </aside>
+  );
+}
+
+function Use({ building, layer }: Props) {
+  const { use, use_source, p_residential, classification, attributes } = building;
+  const recorded = attributes.find(
+    ({ name }) => name.toLowerCase() === layer.columns.use?.toLowerCase(),
+  );
+  return (
+    <section aria-label="Use">
+      <Verdict title="Use" field="use" value={use} origin={use_source} />
+      {use_source === "recorded" && recorded && (
+        <p class="muted">
+          The file says {recorded.name} = {String(recorded.value)}.
+        </p>
+      )}
+      {classification && p_residential !== null && (
+        <>
+          {use_source !== "predicted" && <p class="muted">For comparison, the model estimates:</p>}
+          <Probabilities
+            field="use"
+            values={[
+              ["residential", p_residential],
+              ["non_residential", 1 - p_residential],
+            ]}
+          />
+          <p class="muted">
+            Model {classification.use_version}, {moment(classification.created)}
+          </p>
+        </>
+      )}
+    </section>
+  );
+}
+
+function Shape({
+  building: { shape, shape_probabilities, classification },
+}: {
+  building: Building;
+}) {
+  const likeliest = Object.entries(shape_probabilities).sort(([, a], [, b]) => b - a);
+  return (
+    <section aria-label="Shape">
+      <Verdict title="Shape" field="shape" value={shape} origin={shape && "predicted"} />
+      <Probabilities field="shape" values={likeliest.slice(0, SHAPES_SHOWN)} />
+      {classification && <p class="muted">Model {classification.shape_version}</p>}
+    </section>
+  );
+}
+
+function Verdict(props: { title: string; field: Field; value: string; origin: string }) {
+  const { label, colour } = swatch(props.field, props.value);
+  return (
+    <>
+      <h3>{props.title}</h3>
+      <p class="verdict">
+        <Dot colour={colour} />
+        {label}
+        {props.origin && <span class={`badge ${props.origin}`}>{ORIGINS[props.origin]}</span>}
+      </p>
+    </>
+  );
+}
+
+function Probabilities({ field, values }: { field: Field; values: [string, number][] }) {
+  return (
+    <ul class="classes plain">
+      {values.map(([value, share]) => (
+        <li key={value} style={{ "--colour": swatch(field, value).colour, "--share": share }}>
+          <span>{swatch(field, value).label}</span>
+          <data value={share}>{probability(share)}</data>
+        </li>
+      ))}
+    </ul>
+  );
+}

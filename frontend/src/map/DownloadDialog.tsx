@@ -1,0 +1,96 @@
+import { useState } from "preact/hooks";
+import { api, byId, call, type Layer, type Schemas } from "../api/client";
+import { config } from "../config";
+import { counted } from "../format";
+import { Choice, Text } from "../shell/controls";
+import { Dialog } from "../shell/Dialog";
+import { ending } from "../state/jobs";
+import { area, classFilter, isFiltered, type Selection, selection } from "../state/route";
+import { useSummary } from "./Legend";
+
+type Format = NonNullable<Schemas["ExportRequest"]["format"]>;
+
+const OTHER = "other";
+const FORMAT_NOTES: Partial<Record<Format, string>> = {
+  gpkg: "Opens in QGIS already coloured by use.",
+  shp: "Zipped. Column names are cut to ten letters.",
+  csv: "Opens in a spreadsheet. Outlines are WKT.",
+};
+
+export function DownloadDialog({ layer, onClose }: { layer: Layer; onClose(): void }) {
+  const scopes: [string, Selection][] = [["The whole layer", {}]];
+  if (isFiltered.value) scopes.push(["The current filter", classFilter.value]);
+  if (area.value) scopes.push(["The drawn area", { area: area.value }]);
+  if (area.value && isFiltered.value)
+    scopes.push(["The filter, in the drawn area", selection.value]);
+
+  const [scope, setScope] = useState(scopes.length - 1);
+  const [format, setFormat] = useState<Format>("gpkg");
+  const [crs, setCrs] = useState("");
+  const [otherCrs, setOtherCrs] = useState("");
+
+  async function start() {
+    const body = { ...scopes[scope]?.[1], format, crs: crs === OTHER ? otherCrs : crs };
+    const job = await call(api.POST("/api/layers/{id}/export/", { ...byId(layer.id), body }));
+    void ending(job).then(({ download }) => {
+      if (download)
+        Object.assign(document.createElement("a"), { href: download, download: "" }).click();
+    });
+  }
+
+  return (
+    <Dialog
+      title={`Download ${layer.name}`}
+      onClose={onClose}
+      action={{ label: "Download", run: start }}
+    >
+      <fieldset class="options">
+        <legend>Buildings</legend>
+        {scopes.map(([label, query], index) => (
+          <label key={label}>
+            <input
+              type="radio"
+              name="scope"
+              checked={index === scope}
+              onChange={() => setScope(index)}
+            />
+            {label}
+            <Total layer={layer} query={query} />
+          </label>
+        ))}
+      </fieldset>
+      <Choice
+        label="Format"
+        hint={FORMAT_NOTES[format]}
+        value={format}
+        options={config.formats}
+        onChange={(value) => setFormat(value as Format)}
+      />
+      <Choice
+        label="Coordinate system"
+        value={crs}
+        onChange={setCrs}
+        options={[
+          { value: "", label: `As the source: ${layer.crs_name}` },
+          { value: "EPSG:4326", label: "Longitude and latitude (EPSG:4326)" },
+          { value: OTHER, label: "Another…" },
+        ]}
+      />
+      {crs === OTHER && (
+        <Text
+          label="Its code"
+          placeholder="EPSG:27700"
+          required
+          value={otherCrs}
+          onChange={setOtherCrs}
+        />
+      )}
+      {layer.credits && <p class="muted">The file credits {layer.credits}.</p>}
+    </Dialog>
+  );
+}
+
+function Total({ layer, query }: { layer: Layer; query: Selection }) {
+  const { value } = useSummary(layer, query);
+  return <small>{value && counted(value.total, "building")}</small>;
+}

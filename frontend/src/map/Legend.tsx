@@ -1,0 +1,118 @@
+import { X } from "lucide-preact";
+import { api, call, type Layer } from "../api/client";
+import { useAnswer } from "../api/useAnswer";
+import { config, FIELDS, type Field, swatch } from "../config";
+import { count, counted } from "../format";
+import { Problem } from "../shell/controls";
+import { Link } from "../shell/Link";
+import {
+  area,
+  chosen,
+  colour,
+  isFiltered,
+  type Selection,
+  selection,
+  update,
+} from "../state/route";
+
+const TITLES: Record<Field, string> = { use: "Use", shape: "Shape", confidence: "Confidence" };
+const NOTES: Record<Field, string> = {
+  use: "The recorded use where there is one, and otherwise the predicted use.",
+  shape: "The letter that the outline is most like, seen from above.",
+  confidence: "How sure the model is of each building’s use.",
+};
+
+export function useSummary(layer: Layer, query: Selection) {
+  return useAnswer([layer.id, layer.revision, query], (signal) =>
+    call(
+      api.GET("/api/layers/{id}/summary/", { params: { path: { id: layer.id }, query }, signal }),
+    ),
+  );
+}
+
+export function Legend({ layer }: { layer: Layer }) {
+  const { value: summary, error } = useSummary(layer, selection.value);
+  const field = colour.value;
+  const narrowed = isFiltered.value || area.value;
+  return (
+    <section class="legend">
+      <fieldset class="tabs">
+        <legend>Colour by</legend>
+        {FIELDS.map((each) => (
+          <label key={each}>
+            <input
+              type="radio"
+              name="colour"
+              checked={each === field}
+              onChange={() => update({ colour: each })}
+            />
+            {TITLES[each]}
+          </label>
+        ))}
+      </fieldset>
+      <p class="total" role="status">
+        {narrowed && summary && `${count(summary.total)} of `}
+        {counted(layer.building_count, "building")}
+        {area.value && ", in the drawn area"}
+      </p>
+      {layer.classification ? (
+        <Classes field={field} counts={summary?.[field]} />
+      ) : (
+        <p class="muted">
+          This layer is not classified yet. If no job is under way,{" "}
+          <Link href="/data/">classify it under Data</Link>.
+        </p>
+      )}
+      {FIELDS.filter((each) => chosen(each).length > 0).map((each) => (
+        <button
+          key={each}
+          type="button"
+          class="chip"
+          title="Remove this filter"
+          onClick={() => update({ [each]: null })}
+        >
+          <span>
+            {TITLES[each]}:{" "}
+            {chosen(each)
+              .map((value) => swatch(each, value).label)
+              .join(", ")}
+          </span>
+          <X size={14} aria-label="Remove this filter" />
+        </button>
+      ))}
+      <Problem>{error?.message}</Problem>
+      <p class="muted">{NOTES[field]}</p>
+      {field !== "shape" && <p class="muted">{layer.classification?.use_basis}</p>}
+    </section>
+  );
+}
+
+function Classes({ field, counts }: { field: Field; counts?: Record<string, number> }) {
+  const all = config.legends[field].map((each) => each.value);
+  const shown = chosen(field).length > 0 ? chosen(field) : all;
+  const total = Object.values(counts ?? {}).reduce((sum, each) => sum + each, 0);
+  const keep = (values: string[]) =>
+    update({ [field]: values.length === all.length ? null : values.join() });
+  const toggle = (value: string) =>
+    keep(shown.includes(value) ? shown.filter((each) => each !== value) : [...shown, value]);
+
+  return (
+    <ul class="classes">
+      {config.legends[field].map(({ value, label, colour }) => (
+        <li
+          key={value}
+          style={{ "--colour": colour, "--share": (counts?.[value] ?? 0) / (total || 1) }}
+        >
+          <label>
+            <input type="checkbox" checked={shown.includes(value)} onChange={() => toggle(value)} />
+            {label}
+          </label>
+          <button type="button" aria-label={`Show only ${label}`} onClick={() => keep([value])}>
+            only
+          </button>
+          <data value={counts?.[value]}>{counts && count(counts[value] ?? 0)}</data>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,94 @@
+/** The whole look of the map, as a function of what is to be shown. */
+
+import type { Geometry } from "geojson";
+import type {
+  ExpressionSpecification,
+  LayerSpecification,
+  SourceSpecification,
+  StyleSpecification,
+} from "maplibre-gl";
+import type { Layer } from "../api/client";
+import { config, FIELDS, type Field, UNCLASSIFIED } from "../config";
+import type { Selection } from "../state/route";
+import { GROUND, STREET_NAMES } from "./background";
+
+export const ACCENT = "#0b5d56";
+
+export interface Scene {
+  /** The extract whose roads, water and land use are the background. */
+  context: number | null;
+  buildings?: { layer: Layer; colour: Field; filter: Selection };
+  highlight?: Geometry;
+}
+
+export function styleOf({ context, buildings, highlight }: Scene): StyleSpecification {
+  const drawsGround = context !== null && !config.background.url;
+  const nothing: Geometry = { type: "GeometryCollection", geometries: [] };
+  return {
+    version: 8,
+    sources: {
+      ...(drawsGround && { background: tiles(context, "background") }),
+      ...(buildings && { buildings: tiles(buildings.layer.id, "tiles", query(buildings)) }),
+      highlight: { type: "geojson", data: highlight ?? nothing },
+    },
+    layers: [
+      ...(drawsGround ? GROUND : []),
+      ...(buildings ? buildingLayers(buildings.colour) : []),
+      ...highlightLayers(buildings ? 0.15 : 0.6, buildings ? 3 : 1),
+      ...(drawsGround ? [STREET_NAMES] : []),
+    ],
+  };
+}
+
+function tiles(layer: number, kind: string, query = ""): SourceSpecification {
+  const url = `${location.origin}/api/layers/${layer}/${kind}/{z}/{x}/{y}.mvt${query}`;
+  return { type: "vector", tiles: [url], maxzoom: config.maxTileZoom };
+}
+
+function query({ layer, filter }: NonNullable<Scene["buildings"]>): string {
+  const classes = FIELDS.flatMap((field) => (filter[field] ?? []).map((value) => [field, value]));
+  // The revision is there to make the map fetch its tiles again when the layer has changed.
+  return `?${new URLSearchParams([["revision", String(layer.revision)], ...classes])}`;
+}
+
+function buildingLayers(field: Field): LayerSpecification[] {
+  const pairs = config.legends[field].flatMap(({ value, colour }) => [value, colour]);
+  const colour = [
+    "match",
+    ["get", field],
+    ...pairs,
+    UNCLASSIFIED.colour,
+  ] as unknown as ExpressionSpecification;
+  const outlines = { source: "buildings", "source-layer": "buildings" };
+  return [
+    {
+      id: "dots",
+      type: "circle",
+      source: "buildings",
+      "source-layer": "dots",
+      paint: {
+        "circle-color": colour,
+        "circle-radius": ["interpolate", ["linear"], ["zoom"], 5, 2.2, 10, 1.4, 12, 1.4, 13, 2],
+      },
+    },
+    { ...outlines, id: "buildings", type: "fill", paint: { "fill-color": colour } },
+    {
+      ...outlines,
+      id: "walls",
+      type: "line",
+      minzoom: 14,
+      paint: {
+        "line-color": "#ffffff",
+        "line-width": ["interpolate", ["linear"], ["zoom"], 14, 0.2, 18, 1.2],
+      },
+    },
+  ];
+}
+
+function highlightLayers(opacity: number, width: number): LayerSpecification[] {
+  const source = "highlight";
+  return [
+    { source, id: "tint", type: "fill", paint: { "fill-color": ACCENT, "fill-opacity": opacity } },
+    { source, id: "edge", type: "line", paint: { "line-color": "#10211f", "line-width": width } },
+  ];
+}

@@ -1,0 +1,94 @@
+/** Ties the main map to the address bar, the pointer and the keyboard. */
+
+import type L from "leaflet";
+import { useEffect } from "preact/hooks";
+import type { Layer } from "../api/client";
+import { area, at, update } from "../state/route";
+import { areaShape, drawArea } from "./area";
+import type { Canvas } from "./canvas";
+
+const REACH_PIXELS = 5;
+const ZOOM_STEP_FROM_DOTS = 2;
+
+export function useView(canvas: Canvas | undefined, layer: Layer): void {
+  const wanted = at.value;
+  useEffect(() => {
+    if (!canvas || (wanted && wanted === viewOf(canvas.map))) return;
+    const [zoom = Number.NaN, lat = Number.NaN, lng = Number.NaN] = wanted.split(",").map(Number);
+    if (Number.isFinite(zoom + lat + lng)) canvas.map.setView([lat, lng], zoom, { animate: false });
+    else canvas.fit(layer.bounds);
+    update({ layer: layer.id, at: viewOf(canvas.map) });
+  }, [canvas, layer.id, wanted]);
+
+  useEffect(() => {
+    if (!canvas) return;
+    const remember = () => update({ at: viewOf(canvas.map) });
+    canvas.map.on("moveend", remember);
+    return () => canvas.map.off("moveend", remember);
+  }, [canvas]);
+}
+
+function viewOf(map: L.Map): string {
+  const { lat, lng } = map.getCenter();
+  return [map.getZoom(), lat.toFixed(6), lng.toFixed(6)].join();
+}
+
+export function useArea(canvas: Canvas | undefined, drawing: boolean, onDrawn: () => void): void {
+  const wkt = area.value;
+  useEffect(() => {
+    if (!canvas || !(drawing || wkt)) return;
+    if (drawing) {
+      return drawArea(canvas.map, (drawn) => {
+        if (drawn) update({ area: drawn });
+        onDrawn();
+      });
+    }
+    const shape = areaShape(wkt).addTo(canvas.map);
+    return () => shape.remove();
+  }, [canvas, drawing, wkt]);
+}
+
+/** A click, or Enter for the middle of the map, selects a building. On dots it zooms in. */
+export function usePicking(canvas: Canvas | undefined, enabled: boolean): void {
+  useEffect(() => {
+    if (!canvas || !enabled) return;
+    const { map, gl } = canvas;
+
+    function featureAt({ lng, lat }: L.LatLng) {
+      if (!gl.getLayer("buildings")) return undefined;
+      const { x, y } = gl.project([lng, lat]);
+      const within = (reach: number) =>
+        gl.queryRenderedFeatures(
+          [
+            [x - reach, y - reach],
+            [x + reach, y + reach],
+          ],
+          { layers: ["buildings", "dots"] },
+        )[0];
+      return within(0) ?? within(REACH_PIXELS);
+    }
+
+    function pick(place: L.LatLng) {
+      const feature = featureAt(place);
+      if (feature?.layer.id === "dots") map.setView(place, map.getZoom() + ZOOM_STEP_FROM_DOTS);
+      else update({ building: feature?.id ?? null });
+    }
+
+    const { style } = map.getContainer();
+    const handlers: L.LeafletEventHandlerFnMap = {
+      click: (event) => pick(event.latlng),
+      mousemove: ({ latlng, originalEvent }) => {
+        if (!originalEvent.buttons) style.cursor = featureAt(latlng) ? "pointer" : "";
+      },
+      keydown: ({ originalEvent: { key, target } }) => {
+        if (key === "Enter" && target === map.getContainer()) pick(map.getCenter());
+        if (key === "Escape") update({ building: null });
+      },
+    };
+    map.on(handlers);
+    return () => {
+      map.off(handlers);
+      style.cursor = "";
+    };
+  }, [canvas, enabled]);
+}

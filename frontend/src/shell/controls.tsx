@@ -1,0 +1,140 @@
+/** The small parts that every page shares. */
+
+import { CircleAlert, type LucideIcon } from "lucide-preact";
+import type { ComponentChildren, JSX } from "preact";
+
+type ButtonProps = JSX.IntrinsicElements["button"];
+
+export function Button({
+  children,
+  icon: Icon,
+  ...props
+}: Omit<ButtonProps, "icon"> & { icon?: LucideIcon }) {
+  return (
+    <button type="button" {...props} class={`button ${props.class ?? ""}`}>
+      {Icon && <Icon size={16} aria-hidden />}
+      {children}
+    </button>
+  );
+}
+
+export function IconButton({
+  label,
+  icon: Icon,
+  onClick,
+}: {
+  label: string;
+  icon: LucideIcon;
+  onClick(): void;
+}) {
+  return (
+    <button type="button" class="icon-button" aria-label={label} title={label} onClick={onClick}>
+      <Icon size={16} aria-hidden />
+    </button>
+  );
+}
+
+interface FieldProps {
+  label: string;
+  hint?: string;
+  children: ComponentChildren;
+}
+
+export function Field({ label, hint, children }: FieldProps) {
+  return (
+    <div class="field">
+      {/* biome-ignore lint/a11y/noLabelWithoutControl: the control is in `children` */}
+      <label>
+        <span>{label}</span>
+        {children}
+      </label>
+      {hint && <small>{hint}</small>}
+    </div>
+  );
+}
+
+export interface Option {
+  value: string;
+  label: string;
+}
+
+interface ChoiceProps extends Omit<FieldProps, "children"> {
+  value: string;
+  options: Option[];
+  onChange(value: string): void;
+}
+
+export function Choice({ value, options, onChange, ...field }: ChoiceProps) {
+  return (
+    <Field {...field}>
+      <select
+        aria-label={field.label}
+        value={value}
+        onChange={(event) => onChange(event.currentTarget.value)}
+      >
+        {options.map((option) => (
+          <option key={option.value} value={option.value}>
+            {option.label}
+          </option>
+        ))}
+      </select>
+    </Field>
+  );
+}
+
+interface TextProps extends Omit<FieldProps, "children"> {
+  value: string;
+  placeholder?: string;
+  required?: boolean;
+  onChange(value: string): void;
+}
+
+export function Text({ label, hint, onChange, ...input }: TextProps) {
+  return (
+    <Field label={label} hint={hint}>
+      <input type="text" {...input} onInput={(event) => onChange(event.currentTarget.value)} />
+    </Field>
+  );
+}
+
+export function Problem({ children }: { children: ComponentChildren }) {
+  return children ? (
+    <p class="problem" role="alert">
+      <CircleAlert size={16} aria-hidden />
+      <span>{children}</span>
+    </p>
+  ) : null;
+}
+
+export function Progress({ label, done }: { label: string; done?: number }) {
+  return (
+    <div class="progress">
+      {label}
+      <progress
+        key={done ? "known" : "unknown"}
+        aria-label={label}
+        {...(done && { value: done })}
+      />
+    </div>
+  );
+}
+
+export const Dot = ({ colour }: { colour: string }) => (
+  <span class="dot" style={{ background: colour }} />
+);
+
+/** Rows of names and values. A row with no value is left out. */
+export function Facts({ rows }: { rows: [string, ComponentChildren][] }) {
+  return (
+    <dl class="facts">
+      {rows
+        .filter(([, value]) => value)
+        .map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}

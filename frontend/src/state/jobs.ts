@@ -1,0 +1,67 @@
+/** The recent jobs, kept current by the server's WebSocket. */
+
+import { computed, effect, signal } from "@preact/signals";
+import { api, call, type Job } from "../api/client";
+import { loadLayers } from "./layers";
+
+const RECENT = 30;
+const RECONNECT_MS = 3000;
+const POLL_MS = 4000;
+const CHANGE_LAYERS = ["import_layer", "classify_layer"];
+
+export const jobs = signal<Record<number, Job>>({});
+export const isActive = (job: Job) => job.state === "queued" || job.state === "running";
+
+/** Newest first. A preview is left out, as its dialog already shows it. */
+export const listedJobs = computed(() =>
+  Object.values(jobs.value)
+    .filter((job) => job.kind !== "preview_file")
+    .reverse(),
+);
+
+export function track(job: Job): Job {
+  const before = jobs.peek()[job.id];
+  if (before && before.updated > job.updated) return before; // An answer that a push overtook.
+  jobs.value = { ...jobs.peek(), [job.id]: job };
+  const justSucceeded = job.state === "succeeded" && before && before.state !== "succeeded";
+  if (justSucceeded && CHANGE_LAYERS.includes(job.kind)) quietly(loadLayers(), refresh());
+  return job;
+}
+
+/** Resolves when the job has ended, however it ended. */
+export function ending(job: Job): Promise<Job> {
+  track(job);
+  return new Promise((resolve) => {
+    effect(function (this: { dispose(): void }) {
+      const latest = jobs.value[job.id];
+      if (latest && !isActive(latest)) {
+        resolve(latest);
+        this.dispose();
+      }
+    });
+  });
+}
+
+export function followJobs(): void {
+  connect();
+  quietly(refresh());
+  // Some proxies do not pass WebSockets on. Jobs then still move, only less smoothly.
+  setInterval(() => Object.values(jobs.peek()).some(isActive) && quietly(refresh()), POLL_MS);
+}
+
+function connect(): void {
+  const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/jobs/`);
+  socket.onopen = () => quietly(refresh(), loadLayers());
+  socket.onmessage = (event) => track(JSON.parse(event.data));
+  socket.onclose = () => setTimeout(connect, RECONNECT_MS);
+}
+
+async function refresh(): Promise<void> {
+  const { results } = await call(api.GET("/api/jobs/", { params: { query: { limit: RECENT } } }));
+  results.forEach(track);
+}
+
+/** For requests in the background, which the next connection or poll makes again. */
+function quietly(...requests: Promise<unknown>[]): void {
+  void Promise.allSettled(requests);
+}

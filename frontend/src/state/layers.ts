@@ -1,0 +1,27 @@
+import { computed, signal } from "@preact/signals";
+import { api, byId, call, type Layer, type Schemas } from "../api/client";
+import { layerId } from "./route";
+
+/** Every layer, newest first, or null until they have loaded. */
+export const allLayers = signal<Layer[] | null>(null);
+export const layers = computed(() => allLayers.value?.filter((layer) => !layer.deleted) ?? []);
+export const extracts = computed(() => layers.value.filter((layer) => layer.feature_count > 0));
+
+export const currentLayer = computed(() =>
+  layerId.value
+    ? layers.value.find((layer) => String(layer.id) === layerId.value)
+    : layers.value[0],
+);
+
+let latestRequest = 0;
+
+export async function loadLayers(): Promise<void> {
+  const request = ++latestRequest;
+  const { results } = await call(api.GET("/api/layers/", { params: { query: { limit: 1000 } } }));
+  if (request === latestRequest) allLayers.value = results;
+}
+
+export async function editLayer(layer: Layer, body: Schemas["PatchedLayerRequest"]) {
+  await call(api.PATCH("/api/layers/{id}/", { ...byId(layer.id), body }));
+  await loadLayers();
+}

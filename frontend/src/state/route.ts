@@ -1,0 +1,60 @@
+/** The address bar holds the page, layer, view, filter and selection, so a link can be shared. */
+
+import { computed, signal } from "@preact/signals";
+import type { Schemas } from "../api/client";
+import { config, FIELDS, type Field } from "../config";
+
+type Parameter = Field | "layer" | "colour" | "building" | "area" | "at";
+type Changes = Partial<Record<Parameter, string | number | null>>;
+export type Selection = Pick<Schemas["ExportRequest"], Field | "area">;
+
+const url = signal(new URL(location.href));
+addEventListener("popstate", () => {
+  url.value = new URL(location.href);
+});
+
+const parameter = (name: Parameter) => computed(() => url.value.searchParams.get(name) ?? "");
+const raw = {
+  use: parameter("use"),
+  shape: parameter("shape"),
+  confidence: parameter("confidence"),
+};
+
+export const page = computed(() => url.value.pathname);
+export const layerId = parameter("layer");
+export const buildingId = parameter("building");
+export const area = parameter("area");
+export const at = parameter("at");
+export const colour = computed(
+  () => FIELDS.find((field) => field === url.value.searchParams.get("colour")) ?? "use",
+);
+
+/** The classes of a legend that the filter keeps. None means that it keeps them all. */
+export function chosen(field: Field): string[] {
+  const values = raw[field].value.split(",");
+  return config.legends[field].map((each) => each.value).filter((each) => values.includes(each));
+}
+
+export const classFilter = computed(
+  () => Object.fromEntries(FIELDS.map((field) => [field, chosen(field)])) as Selection,
+);
+export const selection = computed<Selection>(() => ({ ...classFilter.value, area: area.value }));
+export const isFiltered = computed(() => FIELDS.some((field) => chosen(field).length > 0));
+
+/** Change the present page's state, without a step for the Back button. */
+export function update(changes: Changes): void {
+  const next = new URL(url.value);
+  for (const [name, value] of Object.entries(changes)) {
+    if (value) next.searchParams.set(name, String(value));
+    else next.searchParams.delete(name);
+  }
+  history.replaceState(null, "", next);
+  url.value = next;
+}
+
+export function go(address: string): void {
+  history.pushState(null, "", address);
+  url.value = new URL(location.href);
+}
+
+export const mapOf = (layer: number) => `/?layer=${layer}`;

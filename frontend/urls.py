@@ -1,0 +1,8 @@
+from django.urls import path
+
+from frontend import views
+
+urlpatterns = [
+    path("", views.app, name="map"),
+    path("data/", views.app, name="data"),
+]

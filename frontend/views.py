@@ -1,0 +1,34 @@
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.middleware.csrf import get_token
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
+
+from buildings.formats.read import SUFFIXES
+from buildings.formats.write import FORMATS
+from buildings.palette import LEGENDS
+from buildings.tiles import MAX_ZOOM
+from core.api import user_of
+
+
+@never_cache
+def app(request: HttpRequest) -> HttpResponse:
+    """The one page, with what its scripts need to know. `src/config.ts` describes the same."""
+    user = user_of(request)
+    config = {
+        "csrfToken": get_token(request),
+        "user": {
+            "name": user.get_username(),
+            "isAdministrator": user.is_staff,
+            "hasPassword": user.has_usable_password(),
+        },
+        "legends": {
+            field: [{"value": value, **swatch._asdict()} for value, swatch in classes.items()]
+            for field, classes in LEGENDS.items()
+        },
+        "suffixes": SUFFIXES,
+        "formats": [{"value": value, "label": format.label} for value, format in FORMATS.items()],
+        "maxTileZoom": MAX_ZOOM,
+        "background": settings.MAP_BACKGROUND,
+    }
+    return render(request, "app.html", {"config": config})
