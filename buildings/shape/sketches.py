@@ -1,0 +1,289 @@
+"""Generated outlines of every class, for what the labelled set lacks.
+
+That set holds only slender, tidy letters. A town is mostly stout houses with porches and bays,
+and has buildings that are no letter. A sketch is a list of corners x + iy, anticlockwise.
+"""
+
+import cmath
+from collections.abc import Callable
+from itertools import accumulate
+from math import pi, tau
+from random import Random
+
+import numpy as np
+import shapely
+
+from core.arrays import Geometries
+
+type Sketch = list[complex]
+
+
+def sketches(shape: str, count: int, rng: Random) -> Geometries:
+    """Draw valid polygons of one class. `block` stands for I and O together."""
+    polygons: list[shapely.Polygon] = []
+    while len(polygons) < count:
+        drawn = [draw(rng) for draw in rng.choices(DRAWERS[shape], k=count - len(polygons))]
+        drawn = [_ornamented(sketch, rng) for sketch in drawn]
+        points, owner = np.concatenate(drawn), np.repeat(range(len(drawn)), list(map(len, drawn)))
+        made = shapely.polygons(shapely.linearrings(points.real, points.imag, indices=owner))
+        polygons.extend(made[shapely.is_valid(made)])
+    return np.array(polygons)
+
+
+def _ornamented(sketch: Sketch, rng: Random) -> Sketch:
+    """Add bays, porches, recesses and cut corners, each too small to be a wing."""
+    size = abs(sum((a.conjugate() * b).imag for a, b in _sides(sketch)) / 2) ** 0.5
+    chance = rng.choice([0, 1, 2, 4]) / len(sketch)
+    result: Sketch = []
+    for previous, (start, end) in zip([sketch[-1], *sketch], _sides(sketch), strict=False):
+        back, wall = previous - start, end - start
+        if rng.random() < chance / 2:
+            back *= min(rng.uniform(0.05, 0.28) * size / abs(back), 0.4)
+            ahead = wall * min(rng.uniform(0.05, 0.28) * size / abs(wall), 0.4)
+            notch = [start + back + ahead] if rng.random() < 0.65 else []
+            result += [start + back, *notch, start + ahead]
+        else:
+            result.append(start)
+        if rng.random() < chance:
+            result += _bay(start, wall, size, rng)
+    return result
+
+
+def _bay(start: complex, wall: complex, size: float, rng: Random) -> Sketch:
+    width = rng.uniform(0.1, 0.55) * min(1, size / abs(wall))
+    depth = min(rng.uniform(0.03, 0.2) * size, 0.04 * size**2 / (width * abs(wall)), abs(wall) / 4)
+    out = wall / abs(wall) * depth * rng.choice([-1j, -1j, 0.8j])
+    left = start + wall * rng.uniform(0.05, 0.95) * (1 - width)
+    right, slant = left + wall * width, wall * width * rng.choice([0, 0, 0.25])
+    return [left, left + out + slant, right + out - slant, right]
+
+
+def _sides(sketch: Sketch) -> list[tuple[complex, complex]]:
+    return list(zip(sketch, [*sketch[1:], sketch[0]], strict=True))
+
+
+def _between(low: float, high: float, rng: Random) -> float:
+    """Log-uniform, as suits a ratio."""
+    return low * (high / low) ** rng.random()
+
+
+def _columns(
+    widths: list[float], tops: list[float], bottoms: list[float] | None = None, aspect: float = 1
+) -> Sketch:
+    """Columns side by side, scaled to `aspect` in total width. Their bottoms default to 0."""
+    edges = [aspect * x / sum(widths) for x in accumulate(widths, initial=0.0)]
+
+    def skyline(heights: list[float]) -> Sketch:
+        points = [complex(edges[0], heights[0])]
+        for x, left, right in zip(edges[1:], heights, heights[1:], strict=False):
+            points += [complex(x, left), complex(x, right)] if left != right else []
+        return [*points, complex(edges[-1], heights[-1])]
+
+    return skyline(bottoms or [0] * len(tops)) + skyline(tops)[::-1]
+
+
+def _widths(count: int, rng: Random, spread: float = 2.5) -> list[float]:
+    return [_between(1, spread, rng) for _ in range(count)]
+
+
+def _wings(pattern: str, low: float, high: float, rng: Random) -> Sketch:
+    """A bar with a wing at each `|` of the pattern, from `low` to `high` times as wide as tall."""
+    bar = rng.uniform(0.2, 0.7)
+    tops = [bar + (1 - bar) * rng.uniform(0.6, 1) if mark == "|" else bar for mark in pattern]
+    return _columns(_widths(len(tops), rng), tops, aspect=_between(low, high, rng))
+
+
+def _arms(angles: list[float], reach: tuple[float, float], rng: Random) -> Sketch:
+    """Arms about two units wide that leave one hub in these directions."""
+    points: Sketch = []
+    for angle, following in zip(angles, [*angles[1:], angles[0] + tau], strict=True):
+        half = (following - angle) / 2
+        crotch = cmath.rect(1, half) / np.sin(half)
+        length = max(crotch.real, 0.8) + _between(*reach, rng)
+        tip = rng.choice([1, 1, rng.uniform(0.7, 1.2)]) * 1j
+        points += [cmath.rect(1, angle) * z for z in (length - tip, length + tip, crotch)]
+    return points
+
+
+def _fanned(count: int, scatter: float, rng: Random) -> list[float]:
+    return [tau * (n + rng.uniform(-scatter, scatter)) / count for n in range(count)]
+
+
+def _arc(sweep: float, thickness: float, rng: Random) -> Sketch:
+    steps = rng.randint(5, 14)
+    outer = [cmath.rect(1, sweep * n / steps) for n in range(steps + 1)]
+    return outer + [z * (1 - thickness) for z in reversed(outer)]
+
+
+def _rectangle(rng: Random) -> Sketch:
+    return _columns([1], [1], aspect=_between(1, rng.choice([2, 3, 12]), rng))
+
+
+def _trapezoid(rng: Random) -> Sketch:
+    left, right, length = rng.uniform(-0.3, 0.3), rng.uniform(-0.3, 0.3), _between(1.1, 6, rng)
+    return [-left, length - right, complex(length + right, rng.uniform(0.65, 1)), left + 1j]
+
+
+def _stepped_block(rng: Random) -> Sketch:
+    """A block whose walls step in and out a little, as a terrace's do."""
+    count = rng.choice([2, 2, 3, 3, 4, 6, 9, 14])
+    aspect = _between(0.6, 2.5, rng) * max(1, count / 2.5)
+    step = 0.16 if count < 6 else 0.3
+    tops = [1 - rng.choice([0, rng.uniform(0, step)]) for _ in range(count)]
+    bottoms = [rng.choice([0, 0, rng.uniform(0, step)]) for _ in range(count)]
+    return _columns(_widths(count, rng, 4), tops, bottoms, aspect)
+
+
+def _terrace(rng: Random) -> Sketch:
+    """A long row of houses, each with its back extension."""
+    houses, back = rng.randint(5, 14), rng.uniform(1.15, 1.6)
+    return _columns(
+        _widths(2, rng) * houses, [1, back] * houses, aspect=houses * rng.uniform(1, 1.5)
+    )
+
+
+def _bowed_block(rng: Random) -> Sketch:
+    sweep = rng.uniform(0.15, 0.9)
+    return _arc(sweep, sweep / _between(3, 12, rng), rng)
+
+
+def _l(rng: Random) -> Sketch:
+    width, depth = rng.uniform(0.25, 0.8), rng.uniform(0.28, 0.8)
+    if width * depth < 0.12:
+        return _l(rng)
+    return _columns([1 - width, width], [1, 1 - depth], aspect=_between(0.3, 2.5, rng))
+
+
+def _stepped_l(rng: Random) -> Sketch:
+    """An L with a step in its inner corner or along one wing."""
+    low = rng.uniform(0.3, 0.6)
+    step = rng.choice([low + rng.uniform(0.05, 0.18), 1 - rng.uniform(0.05, 0.18)])
+    return _columns(
+        [1, rng.uniform(0.2, 0.8), _between(0.9, 2, rng)],
+        [1, step, low],
+        None,
+        _between(0.6, 2, rng),
+    )
+
+
+def _bent_l(rng: Random) -> Sketch:
+    return _arms([0, rng.uniform(0.35, 0.75) * pi], (2, 9), rng)
+
+
+def _t(rng: Random) -> Sketch:
+    bar = rng.uniform(0.2, 0.68)
+    tops = [bar, 1, bar * rng.choice([1, rng.uniform(0.8, 1.15)])]
+    widths = [_between(1, 3, rng), _between(1, 3.5, rng), _between(1, 3, rng)]
+    return _columns(widths, tops, aspect=_between(0.55, 3, rng))
+
+
+def _z(rng: Random) -> Sketch:
+    top, bottom = rng.uniform(0.25, 0.7), rng.uniform(0.25, 0.7)
+    if top + bottom > 1.35:
+        return _z(rng)
+    widths = [_between(1, 2.5, rng), _between(0.8, 3.5, rng), _between(1, 2.5, rng)]
+    return _columns(widths, [1, 1, 1 - top], [bottom, 0, 0], _between(0.6, 3, rng))
+
+
+def _h(rng: Random) -> Sketch:
+    top, bottom = 1 - rng.uniform(0.18, 0.44), rng.uniform(0.18, 0.44)
+    tops = [1, top, 1 - (1 - top) * rng.uniform(0, 0.4)]
+    bottoms = [0, bottom, bottom * rng.uniform(-0.3, 0.4)]
+    return _columns(_widths(3, rng, 3), tops, bottoms, _between(0.7, 2.8, rng))
+
+
+def _round(rng: Random) -> Sketch:
+    """An ellipse or a regular polygon."""
+    count = rng.choice([5, 6, 7, 8, 10, 12, 16, 24, 40])
+    aspect = rng.choice([1, _between(1, 2.5 if count > 8 else 1.2, rng)])
+    points = (cmath.rect(1, angle) for angle in _fanned(count, rng.choice([0, 0.1]), rng))
+    return [complex(aspect * z.real, z.imag) for z in points]
+
+
+def _sector(rng: Random) -> Sketch:
+    sweep = rng.uniform(0.3, 1.5) * pi
+    return [0, *(cmath.rect(1, sweep * n / 12) for n in range(13))]
+
+
+def _triangle(rng: Random) -> Sketch:
+    apex = complex(rng.uniform(-0.15, 0.5), _between(0.25, 2, rng))
+    blunt = rng.choice([0.001, rng.uniform(0.001, 0.18)])
+    return [0, 1, apex + (1 - apex) * blunt, apex * (1 - blunt)]
+
+
+def _cross(rng: Random) -> Sketch:
+    low, high = rng.uniform(0.2, 0.42), 1 - rng.uniform(0.2, 0.42)
+    return _columns(_widths(3, rng), [high, 1, high], [low, 0, low], _between(1, 1.8, rng))
+
+
+def _hub(rng: Random) -> Sketch:
+    count = rng.choice([4, 4, 5, 6])
+    return _arms(_fanned(count, rng.choice([0, 0.15]), rng), (1.5, 6), rng)
+
+
+def _star(rng: Random) -> Sketch:
+    inner = rng.uniform(0.3, 0.75)
+    angles = _fanned(2 * rng.randint(4, 12), rng.choice([0, 0.3]), rng)
+    inner = min(inner, 0.55) if len(angles) == 8 else inner  # or it would be a square
+    return [cmath.rect(inner if n % 2 else 1, angle) for n, angle in enumerate(angles)]
+
+
+def _jagged(rng: Random) -> Sketch:
+    least = rng.uniform(0.2, 0.6)
+    angles = _fanned(rng.randint(9, 26), 0.45, rng)
+    return [cmath.rect(rng.uniform(least, 1), angle) for angle in angles]
+
+
+def _comb(rng: Random) -> Sketch:
+    return _wings("|_" * rng.randint(3, 5) + rng.choice(["|", "|_"]), 1.2, 3.5, rng)
+
+
+def _sprawl(rng: Random) -> Sketch:
+    """Wings on both sides, more of them than any letter has."""
+    count = rng.randint(5, 9)
+    tops, bottoms = (
+        [
+            sign * (rng.uniform(0.5, 1) if (n + phase) % 2 else rng.uniform(0.05, 0.25))
+            for n in range(count)
+        ]
+        for sign, phase in ((1, rng.randint(0, 1)), (-1, rng.randint(0, 1)))
+    )
+    return _columns(_widths(count, rng), tops, bottoms, _between(1.5, 4, rng))
+
+
+DRAWERS: dict[str, list[Callable[[Random], Sketch]]] = {
+    "block": [
+        *[_rectangle] * 4,
+        *[_stepped_block] * 4,
+        _trapezoid,
+        _trapezoid,
+        _terrace,
+        _bowed_block,
+    ],
+    "E": [lambda rng: _wings("|_|_|", 0.8, 4, rng)],
+    "F": [lambda rng: _wings("|_|_", 0.9, 3.5, rng)],
+    "H": [_h],
+    "L": [_l, _l, _l, _l, _stepped_l, _bent_l],
+    "T": [_t],
+    "U": [
+        *[lambda rng: _wings("|_|", 0.6, 3.5, rng)] * 9,
+        lambda rng: _arc(rng.uniform(0.95, 1.6) * pi, rng.uniform(0.2, 0.5), rng),
+    ],
+    "Y": [lambda rng: _arms(_fanned(3, 0.13, rng), (1.2, 6), rng)],
+    "Z": [_z],
+    "other": [
+        _round,
+        _round,
+        _sector,
+        _triangle,
+        _triangle,
+        _cross,
+        _cross,
+        _hub,
+        _star,
+        _jagged,
+        _jagged,
+        _comb,
+        _sprawl,
+    ],
+}
