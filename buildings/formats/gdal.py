@@ -67,8 +67,13 @@ def _scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def read_layer(source: Path, layer: str | None = None, encoding: str | None = None) -> RawLayer:
-    """Read a layer of an `opened` file. A primary key becomes its first column."""
+def read_layer(
+    source: Path, layer: str | None = None, encoding: str | None = None, count: int | None = None
+) -> RawLayer:
+    """Read a layer of an `opened` file. A primary key becomes its first column.
+
+    GDAL stops at damage without a word, so the features must reach `count`, or the stated number.
+    """
     info = pyogrio.read_info(source, layer=layer, encoding=encoding)
     limits.check_limit(info["features"], limits.MAX_FEATURES, "features")
     _, table = pyogrio.read_arrow(
@@ -80,8 +85,8 @@ def read_layer(source: Path, layer: str | None = None, encoding: str | None = No
         max_features=limits.MAX_FEATURES + 1,
     )
     limits.check_limit(len(table), limits.MAX_FEATURES, "features")
-    if len(table) < info["features"] and info["driver"] == "FlatGeobuf":
-        raise DamagedError(f"it has only {len(table):,} of its {info['features']:,} features")
+    if len(table) < (count := info["features"] if count is None else count):
+        raise DamagedError(f"only {len(table):,} of its {count:,} features can be read")
 
     fids, *columns, geometry = table.columns
     wkb = geometry.to_numpy()

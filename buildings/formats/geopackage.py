@@ -1,7 +1,8 @@
 """GeoPackage."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from buildings.footprints import ReadOptions
-from buildings.formats import gdal
+from buildings.formats import gdal, limits
 from buildings.formats.layer import DamagedError, Output, RawLayer, choose_layer
 from buildings.formats.names import free_name
 from buildings.formats.styles import layer_styles
@@ -26,12 +27,24 @@ KEY = "fid"
 
 def read(path: Path, options: ReadOptions) -> RawLayer:
     with gdal.opened(".gpkg", path) as source:
-        layers = _polygon_layers(path)
-        layer = choose_layer(layers, options.layer)
-        return replace(gdal.read_layer(source, layer), layer=layer, layers=layers)
+        with _inspected(path) as database:
+            layers = [str(name) for (name,) in database.execute(POLYGON_LAYERS)]
+            layer = choose_layer(layers, options.layer)
+            count = _count_rows(database, layer)
+        limits.check_limit(count, limits.MAX_FEATURES, "features")
+        return replace(gdal.read_layer(source, layer, count=count), layer=layer, layers=layers)
 
 
-def _polygon_layers(path: Path) -> list[str]:
+def _count_rows(database: sqlite3.Connection, layer: str) -> int:
+    """Count just past the limit at most: a layer may be a view that never ends."""
+    quoted = layer.replace('"', '""')
+    query = f'SELECT count(*) FROM (SELECT 1 FROM "{quoted}" LIMIT ?)'
+    return database.execute(query, [limits.MAX_FEATURES + 1]).fetchone()[0]
+
+
+@contextmanager
+def _inspected(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open the file with Python's plain SQLite, before GDAL may."""
     # Changes that QGIS has saved may still be in the write-ahead log.
     mode = "mode=ro" if Path(f"{path.resolve()}-wal").exists() else "immutable=1"
     try:
@@ -40,8 +53,8 @@ def _polygon_layers(path: Path) -> list[str]:
             # of them, and fails here with "no such module".
             for (name,) in database.execute(VIRTUAL_TABLES).fetchall():
                 database.execute("SELECT * FROM pragma_table_info(?)", [name]).fetchall()
-            return [str(name) for (name,) in database.execute(POLYGON_LAYERS)]
-    except sqlite3.Error as error:
+            yield database
+    except (sqlite3.Error, UnicodeError) as error:
         raise DamagedError(str(error)) from error
 
 
@@ -62,7 +75,7 @@ def write(path: Path, output: Output) -> None:
         # Newer versions make the GDAL inside many QGIS installations warn.
         dataset_options={"VERSION": "1.2"},
     )
-    if styles := layer_styles(gdal.LAYER_NAME, geometry_column, output):
+    if styles := layer_styles(gdal.LAYER_NAME, geometry_column, table.column_names):
         gdal.write_table(
             path, styles, driver="GPKG", layer="layer_styles", layer_options={"FID": "id"}
         )

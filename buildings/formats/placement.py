@@ -1,5 +1,7 @@
 """Deciding a layer's CRS, and checking that it puts the buildings somewhere believable."""
 
+import re
+
 import numpy as np
 import shapely
 from pyproj import CRS
@@ -18,6 +20,8 @@ MAX_BUILDING_DEGREES = 0.05
 MIN_BUILDING_DEGREES = 1e-7
 # Countries stretch one UTM zone well past its edge, but not this far.
 MAX_OUTSIDE_AREA_OF_USE_DEGREES = 25.0
+# A CRS may name a grid or a file of definitions by its path, which PROJ would then open.
+FILE_PATH = re.compile(r"""[="@,]\s*[.~]?/|\.\./|\\(/|u00[2-7])""")
 
 
 def place(geometry: Geometries, layer: RawLayer, chosen: str) -> tuple[CRS, Mask]:
@@ -45,6 +49,8 @@ def place(geometry: Geometries, layer: RawLayer, chosen: str) -> tuple[CRS, Mask
 def _stated_crs(chosen: str, declared: str | None) -> CRS:
     if not (text := chosen or declared):
         raise _ask("The file does not state its coordinate system.")
+    if not chosen and FILE_PATH.search(text):
+        raise _ask("The file's coordinate system refers to another file.")
     try:
         crs = parse_crs(text)
     except EavesError as error:
@@ -54,7 +60,8 @@ def _stated_crs(chosen: str, declared: str | None) -> CRS:
     # A GeoPackage's way to have no CRS.
     if crs.name.lower().startswith("undefined"):
         raise _ask("The file does not state its coordinate system.")
-    return crs
+    # OGC:CRS84 differs only in axis order, and most programs know the EPSG code better.
+    return WGS84 if crs.equals(WGS84, ignore_axis_order=True) else crs
 
 
 def _in_degrees(points: Floats, crs: CRS) -> Floats:

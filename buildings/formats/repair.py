@@ -54,9 +54,9 @@ def repaired(outlines: Outlines) -> Outlines:
     polygonal = np.isin(shapely.get_type_id(geometry), POLYGONAL)
     with np.errstate(invalid="ignore", over="ignore"):
         sound = polygonal & shapely.is_valid(geometry) & ~shapely.is_empty(geometry)
-        for row in np.flatnonzero(~sound):
-            geometry[row], reason = _repair(geometry[row])
-            reasons[row] = reasons[row] or reason
+        unreadable = shapely.is_missing(geometry) & (reasons != "")
+        for row in np.flatnonzero(~sound & ~unreadable):
+            geometry[row], reasons[row] = _repair(geometry[row])
     return Outlines(geometry, reasons)
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, ParseError, SubElement, parse
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
@@ -56,7 +57,7 @@ def read(path: Path, options: ReadOptions) -> RawLayer:
     with gdal.opened(".shp", path, **for_gdal) as source:
         _check_complete(path, parts["shx"], parts["dbf"])
         # Latin-1 keeps every byte, so that the text can be decoded here in any encoding.
-        layer = gdal.read_layer(source, encoding="ISO-8859-1")
+        layer = gdal.read_layer(source, encoding="ISO-8859-1", count=_live_rows(parts["dbf"]))
     encoding = named_encoding(options.encoding) if options.encoding else _encoding(parts)
 
     def decode(text: str) -> str:
@@ -77,9 +78,21 @@ def _header(path: Path) -> bytes:
         return file.read(HEADER_BYTES).ljust(HEADER_BYTES, b"\0")
 
 
+def _dimensions(dbf: Path) -> tuple[int, int, int]:
+    """The number of rows, and the bytes in the header and in each row."""
+    return struct.unpack_from("<IHH", _header(dbf), 4)
+
+
+def _live_rows(dbf: Path) -> int:
+    """Count the rows that an editor has not marked as deleted."""
+    rows, header_bytes, row_bytes = _dimensions(dbf)
+    marks = np.memmap(dbf, mode="r")[header_bytes::row_bytes][:rows]
+    return int(np.count_nonzero(marks != ord("*")))
+
+
 def _check_complete(shp: Path, shx: Path, dbf: Path) -> None:
     """GDAL would read the part that is there, and say nothing of the rest."""
-    rows, header_bytes, row_bytes = struct.unpack_from("<IHH", _header(dbf), 4)
+    rows, header_bytes, row_bytes = _dimensions(dbf)
     sizes = {part: 2 * int.from_bytes(_header(part)[24:28]) for part in (shp, shx)}
     for part, size in (sizes | {dbf: header_bytes + rows * row_bytes}).items():
         if part.stat().st_size < size:
@@ -89,9 +102,8 @@ def _check_complete(shp: Path, shx: Path, dbf: Path) -> None:
 
 
 def _encoding(parts: dict[str, Path]) -> str:
-    """What the text evidently is; else what the .cpg says; else what the .dbf says."""
-    header = _header(parts["dbf"])
-    stated = CODE_PAGES.get(header[29], WESTERN)
+    """What the .cpg says, but UTF-8 only if the text bears it out. Else the .dbf's code page."""
+    stated = CODE_PAGES.get(_header(parts["dbf"])[29], WESTERN)
     if "cpg" in parts:
         name = _header(parts["cpg"]).decode("ascii", "ignore").strip("\0\r\n ")
         try:
@@ -100,7 +112,8 @@ def _encoding(parts: dict[str, Path]) -> str:
             named = UTF8
         if named != UTF8:
             return named
-    return evident_encoding(parts["dbf"], int.from_bytes(header[8:10], "little"), stated)
+    _, header_bytes, _ = _dimensions(parts["dbf"])
+    return evident_encoding(parts["dbf"], header_bytes, stated)
 
 
 def _read_metadata(path: Path | None) -> tuple[str, dict[str, str]]:

@@ -4,7 +4,6 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import pyarrow as pa
 
-from buildings.formats.layer import Output
 from buildings.palette import SHAPES, USES, Swatch
 
 PALETTES = {"use": USES, "shape": SHAPES}
@@ -12,9 +11,9 @@ UNCLASSIFIED = Swatch("Not classified", "#d9d9d9")
 OUTLINE_MM = 0.06
 
 
-def layer_styles(layer: str, geometry_column: str, output: Output) -> pa.Table:
+def layer_styles(layer: str, geometry_column: str, names: list[str]) -> pa.Table:
     """The rows of QGIS's `layer_styles` table. The first is the one that the layer opens with."""
-    columns = [name for name in PALETTES if name in output.table.column_names]
+    columns = [name for name in PALETTES if name in names]
     rows = [
         {
             "f_table_catalog": "",
@@ -22,7 +21,7 @@ def layer_styles(layer: str, geometry_column: str, output: Output) -> pa.Table:
             "f_table_name": layer,
             "f_geometry_column": geometry_column,
             "styleName": f"By {column}",
-            "styleQML": _qml(column, output.attribution),
+            "styleQML": _qml(column),
             "styleSLD": "",
             "useAsDefault": column == columns[0],
             "description": f"Buildings coloured by {column}",
@@ -35,8 +34,8 @@ def layer_styles(layer: str, geometry_column: str, output: Output) -> pa.Table:
     return pa.Table.from_pylist(rows)
 
 
-def _qml(column: str, attribution: str) -> str:
-    root = Element("qgis", version="3.22.0", styleCategories="Symbology|Metadata")
+def _qml(column: str) -> str:
+    root = Element("qgis", version="3.22.0", styleCategories="Symbology")
     renderer = SubElement(root, "renderer-v2", type="categorizedSymbol", attr=column)
     categories, symbols = SubElement(renderer, "categories"), SubElement(renderer, "symbols")
     # To QGIS, the empty value stands for all others.
@@ -52,5 +51,4 @@ def _qml(column: str, attribution: str) -> str:
         settings = {"color": swatch.colour, "outline_color": "#404040", "outline_width": OUTLINE_MM}
         for key, setting in settings.items():
             SubElement(fill, "Option", name=key, value=str(setting), type="QString")
-    SubElement(SubElement(root, "resourceMetadata"), "rights").text = attribution
     return tostring(root, encoding="unicode")

@@ -61,9 +61,7 @@ def read(path: Path, options: ReadOptions) -> RawLayer:
     except UnicodeError:
         raise wrong_encoding(encoding) from None
 
-    if set(OUR_COLUMNS) <= set(table.column_names) and len(set(table.column_names)) == len(
-        table.column_names
-    ):
+    if all(table.column_names.count(name) == 1 for name in OUR_COLUMNS):
         layer = _own_layer(table)
     else:
         column = layout.outline_column
@@ -161,7 +159,13 @@ def _layer(wkt: Column, attributes: pa.Table, crs: Column | None = None) -> RawL
 
 
 def _typed(text: Column) -> Column:
-    return text if text.null_count == len(text) else exactly_as(text, TYPES)
+    if text.null_count == len(text):
+        return text
+    if (typed := exactly_as(text, TYPES)).type != pa.string():
+        return typed
+    # Many programs write a whole number in a column of real ones as 12.0.
+    reals = exactly_as(pc.replace_substring_regex(text, r"^(-?\d+)\.0$", r"\1"), [pa.float64()])
+    return text if reals.type == pa.string() else reals
 
 
 def _own_layer(table: pa.Table) -> RawLayer:

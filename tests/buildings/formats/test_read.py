@@ -49,6 +49,15 @@ def test_a_zipped_geopackage_keeps_its_layers(by_gdal, tmp_path):
     assert read_footprints(zipped(tmp_path), ReadOptions(layer="ponds")).layer == "ponds"
 
 
+def test_a_row_marked_as_deleted_is_not_damage(by_gdal):
+    path = by_gdal("houses.shp", columns={"name": ["one", "two", "three"]})
+    dbf = path.with_suffix(".dbf")
+    dbf.write_bytes(dbf.read_bytes().replace(b" two", b"*two"))
+    footprints = read_footprints(path)
+    assert footprints.attributes["name"].to_pylist() == ["one", "three"]
+    assert list(footprints.ids) == ["0", "2"]
+
+
 def test_a_shapefile_without_its_parts_says_which(by_gdal):
     path = by_gdal("houses.shp")
     path.with_suffix(".dbf").unlink()

@@ -59,6 +59,14 @@ def test_a_linked_crs_is_asked_for_and_not_fetched(as_geojson, houses, listener)
     assert listener.requests == []
 
 
+@pytest.mark.parametrize("template", ["+init={}:1", "+proj=longlat +ellps=airy +nadgrids=@{}"])
+def test_a_crs_cannot_name_a_file(as_geojson, houses, tmp_path, template):
+    (private := tmp_path / "private").write_text("<1> +proj=longlat +datum=WGS84 <>")
+    crs = {"type": "name", "properties": {"name": template.format(private)}}
+    with pytest.raises(ChoiceError, match="another file"):
+        read_footprints(as_geojson(houses(3, -3, 51, 1e-5), crs=crs))
+
+
 def test_a_geopackage_cannot_read_a_file_through_a_virtual_table(by_gdal, tmp_path):
     path, private = by_gdal("houses.gpkg"), tmp_path / "private.txt"
     private.write_text("secret")
@@ -95,6 +103,32 @@ def test_a_truncated_file_is_refused(exports, tmp_path, suffix, share):
     with pytest.raises(EavesError) as refusal:
         read_footprints(path)
     assert gettempdir() not in str(refusal.value)
+
+
+@pytest.mark.parametrize("suffix", [".gpkg", ".fgb", ".shp"])
+def test_a_hole_in_a_file_never_loses_buildings_unnoticed(tmp_path, houses, suffix):
+    path = tmp_path / f"houses{suffix}"
+    write_layer(path, pa.table({}), houses(3000), CRS(27700))
+    content = bytearray(path.read_bytes())
+    middle = len(content) // 2 // 4096 * 4096
+    content[middle : middle + 8192] = bytes(8192)
+    path.write_bytes(content)
+    with suppress(EavesError):
+        footprints = read_footprints(path)
+        assert len(footprints) + sum(flaw.skipped for flaw in footprints.flaws) == 3000
+
+
+def test_a_view_that_never_ends_is_refused(by_gdal, monkeypatch):
+    path = by_gdal("houses.gpkg")
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript("""
+            CREATE VIEW endless AS WITH RECURSIVE n(fid) AS (SELECT 1 UNION SELECT fid + 1 FROM n)
+                SELECT fid, NULL AS geom FROM n;
+            UPDATE gpkg_geometry_columns SET table_name = 'endless';
+        """)
+    monkeypatch.setattr(limits, "MAX_FEATURES", 1000)
+    with pytest.raises(LimitError):
+        read_footprints(path)
 
 
 @pytest.mark.parametrize("part", [".shp", ".shx", ".dbf"])

@@ -49,6 +49,10 @@ def test_csv_text_changes_type_only_if_nothing_is_lost(read):
     ]
 
 
+def test_whole_numbers_with_a_point_are_real_numbers(read):
+    assert read("height;wkt\n12.0;@\n4.5;@").attributes.to_pydict() == {"height": [12.0, 4.5]}
+
+
 def test_a_first_row_without_an_outline_is_not_the_header(read):
     footprints = read("ref;wkt\na;\nb;broken\nc;@")
     assert footprints.attributes.to_pydict() == {"ref": ["c"]}
