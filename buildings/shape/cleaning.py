@@ -8,9 +8,9 @@ from core.arrays import Floats, Integers
 
 # One size is the square root of the outline's area, so this is 35 cm on a house of 100 m².
 TOLERANCE_SIZES = 0.035
-# Twice what E and H need. An outline with more is noisy or ornate, and is simplified harder.
-MAX_CORNERS = 24
-TOLERANCE_GROWTH = 1.3
+# E and H need 12. An outline with more than this is noisy or ornate, and is simplified harder.
+MAX_CORNERS = 16
+TOLERANCE_GROWTH = 1.25
 
 
 def clean(rings: Rings) -> Rings:

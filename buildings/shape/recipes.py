@@ -18,7 +18,7 @@ class Recipe:
 
 RECIPES = {
     "robust": Recipe(
-        layers=5, width=64, cleans=True, augments=True, epochs=120, learning_rate=8e-3
+        layers=5, width=64, cleans=True, augments=True, epochs=130, learning_rate=8e-3
     ),
     "paper": Recipe(
         layers=8, width=256, cleans=False, augments=False, epochs=30, learning_rate=1e-3

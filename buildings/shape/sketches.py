@@ -6,6 +6,7 @@ and has buildings that are no letter. A sketch is a list of corners x + iy, anti
 
 import cmath
 from collections.abc import Callable
+from functools import partial
 from itertools import accumulate
 from math import pi, tau
 from random import Random
@@ -20,10 +21,11 @@ type Sketch = list[complex]
 
 def sketches(shape: str, count: int, rng: Random) -> Geometries:
     """Draw valid polygons of one class. `block` stands for I and O together."""
+    ways = DRAWERS[shape]
     polygons: list[shapely.Polygon] = []
     while len(polygons) < count:
-        drawn = [draw(rng) for draw in rng.choices(DRAWERS[shape], k=count - len(polygons))]
-        drawn = [_ornamented(sketch, rng) for sketch in drawn]
+        chosen = rng.choices(list(ways), list(ways.values()), k=count - len(polygons))
+        drawn = [_ornamented(draw(rng), rng) for draw in chosen]
         points, owner = np.concatenate(drawn), np.repeat(range(len(drawn)), list(map(len, drawn)))
         made = shapely.polygons(shapely.linearrings(points.real, points.imag, indices=owner))
         polygons.extend(made[shapely.is_valid(made)])
@@ -33,7 +35,7 @@ def sketches(shape: str, count: int, rng: Random) -> Geometries:
 def _ornamented(sketch: Sketch, rng: Random) -> Sketch:
     """Add bays, porches, recesses and cut corners, each too small to be a wing."""
     size = abs(sum((a.conjugate() * b).imag for a, b in _sides(sketch)) / 2) ** 0.5
-    chance = rng.choice([0, 1, 2, 4]) / len(sketch)
+    chance = rng.choice([0, 0, 1, 2, 3]) / len(sketch)
     result: Sketch = []
     for previous, (start, end) in zip([sketch[-1], *sketch], _sides(sketch), strict=False):
         back, wall = previous - start, end - start
@@ -147,6 +149,10 @@ def _bowed_block(rng: Random) -> Sketch:
     return _arc(sweep, sweep / _between(3, 12, rng), rng)
 
 
+def _kinked_block(rng: Random) -> Sketch:
+    return _arms([0, rng.uniform(0.83, 0.98) * pi], (1, 8), rng)
+
+
 def _l(rng: Random) -> Sketch:
     width, depth = rng.uniform(0.25, 0.8), rng.uniform(0.28, 0.8)
     if width * depth < 0.12:
@@ -192,6 +198,14 @@ def _h(rng: Random) -> Sketch:
     return _columns(_widths(3, rng, 3), tops, bottoms, _between(0.7, 2.8, rng))
 
 
+def _horseshoe(rng: Random) -> Sketch:
+    return _arc(rng.uniform(0.95, 1.6) * pi, rng.uniform(0.2, 0.5), rng)
+
+
+def _y(rng: Random) -> Sketch:
+    return _arms(_fanned(3, 0.13, rng), (1.2, 6), rng)
+
+
 def _round(rng: Random) -> Sketch:
     """An ellipse or a regular polygon."""
     count = rng.choice([5, 6, 7, 8, 10, 12, 16, 24, 40])
@@ -230,8 +244,36 @@ def _star(rng: Random) -> Sketch:
 
 def _jagged(rng: Random) -> Sketch:
     least = rng.uniform(0.2, 0.6)
-    angles = _fanned(rng.randint(9, 26), 0.45, rng)
+    angles = sorted(_fanned(rng.randint(8, 26), rng.choice([0.45, 1]), rng))
     return [cmath.rect(rng.uniform(least, 1), angle) for angle in angles]
+
+
+def _blob(rng: Random) -> Sketch:
+    angles = np.linspace(0, tau, 36, endpoint=False)
+    waves = (
+        rng.uniform(0.04, 0.19) * np.cos(n * angles + rng.uniform(0, tau)) for n in range(2, 7)
+    )
+    return list((1 + sum(waves)) * np.exp(1j * angles))
+
+
+def _meander(rng: Random) -> Sketch:
+    """A strip of five to eight stretches that turns both ways."""
+    turns = [1, -1, *rng.choices([1, -1], k=rng.randint(2, 5))]
+    rng.shuffle(turns)
+    bends = (turn * pi * rng.choice([0.5, rng.uniform(0.3, 0.55)]) for turn in turns)
+    steps = (cmath.rect(_between(1, 3, rng), angle) for angle in accumulate(bends, initial=0.0))
+    path = shapely.LineString([(z.real, z.imag) for z in accumulate(steps, initial=0j)])
+    strip = path.buffer(rng.uniform(0.12, 0.45), cap_style="flat", join_style="mitre")
+    return list(shapely.get_coordinates(strip.exterior)[:0:-1] @ [1, 1j])
+
+
+def _straggle(rng: Random) -> Sketch:
+    """Blocks of unlike depths, each well out of line with the last."""
+    count = rng.randint(5, 8)
+    middles = np.cumsum([rng.choice([-1, 1]) * rng.uniform(0.4, 0.95) for _ in range(count)])
+    halves = np.array([_between(0.5, 1.4, rng) for _ in range(count)])
+    aspect = count * rng.uniform(0.5, 1.1)
+    return _columns(_widths(count, rng), list(middles + halves), list(middles - halves), aspect)
 
 
 def _comb(rng: Random) -> Sketch:
@@ -251,39 +293,36 @@ def _sprawl(rng: Random) -> Sketch:
     return _columns(_widths(count, rng), tops, bottoms, _between(1.5, 4, rng))
 
 
-DRAWERS: dict[str, list[Callable[[Random], Sketch]]] = {
-    "block": [
-        *[_rectangle] * 4,
-        *[_stepped_block] * 4,
-        _trapezoid,
-        _trapezoid,
-        _terrace,
-        _bowed_block,
-    ],
-    "E": [lambda rng: _wings("|_|_|", 0.8, 4, rng)],
-    "F": [lambda rng: _wings("|_|_", 0.9, 3.5, rng)],
-    "H": [_h],
-    "L": [_l, _l, _l, _l, _stepped_l, _bent_l],
-    "T": [_t],
-    "U": [
-        *[lambda rng: _wings("|_|", 0.6, 3.5, rng)] * 9,
-        lambda rng: _arc(rng.uniform(0.95, 1.6) * pi, rng.uniform(0.2, 0.5), rng),
-    ],
-    "Y": [lambda rng: _arms(_fanned(3, 0.13, rng), (1.2, 6), rng)],
-    "Z": [_z],
-    "other": [
-        _round,
-        _round,
-        _sector,
-        _triangle,
-        _triangle,
-        _cross,
-        _cross,
-        _hub,
-        _star,
-        _jagged,
-        _jagged,
-        _comb,
-        _sprawl,
-    ],
+# Each class's ways to be drawn, and how often each is chosen.
+DRAWERS: dict[str, dict[Callable[[Random], Sketch], float]] = {
+    "block": {
+        _rectangle: 4,
+        _stepped_block: 4,
+        _trapezoid: 2,
+        _terrace: 1,
+        _bowed_block: 0.5,
+        _kinked_block: 0.7,
+    },
+    "E": {partial(_wings, "|_|_|", 0.8, 4): 1},
+    "F": {partial(_wings, "|_|_", 0.9, 3.5): 1},
+    "H": {_h: 1},
+    "L": {_l: 4, _stepped_l: 1, _bent_l: 1},
+    "T": {_t: 1},
+    "U": {partial(_wings, "|_|", 0.6, 3.5): 9, _horseshoe: 1},
+    "Y": {_y: 1},
+    "Z": {_z: 1},
+    "other": {
+        _round: 2,
+        _sector: 0.7,
+        _triangle: 1.5,
+        _cross: 2,
+        _hub: 1,
+        _star: 1,
+        _jagged: 3,
+        _blob: 1.5,
+        _meander: 2,
+        _straggle: 2,
+        _comb: 1,
+        _sprawl: 1,
+    },
 }

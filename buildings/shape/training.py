@@ -18,8 +18,20 @@ from core.progress import Progress, silent
 
 BATCH_OUTLINES = 128
 LABEL_SMOOTHING = 0.01
+MAX_JITTER_SIZES = 0.03
 # How many of each class are drawn afresh in an epoch, for each labelled outline.
-SKETCH_SHARES = {"block": 0.5, "other": 0.6, "L": 0.3, "T": 0.15, "U": 0.15, "Z": 0.15, "E": 0.06, "F": 0.1, "H": 0.08, "Y": 0.06}  # fmt: skip
+SKETCH_SHARES = {
+    "block": 0.5,
+    "other": 0.7,
+    "L": 0.3,
+    "T": 0.15,
+    "U": 0.15,
+    "Z": 0.15,
+    "E": 0.06,
+    "F": 0.1,
+    "H": 0.08,
+    "Y": 0.06,
+}
 
 
 def fit(
@@ -55,16 +67,16 @@ def fit(
 
 
 def _varied(outlines: Geometries, targets: Floats, rng: Generator) -> tuple[Geometries, Floats]:
-    """The labelled outlines and fresh sketches, all stretched a little and most made dirty."""
+    """The labelled outlines twice and fresh sketches, all stretched a little, most dirtied."""
     pen = Random(rng.random())
-    lessons = [(outlines, targets)]
+    lessons = [(outlines, targets)] * 2
     for shape, share in SKETCH_SHARES.items():
         drawn = sketches(shape, int(np.ceil(share * len(outlines))), pen)
         lessons.append((drawn, _sketch_targets(shape, drawn)))
     outlines, targets = map(np.concatenate, zip(*lessons, strict=True))
     count = len(outlines)
     spacing = np.where(rng.random(count) < 0.5, np.exp(rng.uniform(-3, -0.5, count)), 100)
-    sigma = np.where(rng.random(count) < 0.7, 0.028 * rng.random(count) ** 1.5, 0)
+    sigma = np.where(rng.random(count) < 0.7, rng.uniform(0, MAX_JITTER_SIZES, count), 0)
     dense = noise.densified(noise.stretched(outlines, 0.04, rng), spacing)
     return noise.jittered(dense, sigma, rng), targets
 
