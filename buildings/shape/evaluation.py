@@ -84,8 +84,8 @@ def retrieval_scores(embeddings: Floats, labels: Texts) -> dict[str, float]:
         if t := alike.sum():
             gain = discount[alike].sum() / discount[:t].sum()
             results.append((alike[0], alike[:t].sum() / t, alike[: 2 * t].sum() / t, gain))
-    means = np.mean(results or [[np.nan] * 4], axis=0)
-    return dict(zip(("NN", "FT", "ST", "NDCG"), means.tolist(), strict=True))
+    columns = zip(("NN", "FT", "ST", "NDCG"), np.transpose(results), strict=False)
+    return {measure: float(values.mean()) for measure, values in columns}
 
 
 def _trials(test: Labelled, rng: Generator) -> Iterator[tuple[str, Geometries, Texts]]:
