@@ -17,8 +17,8 @@ USES = {
     "non_residential": Swatch("Non-residential", "#0072b2"),
 }
 SHAPES = {
-    "O": Swatch("Square block", "#ddcc77"),
-    "I": Swatch("Long block", "#88ccee"),
+    "O": Swatch("O: compact block", "#ddcc77"),
+    "I": Swatch("I: long block", "#88ccee"),
     "L": Swatch("L: one corner", "#117733"),
     "T": Swatch("T: a middle wing", "#cc6677"),
     "U": Swatch("U: two end wings", "#332288"),

@@ -13,11 +13,9 @@ import pyarrow.compute as pc
 from buildings.footprints import Footprints
 from buildings.formats import osm
 from buildings.formats.names import SOURCE_SUFFIX
+from buildings.labels import CORRECTED, NON_RESIDENTIAL, RECORDED, RESIDENTIAL
 from core.arrays import Floats, Integers, Texts
 from core.errors import ChoiceError
-
-RESIDENTIAL, NON_RESIDENTIAL = "residential", "non_residential"
-RECORDED, CORRECTED, PREDICTED = "recorded", "corrected", "predicted"
 
 OSM_RESIDENTIAL = (
     *("house", "residential", "apartments", "detached", "semidetached_house", "semi"),

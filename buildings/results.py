@@ -8,7 +8,8 @@ import pyarrow as pa
 from buildings.footprints import ExportedUses
 from buildings.formats.columns import renamed
 from buildings.formats.names import set_aside, take_back
-from buildings.records import CORRECTED, NON_RESIDENTIAL, PREDICTED, RECORDED, RESIDENTIAL, texts
+from buildings.labels import CORRECTED, NON_RESIDENTIAL, PREDICTED, RECORDED, RESIDENTIAL
+from buildings.records import texts
 from core.arrays import Floats, Integers, Texts
 
 SHAPEFILE_NAME_LENGTH = 10

@@ -73,9 +73,9 @@ def import_layer(
     facts = {"name": layer.name, "file": stored.name, "buildings": layer.building_count}
     layer.changes.create(action=Change.Action.IMPORTED, user=job.owner, after=facts)
 
-    if "context" not in surroundings:
-        context = layer if layer.feature_count else _context_at(layer.extent)
-        surroundings["context"] = context and context.pk
+    evident = layer if layer.feature_count else _context_at(layer.extent)
+    layer.context_id = surroundings.pop("context", evident and evident.pk)
+    layer.save(update_fields=["context"])
     start_classification(layer, job.owner, job, **surroundings)
     if layer.feature_count:
         _lend_context(layer, job)

@@ -2,13 +2,14 @@
 
 import csv
 from argparse import ArgumentParser, Namespace
+from collections import defaultdict
 from collections.abc import Sequence
 
 from buildings.footprints import Flaw, ReadOptions
 from buildings.records import UNKNOWN_USES, Columns
 from eaves.terminal import say
 
-MAX_FLAWS_SHOWN = 20
+MAX_IDS_SHOWN = 20
 
 
 def comma_separated(text: str) -> list[str]:
@@ -62,8 +63,10 @@ def columns(args: Namespace) -> Columns:
 
 
 def report_flaws(flaws: Sequence[Flaw]) -> None:
-    for flaw in sorted(flaws, key=lambda flaw: not flaw.skipped)[:MAX_FLAWS_SHOWN]:
-        say(f"{'Skipped' if flaw.skipped else 'Repaired'} {flaw.id}: {flaw.reason}")
-    if len(flaws) > MAX_FLAWS_SHOWN:
-        skipped = sum(flaw.skipped for flaw in flaws)
-        say(f"In all, {skipped:,} were skipped and {len(flaws) - skipped:,} repaired.")
+    """List the features that were skipped or repaired, a line for each reason."""
+    groups = defaultdict(list)
+    for flaw in flaws:
+        groups["Skipped" if flaw.skipped else "Repaired", flaw.reason].append(flaw.id)
+    for (verb, reason), ids in groups.items():
+        more = f" and {len(ids) - MAX_IDS_SHOWN:,} more" if len(ids) > MAX_IDS_SHOWN else ""
+        say(f"{verb} {len(ids):,} because {reason}: {', '.join(ids[:MAX_IDS_SHOWN])}{more}")

@@ -15,6 +15,8 @@ ASSETS = ROOT if IS_CHECKOUT else ROOT / "eaves"
 
 _DEFAULT_DATA_DIR = ROOT / "data" if IS_CHECKOUT else Path.home() / ".local/share/eaves"
 DATA_DIR = Path(os.environ.get("EAVES_DATA_DIR") or _DEFAULT_DATA_DIR).resolve()
+# Real labelled data, for the benchmarks and the real-data tests. It is not part of the project.
+REFERENCE_DATA = Path(os.environ.get("EAVES_REFERENCE_DATA") or ROOT.parent / "shared" / "data")
 
 
 def private_folder(name: str) -> Path:

@@ -17,14 +17,14 @@ WATCH_SECONDS = 2
 
 # Waits beside the program for our end of its input to close, which happens even if we are killed
 # outright, and then ends the whole process group.
-LIFELINE = 'exec 3<&0; (read -r _ <&3; kill -s KILL 0) & exec "$@" </dev/null 3<&-'
+LIFELINE = '(read -r; kill -KILL 0) <&0 & exec "$@" </dev/null'
 
 type Process = subprocess.Popen[bytes]
 
 
 @contextmanager
 def _python(*arguments: str, keep_open: Sequence[int] = (), **variables: str) -> Iterator[Process]:
-    command = ["sh", "-c", LIFELINE, "eaves", sys.executable, "-P", "-m", *arguments]
+    command = ["bash", "-c", LIFELINE, "eaves", sys.executable, "-P", "-m", *arguments]
     with subprocess.Popen(
         command,
         stdin=subprocess.PIPE,

@@ -1,5 +1,7 @@
 import os
-from pathlib import Path
+from contextlib import ExitStack
+from importlib import import_module
+from tempfile import TemporaryDirectory
 
 import pytest
 from hypothesis import settings
@@ -9,12 +11,48 @@ import core  # noqa: F401 (points PROJ and GDAL at their data before a test modu
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
+# The tests get an installation of their own, which the processes that they start share.
+_data_dir = TemporaryDirectory(prefix="eaves-")
+os.environ.pop("DATABASE_URL", None)
+os.environ["EAVES_DATA_DIR"] = _data_dir.name
+installation = import_module("eaves.installation")  # Not sooner: it reads that variable.
+installation.set_up_django()
+
+
+def pytest_unconfigure():
+    _data_dir.cleanup()
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_blocker):
+    with ExitStack() as stack:
+        with django_db_blocker.unblock():
+            stack.enter_context(installation.opened())
+        yield
+
 
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of real labelled data. Tests that need it are skipped where there is none."""
-    default = Path(__file__).parents[2] / "shared" / "data"
-    folder = Path(os.environ.get("EAVES_REFERENCE_DATA", default))
-    if not folder.is_dir():
+    from eaves.paths import REFERENCE_DATA
+
+    if not REFERENCE_DATA.is_dir():
         pytest.skip("set EAVES_REFERENCE_DATA to run the real-data tests")
-    return folder
+    return REFERENCE_DATA
+
+
+@pytest.fixture(scope="session")
+def helsinki():
+    """The demo's extract: 446 real buildings, 112 of them with a recorded use."""
+    from eaves.commands.demo import helsinki_extract
+
+    return helsinki_extract()
+
+
+@pytest.fixture
+def api(admin_user):
+    from rest_framework.test import APIClient
+
+    client = APIClient()
+    client.force_authenticate(admin_user)
+    return client

@@ -7,7 +7,7 @@ import os
 import socket
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -16,7 +16,6 @@ from eaves import installation, processes
 from eaves.terminal import say
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
-READY_TIMEOUT_SECONDS = 120
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,15 +31,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, prepare: Callable[[], None] = lambda: None) -> None:
     listener = _listen(args.host, args.port)
     address = _publish(args.host, listener.getsockname()[1], args.public_url)
-    with suppress(KeyboardInterrupt), installation.opened(), ExitStack() as stack:
+    with suppress(KeyboardInterrupt), listener, installation.opened(), ExitStack() as stack:
         from core.accounts import first_administrator, sign_in_path
 
-        started = [stack.enter_context(processes.web_server(listener))]
-        host, port = listener.getsockname()[:2]
-        listener.close()  # The server has its own copy.
-        started += [stack.enter_context(processes.cluster(queue)) for queue in processes.QUEUES]
         prepare()
-        _wait_until_ready(host, port)
+        server = stack.enter_context(processes.web_server(listener))
+        clusters = [stack.enter_context(processes.cluster(queue)) for queue in processes.QUEUES]
+        _wait_until_ready(server, *listener.getsockname()[:2])
 
         administrator = first_administrator()
         if administrator.has_usable_password():
@@ -49,7 +46,7 @@ def run(args: Namespace, prepare: Callable[[], None] = lambda: None) -> None:
             link = address + sign_in_path(administrator)
             print(f"Eaves is running. This link signs you in, once:\n\n  {link}\n", flush=True)
         say("Press Ctrl-C to stop.")
-        processes.watch(started)
+        processes.watch([server, *clusters])
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -76,13 +73,10 @@ def _publish(host: str, port: int, public_url: str) -> str:
     return f"http://{socket.gethostname() if everywhere else name}:{port}"
 
 
-def _wait_until_ready(host: str, port: int) -> None:
-    # The socket is already listening, so this request simply waits for the server to load.
-    connection = HTTPConnection(host, port, timeout=READY_TIMEOUT_SECONDS)
-    try:
-        connection.request("GET", "/healthz", headers={"Host": "localhost"})
-        connection.getresponse().read()
-    except OSError as error:
-        raise EavesError("The web server did not start. The lines above say why.") from error
-    finally:
-        connection.close()
+def _wait_until_ready(server: processes.Process, host: str, port: int) -> None:
+    while server.poll() is None:
+        with suppress(OSError), closing(HTTPConnection(host, port, timeout=1)) as connection:
+            connection.request("GET", "/healthz", headers={"Host": "localhost"})
+            connection.getresponse()
+            return
+    raise EavesError("The web server did not start. The lines above say why.")

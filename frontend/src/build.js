@@ -11,6 +11,6 @@ await build({
   format: "esm",
   target: "es2022",
   minify: true,
-  loader: { ".woff2": "file" },
+  loader: { ".woff2": "file", ".svg": "dataurl" },
   alias: { leaflet: "./src/map/leaflet.cjs" },
 });

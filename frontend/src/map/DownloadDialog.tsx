@@ -13,7 +13,7 @@ type Format = NonNullable<Schemas["ExportRequest"]["format"]>;
 const OTHER = "other";
 const FORMAT_NOTES: Partial<Record<Format, string>> = {
   gpkg: "Opens in QGIS already coloured by use.",
-  shp: "Zipped. Column names are cut to ten letters.",
+  shp: "Zipped. It cuts column names to 10 letters, and texts to 254.",
   csv: "Opens in a spreadsheet. Outlines are WKT.",
 };
 

@@ -33,9 +33,9 @@ const line = (name: string, colour: string, far: number, near: number): LayerSpe
 });
 
 export const GROUND: LayerSpecification[] = [
-  fill("homes", "#eeebe4"),
-  fill("works", "#e8e7e9"),
-  fill("green", "#dce6d3"),
+  fill("homes", "#e9e5dc"),
+  fill("works", "#e2e2e4"),
+  fill("green", "#d7e3cc"),
   fill("water", WATER),
   line("stream", WATER, 0.8, 5),
   line("coast", "#9fc2d4", 1, 3),

@@ -18,6 +18,7 @@ export interface Scene {
   /** The extract whose roads, water and land use are the background. */
   context: number | null;
   buildings?: { layer: Layer; colour: Field; filter: Selection };
+  /** The selected building or, with no `buildings`, the outlines of a preview. */
   highlight?: Geometry;
 }
 
@@ -29,12 +30,11 @@ export function styleOf({ context, buildings, highlight }: Scene): StyleSpecific
     sources: {
       ...(drawsGround && { background: tiles(context, "background") }),
       ...(buildings && { buildings: tiles(buildings.layer.id, "tiles", query(buildings)) }),
-      highlight: { type: "geojson", data: highlight ?? nothing },
+      highlight: { type: "geojson", data: highlight ?? nothing, tolerance: 0 },
     },
     layers: [
       ...(drawsGround ? GROUND : []),
-      ...(buildings ? buildingLayers(buildings.colour) : []),
-      ...highlightLayers(buildings ? 0.15 : 0.6, buildings ? 3 : 1),
+      ...(buildings ? [...buildingLayers(buildings.colour), ...SELECTED] : PREVIEWED),
       ...(drawsGround ? [STREET_NAMES] : []),
     ],
   };
@@ -85,10 +85,13 @@ function buildingLayers(field: Field): LayerSpecification[] {
   ];
 }
 
-function highlightLayers(opacity: number, width: number): LayerSpecification[] {
-  const source = "highlight";
-  return [
-    { source, id: "tint", type: "fill", paint: { "fill-color": ACCENT, "fill-opacity": opacity } },
-    { source, id: "edge", type: "line", paint: { "line-color": "#10211f", "line-width": width } },
-  ];
+function edge(id: string, colour: string, width: number): LayerSpecification {
+  const paint = { "line-color": colour, "line-width": width };
+  return { id, source: "highlight", type: "line", layout: { "line-join": "round" }, paint };
 }
+
+const SELECTED = [edge("halo", "#ffffff", 7), edge("edge", "#10211f", 3)];
+const PREVIEWED: LayerSpecification[] = [
+  { id: "tint", source: "highlight", type: "fill", paint: { "fill-color": "#6fb3ab" } },
+  edge("edge", ACCENT, 1),
+];

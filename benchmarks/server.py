@@ -1,0 +1,118 @@
+"""What the page waits for, timed through the API of a fresh installation."""
+
+import json
+import math
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from http.client import HTTPConnection
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from benchmarks.timing import timed
+from core.errors import EavesError
+
+EAVES = [sys.executable, "-m", "eaves"]
+ZOOMS = range(8, 17)
+REPEATS = 5
+IDLE_SECONDS = 3  # Lets the workers get ready again, as they do while a person reads the page.
+
+
+class Client:
+    def __init__(self, port: int, token: str) -> None:
+        self.port, self.token = port, token
+
+    def send(self, method: str, path: str, body: bytes | None = None) -> bytes:
+        headers = {"Authorization": f"Token {self.token}", "Content-Type": "application/json"}
+        connection = HTTPConnection("127.0.0.1", self.port)
+        connection.request(method, f"/api/{path}", body, headers)
+        response = connection.getresponse()
+        content = response.read()
+        connection.close()
+        if response.status >= 400:
+            raise EavesError(f"{method} {path} failed: {content[:200]!r}")
+        return content
+
+    def call(self, path: str, **order: Any) -> Any:
+        body = json.dumps(order).encode() if order else None
+        return json.loads(self.send("POST" if order else "GET", path, body))
+
+    def finished(self, job: dict[str, Any]) -> dict[str, Any]:
+        while (job := self.call(f"jobs/{job['id']}/"))["state"] in ("queued", "running"):
+            time.sleep(0.1)
+        if job["error"]:
+            raise EavesError(job["error"])
+        return job
+
+
+@contextmanager
+def serving(data_dir: Path) -> Iterator[Client]:
+    os.environ.pop("DATABASE_URL", None)
+    os.environ["EAVES_DATA_DIR"] = str(data_dir)
+    with subprocess.Popen([*EAVES, "up", "--port=0"], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            ports = (re.search(r"127\.0\.0\.1:(\d+)", line) for line in server.stdout or ())
+            port = int(next(filter(None, ports))[1])
+            yield Client(port, timed([*EAVES, "drf_create_token", "admin"]).output.split()[2])
+        finally:
+            server.terminate()
+
+
+def measure(api: Client, extract: Path) -> dict[str, str]:
+    upload = api.call("uploads/", name=extract.name, size=extract.stat().st_size)["id"]
+    api.send("PUT", f"uploads/{upload}/content/", extract.read_bytes())
+    figures = {}
+
+    def job(name: str, start: Callable[[], Any], idle: float = IDLE_SECONDS) -> dict[str, Any]:
+        time.sleep(idle)
+        began = time.perf_counter()
+        ended = api.finished(start())
+        figures[f"{name} job, s"] = f"{time.perf_counter() - began:.1f}"
+        return ended
+
+    job("Preview", lambda: api.call("previews/", upload=upload))
+    layer = "layers/{layer}/".format(
+        **job("Import", lambda: api.call("layers/", upload=upload))["result"]
+    )
+    job("Classify", lambda: api.call("jobs/")["results"][0], idle=0)
+    job("GeoPackage", lambda: api.call(f"{layer}export/", format="gpkg"))
+    time.sleep(IDLE_SECONDS)
+
+    def milliseconds(path: str) -> float:
+        def once(repeat: int) -> float:
+            began = time.perf_counter()
+            api.send("GET", path.format(repeat=repeat))
+            return 1000 * (time.perf_counter() - began)
+
+        return median(map(once, range(REPEATS)))
+
+    middle = api.call(f"{layer}buildings/?limit=1&offset={api.call(layer)['building_count'] // 2}")
+    building = f"buildings/{middle['results'][0]['id']}/"
+    tiles = [f"{layer}tiles/{_tile_at(api.call(building), zoom)}.mvt" for zoom in ZOOMS]
+    requests = {
+        "Legend": [f"{layer}summary/"],
+        "Search": [f"{layer}buildings/?search=road&limit=8"],
+        "Building": [building],
+        "Slowest tile": [f"{tile}?revision={{repeat}}" for tile in tiles],
+        "Slowest cached tile": [f"{tile}?revision=0" for tile in tiles],
+    }
+    figures |= {
+        f"{name}, ms": f"{max(map(milliseconds, paths)):.0f}" for name, paths in requests.items()
+    }
+    return figures | {
+        "Largest tile, kB": f"{max(len(api.send('GET', tile)) for tile in tiles) / 1000:.0f}"
+    }
+
+
+def _tile_at(building: dict[str, Any], zoom: int) -> str:
+    point = building["geometry"]["coordinates"]
+    while isinstance(point[0], list):
+        point = point[0]
+    x = point[0] / 360 + 0.5
+    y = 0.5 - math.asinh(math.tan(math.radians(point[1]))) / 2 / math.pi
+    return f"{zoom}/{int(x * 2**zoom)}/{int(y * 2**zoom)}"

@@ -1,0 +1,55 @@
+from pathlib import Path
+
+import pytest
+import shapely
+
+from buildings.formats.write import FORMATS
+from core.models import Job
+from tests import town
+
+
+@pytest.fixture
+def download(api, finish):
+    def download(layer, **order):
+        job = finish(api.post(f"{layer}export/", order))
+        assert job["download"], job
+        return Path(Job.objects.get(pk=job["id"]).output.path)
+
+    return download
+
+
+def test_the_source_comes_back_unchanged_beside_our_columns(register, download):
+    path = download(register)
+    rows, geometry, crs = town.read(path)
+    assert crs == town.CRS
+    assert shapely.equals_exact(geometry, town.geometry(), 0).all()
+    for name, values in town.COLUMNS.items():
+        assert [row["shape_src" if name == "shape" else name] for row in rows] == values
+    assert [row["shape"] for row in rows] == ["O", "I", "L", "U", "O"]
+    assert b"City of Test" in path.read_bytes()
+
+
+def test_a_download_takes_the_filter_and_the_chosen_crs(register, download):
+    rows, geometry, crs = town.read(download(register, shape=["L"], crs="EPSG:3879"))
+    assert ([row["ref"] for row in rows], crs) == (["003"], "EPSG:3879")
+    assert geometry[0].bounds[0] == pytest.approx(25_497_000, abs=1000)
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_imports_again_and_predictions_never_become_labels(
+    api, register, download, load, format
+):
+    def facts(layer):
+        rows = api.get(f"{layer}buildings/").data["results"]
+        return sorted(
+            (row["source_id"], row["name"], row["use_source"], row["area_m2"]) for row in rows
+        )
+
+    assert facts(load(download(register, format=format))) == facts(register)
+
+
+def test_an_empty_or_impossible_download_is_refused(api, register, finish):
+    assert (
+        "No building matches" in finish(api.post(f"{register}export/", {"shape": ["Y"]}))["error"]
+    )
+    assert "not a known" in api.post(f"{register}export/", {"crs": "EPSG:1"}).data["crs"][0]

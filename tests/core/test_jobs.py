@@ -1,0 +1,132 @@
+"""Jobs, each in a real child process."""
+
+from datetime import timedelta
+
+import pytest
+from django.contrib.auth.models import Group
+from django.core.files.base import ContentFile
+from django.db import transaction
+from django.utils import timezone
+from django_q.models import OrmQ
+
+from core.errors import ChoiceError, EavesError
+from core.jobs import child, queue, supervisor, upkeep
+from core.models import Job
+from core.progress import silent
+from tests.core.tasks import work
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+
+def start(**arguments):
+    return queue.start(work, "Work", None, **arguments)
+
+
+def fresh(job):
+    return Job.objects.get(pk=job.pk)
+
+
+def silence(job, **fields):
+    Job.objects.filter(pk=job.pk).update(heartbeat=timezone.now() - 2 * upkeep.SILENCE, **fields)
+
+
+def test_a_job_reports_its_progress_and_keeps_its_result():
+    job, seen = start(), []
+    result = supervisor.run_here(job, lambda *report: seen.append((*report, fresh(job).progress)))
+    assert result == {"answer": 42}
+    assert seen[0][:2] == (0.5, "Half way")
+    assert seen[0][2] >= 0.5
+    assert (fresh(job).state, fresh(job).progress) == ("succeeded", 1)
+    assert "Half way" in fresh(job).log
+
+
+def test_a_job_that_is_offered_twice_runs_once():
+    job = start()
+    supervisor.run_here(job, silent)
+    supervisor.take(job.pk)
+    assert (fresh(job).attempts, Group.objects.count()) == (1, 1)
+
+
+@pytest.mark.parametrize(
+    ("then", "message"),
+    [("refuse", "upside down"), ("crash", "stopped abruptly"), ("divide", "fault of its own")],
+)
+def test_a_failure_is_told_plainly_and_leaves_nothing(then, message):
+    job = start(then=then)
+    with pytest.raises(EavesError, match=message):
+        supervisor.run_here(job, silent)
+    assert fresh(job).state == "failed"
+    assert not Group.objects.exists()
+    assert ("ZeroDivisionError" in fresh(job).log) == (then == "divide")
+
+
+def test_a_question_comes_with_its_choices():
+    with pytest.raises(ChoiceError) as raised:
+        supervisor.run_here(start(then="ask"), silent)
+    assert (raised.value.option, raised.value.choices) == ("layer", ["a", "b"])
+
+
+def test_cancel_stops_a_running_job_and_retry_runs_it_again(tmp_path, api):
+    gate = tmp_path / "go on"
+    job = start(until=str(gate))
+    with pytest.raises(EavesError, match="cancelled"):
+        supervisor.run_here(job, lambda *_: api.post(f"/api/jobs/{job.pk}/cancel/"))
+    assert not Group.objects.exists()
+    assert api.post(f"/api/jobs/{job.pk}/cancel/").status_code == 400
+
+    gate.touch()
+    assert api.post(f"/api/jobs/{job.pk}/retry/").data["state"] == "queued"
+    assert supervisor.run_here(job, silent) == {"answer": 42}
+    assert api.post(f"/api/jobs/{job.pk}/retry/").status_code == 400
+
+
+def test_a_run_that_lost_its_claim_cannot_commit():
+    job = start()
+    Job.objects.update(state="running", claim="00000000-0000-0000-0000-000000000001")
+    stale = fresh(job)
+    Job.objects.update(claim="00000000-0000-0000-0000-000000000002")
+    child.execute(stale, silent)
+    assert (fresh(job).state, Group.objects.count()) == ("running", 0)
+
+
+def test_a_job_is_not_offered_if_its_transaction_fails():
+    with transaction.atomic():
+        start()
+        transaction.set_rollback(True)
+    assert not OrmQ.objects.exists()
+
+
+def test_a_silent_job_is_queued_again_until_its_attempts_run_out():
+    alive, dead, hopeless = start(), start(), start()
+    Job.objects.update(state="running", attempts=1)
+    silence(dead)
+    silence(hopeless, attempts=upkeep.MAX_ATTEMPTS)
+    upkeep.reap()
+    assert [fresh(job).state for job in (alive, dead, hopeless)] == ["running", "queued", "failed"]
+
+
+def test_a_lost_offer_is_made_again_once():
+    job = start()
+    OrmQ.objects.all().delete()
+    for _ in range(2):
+        silence(job)
+        upkeep.reap()
+    assert OrmQ.objects.count() == 1
+
+
+def test_stopping_a_worker_costs_its_job_no_attempt():
+    job = start()
+    Job.objects.update(state="running", attempts=1, worker="here")
+    upkeep.hand_back("here")
+    assert (fresh(job).state, fresh(job).attempts) == ("queued", 0)
+
+
+def test_a_download_is_kept_for_a_week(api):
+    old, new = start(), start()
+    for job, days in ((old, 8), (new, 6)):
+        job.finished = timezone.now() - timedelta(days=days)
+        job.output.save("out.csv", ContentFile(b"a"))
+    upkeep.tidy()
+    assert api.get(f"/api/jobs/{old.pk}/download/").status_code == 404
+    assert api.get(f"/api/jobs/{new.pk}/download/").status_code == 200
+    assert not old.output.storage.exists(old.output.name)
