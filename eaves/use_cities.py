@@ -55,7 +55,7 @@ def read_cities(args: Namespace) -> list[City]:
                 )
             if extract and not city.features.has(CONTEXT_LAYERS).any():
                 raise EavesError(
-                    f"{args.context.name} does not cover {city.name}. Check the extract and the CRS."
+                    f"{args.context.name} does not cover {city.name}. Check both files."
                 )
             cities[city.name] = city
     return [cities[name] for name in sorted(cities)]

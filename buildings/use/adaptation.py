@@ -8,6 +8,7 @@ a second opinion and not an echo, and those same answers decide whether the corr
 
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 
 import lightgbm
 import numpy as np
@@ -17,6 +18,7 @@ from buildings.use.blocks import block_folds
 from buildings.use.examples import SEED, enough_known, sample_known
 from buildings.use.features import Features
 from buildings.use.neighbours import NEIGHBOUR_COUNTS, known_mean
+from buildings.use.ranges import batches
 from buildings.use.trees import REPEATABLE
 from core.arrays import Floats, Integers, Mask
 from core.scores import macro_f1
@@ -28,15 +30,18 @@ UNSURVEYED_SHARE = 0.4
 # How fast a neighbour's vote fades with its difference in ln(area) plus that in ln(perimeter).
 LIKENESS_SCALE = 0.3
 ROWS_AT_ONCE = 100_000
-SETTINGS = {
-    "num_iterations": 60,
-    "learning_rate": 0.12,
+# So that a few distant or unlike neighbours count for little.
+PRIOR_VOTE = 0.02
+SETTINGS = REPEATABLE | {
+    "num_iterations": 70,
+    "learning_rate": 0.2,
     "num_leaves": 15,
     "min_data_in_leaf": 10,
     "feature_fraction": 0.3,
-    "lambda_l2": 5,
+    "extra_trees": True,
+    "lambda_l2": 3,
     "max_bin": 31,
-    "num_threads": 1,  # the folds run side by side instead
+    "num_threads": 1,  # The folds run side by side instead.
 }
 
 
@@ -55,47 +60,50 @@ class Adaptation:
 def adapt(features: Features, log_odds: Floats) -> Adaptation | None:
     """None if too few uses are recorded, or if they all lie in one block."""
     use = features.residential
-    known = ~np.isnan(use)
-    count = min(FOLDS, len(np.unique(features.blocks[known])))
-    if count < 2 or not enough_known(use):
+    sample, weight = sample_known(use, MAX_EXAMPLES_PER_USE, np.random.default_rng(SEED))
+    folds = block_folds(features.blocks, use, FOLDS)
+    if not enough_known(use) or len(set(folds[sample])) < 2:
         return None
-    fold = block_folds(features.blocks, use, count)
-    random = np.random.default_rng(SEED)
-    sample, weight = sample_known(use, MAX_EXAMPLES_PER_USE, random)
-    unsurveyed = random.random(len(sample)) < UNSURVEYED_SHARE
-    data = lightgbm.Dataset(
-        _inputs(features, log_odds, sample, unsurveyed),
-        use[sample],
-        weight=np.sqrt(weight),
-        init_score=log_odds[sample] + np.log(weight[0] / weight[-1]) / 2,
-        params=REPEATABLE | SETTINGS,
-    ).construct()
-    parts = [
-        data.subset(np.flatnonzero(fold[sample] != k).tolist()).construct() for k in range(count)
-    ]
+    boosters = _fit(features, log_odds, sample, weight, folds[sample])
+    learnt_from = ~np.isnan(use) & np.isin(folds, list(boosters))
 
-    with ThreadPoolExecutor() as pool:
-        boosters = list(pool.map(lambda part: lightgbm.train(REPEATABLE | SETTINGS, part), parts))
-
-    def corrected(rows: Integers, unsurveyed: bool) -> Floats:
+    def corrected(rows: Integers, unsurveyed: bool = False) -> Floats:
         values = _inputs(features, log_odds, rows, np.full(len(rows), unsurveyed))
-        answers = np.full((count, len(rows)), np.nan)
-        for k, booster in enumerate(boosters):
-            unseen = ~known[rows] | (fold[rows] == k)
-            if unseen.any():
-                answers[k, unseen] = booster.predict(values[unseen], raw_score=True)
+        answers = np.full((len(boosters), len(rows)), np.nan)
+        for answer, (fold, booster) in zip(answers, boosters.items(), strict=True):
+            if (unseen := ~learnt_from[rows] | (folds[rows] == fold)).any():
+                answer[unseen] = booster.predict(values[unseen], raw_score=True)
         return log_odds[rows] + known_mean(answers)
 
-    batches = np.array_split(np.arange(len(use)), len(use) // ROWS_AT_ONCE + 1)
-    adapted = np.concatenate([corrected(rows, unsurveyed=False) for rows in batches])
-    # The sample stands for every recorded building.
-    times = np.diff(np.cumsum(weight).round(), prepend=0).astype(int)
-
     def score(answers: Floats) -> float:
+        """Each of the sample counts as many times as the buildings that it stands for."""
+        times = np.diff(np.cumsum(weight).round(), prepend=0).astype(int)
         return macro_f1(np.repeat(use[sample] == 1, times), np.repeat(answers >= 0, times))
 
+    adapted = np.concatenate([corrected(rows) for rows in batches(len(use), ROWS_AT_ONCE)])
     after = (score(adapted[sample]) + score(corrected(sample, unsurveyed=True))) / 2
     return Adaptation(adapted, score(log_odds[sample]), after)
+
+
+def _fit(
+    features: Features, log_odds: Floats, rows: Integers, weight: Floats, folds: Integers
+) -> dict[int, lightgbm.Booster]:
+    """For each fold, trees that were fitted without it."""
+    unsurveyed = np.random.default_rng(SEED).random(len(rows)) < UNSURVEYED_SHARE
+    # Sampling thins out the commoner use. Weights make up for half of that, in log-odds, and an
+    # offset for the rest, so that the rarer use is not drowned and probabilities stay true.
+    data = lightgbm.Dataset(
+        _inputs(features, log_odds, rows, unsurveyed),
+        features.residential[rows],
+        weight=np.sqrt(weight),
+        init_score=log_odds[rows] + np.log(weight[0] / weight[-1]) / 2,
+        params=SETTINGS,
+    )
+    parts = {k: data.subset(np.flatnonzero(folds != k).tolist()).construct() for k in set(folds)}
+    with ThreadPoolExecutor() as pool:
+        return dict(
+            zip(parts, pool.map(partial(lightgbm.train, SETTINGS), parts.values()), strict=True)
+        )
 
 
 def _inputs(features: Features, log_odds: Floats, rows: Integers, unsurveyed: Mask) -> Floats:
@@ -104,19 +112,16 @@ def _inputs(features: Features, log_odds: Floats, rows: Integers, unsurveyed: Ma
     expected = near.values(expit(log_odds))
     use = near.values(features.residential)
     use[unsurveyed & (near.values(features.blocks) == features.blocks[rows])] = np.nan
-    sizes = (np.log(features.column(name)) for name in ("shape.area", "shape.perimeter"))
-    likeness = np.exp(
-        -sum(np.abs(size[rows] - near.values(size)) for size in sizes) / LIKENESS_SCALE
-    )
+    surprise = use - expected
+    size, outline = (np.log(features.column(name)) for name in ("shape.area", "shape.perimeter"))
+    unlike = np.abs(size[rows] - near.values(size)) + np.abs(outline[rows] - near.values(outline))
+    likeness = np.exp(-unlike / LIKENESS_SCALE)
     closeness = 1 / np.arange(1, len(use) + 1, dtype=np.float32)[:, None]
 
     columns = [log_odds[rows], known_mean(likeness * expected) / known_mean(likeness + 1e-6)]
     for count in NEIGHBOUR_COUNTS:
-        columns += [known_mean(each[:count]) for each in (use, use - expected, expected)]
+        columns += [known_mean(each[:count]) for each in (use, surprise, expected)]
     for vote in (likeness, closeness, likeness * closeness):
-        yes, no, surprise = (
-            np.nansum(vote * each, axis=0) for each in (use, 1 - use, use - expected)
-        )
-        doubt = 0.02
-        columns += [np.log((yes + doubt) / (no + doubt)), surprise / (yes + no + 5 * doubt)]
-    return np.column_stack([features.values[rows], *columns]).astype(np.float32)
+        yes, no = (np.nansum(vote * each, axis=0) + PRIOR_VOTE for each in (use, 1 - use))
+        columns += [np.log(yes / no), np.nansum(vote * surprise, axis=0) / (yes + no)]
+    return np.hstack([features.values[rows], np.column_stack(columns)], dtype=np.float32)

@@ -17,8 +17,8 @@ import shapely
 from scipy.spatial import KDTree
 
 from buildings.use.blocks import grid_cells
+from buildings.use.ranges import batches, runs
 from buildings.use.tags import POI_CATEGORIES
-from buildings.use.walls import runs
 from core.arrays import Floats, Geometries, Integers, Mask
 
 UNIT_RADIUS_M = 200.0
@@ -54,8 +54,7 @@ def colocation(outlines: Geometries, points: Floats, categories: Integers) -> Fl
 def _groups(corners: Floats) -> Iterator[Integers]:
     cells = grid_cells(corners, GROUP_WIDTH_M)
     for cell in np.split(np.argsort(cells), np.cumsum(np.bincount(cells))[:-1]):
-        for start in range(0, len(cell), GROUP_BUILDINGS):
-            yield cell[start : start + GROUP_BUILDINGS]
+        yield from (cell[rows] for rows in batches(len(cell), GROUP_BUILDINGS))
 
 
 def _units(outlines: Geometries, bounds: Floats, pois: Geometries, points: Floats) -> Mask:

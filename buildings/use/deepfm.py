@@ -7,6 +7,7 @@ import numpy as np
 
 from buildings.use.examples import draw_examples
 from buildings.use.features import PAPER_FEATURES, Features
+from buildings.use.ranges import batches
 from core.arrays import Floats
 from core.errors import EavesError
 
@@ -45,5 +46,5 @@ class DeepFM:
 
     def log_odds(self, features: Features) -> Floats:
         values = features.select(self.inputs)
-        batches = np.array_split(values, len(values) // ROWS_AT_ONCE + 1)
-        return np.concatenate([self._session.run(None, {"features": b})[0] for b in batches])
+        inputs = ({"features": values[rows]} for rows in batches(len(values), ROWS_AT_ONCE))
+        return np.concatenate([self._session.run(None, batch)[0] for batch in inputs])

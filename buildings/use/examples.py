@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from buildings.use.features import CONTEXT_LAYERS, OPTIONAL_LAYERS, Features, in_layers
+from buildings.use.features import CONTEXT_LAYERS, Features, in_layers
 from core.arrays import Floats, Integers
 from core.errors import EavesError
 
@@ -14,9 +14,15 @@ MAX_EXAMPLES_PER_USE = 30_000
 # A city with fewer known uses than this counts for less than the others.
 FULL_WEIGHT_KNOWN = 1500
 # 0 keeps a city's share of residential buildings, and 1 makes both uses weigh the same.
-BALANCE = 0.3
-LAYER_MISSING_SHARE = 0.15
-RECORD_MISSING_SHARE = 0.5
+BALANCE = 0.5
+# How often training hides each layer. Registers have few of OpenStreetMap's names and addresses,
+# and a small file has no city or neighbours to compare with.
+MISSING_SHARES = dict.fromkeys(CONTEXT_LAYERS, 0.15) | {
+    "record": 0.5,
+    "light": 0.15,
+    "city": 0.3,
+    "neighbours": 0.05,
+}
 SEED = 0
 
 
@@ -44,16 +50,16 @@ def draw_examples(cities: Sequence[Features], names: Sequence[str]) -> Examples:
         rows, weight = sample_known(city.residential, MAX_EXAMPLES_PER_USE // len(cities), random)
         use = city.residential[rows].astype(int)
         weight *= np.bincount(use, weight)[use] ** -BALANCE
-        weight *= min(len(rows), FULL_WEIGHT_KNOWN) / max(weight.sum(), 1)
+        weight *= min(len(rows), FULL_WEIGHT_KNOWN) / np.maximum(weight.sum(), 1)
         drawn.append((city.select(names)[rows], use, weight))
     values, residential, weight = (np.concatenate(part) for part in zip(*drawn, strict=True))
 
     values = np.tile(values, (2, 1))
     bare = np.arange(len(values)) >= len(residential)
-    for layer in OPTIONAL_LAYERS:
-        share = RECORD_MISSING_SHARE if layer == "record" else LAYER_MISSING_SHARE
+    for layer, share in MISSING_SHARES.items():
         missing = (random.random(len(values)) < share) | (bare & (layer in CONTEXT_LAYERS))
-        values[np.ix_(missing, in_layers(names, [layer]))] = np.nan
+        hidden = [layer, "city"] if layer == "neighbours" else [layer]
+        values[np.ix_(missing, in_layers(names, hidden))] = np.nan
     return Examples(
         list(names), values, np.tile(residential, 2), np.tile(weight / weight.mean(), 2)
     )

@@ -12,10 +12,15 @@ import numpy as np
 import shapely
 
 from buildings.use import tags
+from buildings.use.attachment import attachment
 from buildings.use.blocks import BLOCK_WIDTH_M, grid_cells
 from buildings.use.colocation import TRIPLE_NAMES
 from buildings.use.indicators import INDICATORS, shape_indicators
-from buildings.use.neighbours import Neighbours, attachment, compare_with_neighbours, known_mean
+from buildings.use.neighbours import (
+    NEIGHBOUR_COUNTS,
+    Neighbours,
+    compare_with_neighbours,
+)
 from buildings.use.scene import Scene
 from buildings.use.surroundings import Surroundings, centres_of
 from buildings.use.walls import Walls
@@ -37,6 +42,8 @@ LIGHT_CLASS_EDGES_SD = (-2, -1, 0, 1, 2)
 # In OpenStreetMap a name marks a building as special. Where most have one, it says nothing.
 MAX_NAMED_SHARE = 0.5
 COPY_WITHIN_M = 0.01
+# Fewer may be one estate or one street, whose usual size is not that of a house.
+MIN_CITY_BUILDINGS = 300
 
 type Columns = dict[str, Floats]
 
@@ -95,7 +102,9 @@ def measure(scene: Scene) -> Features:
         shape, near = shape_indicators(outlines, walls), finding.result()
         layers = {
             "shape": shape,
-            "neighbours": compare_with_neighbours(shape, near) | attaching.result(),
+            "neighbours": compare_with_neighbours(shape, near),
+            "city": _compare_with_city(shape["area"]),
+            "attachment": attaching.result(),
             "roads": roads.result(),
             "land": land.result(),
             "pois": pois.result(),
@@ -106,18 +115,29 @@ def measure(scene: Scene) -> Features:
     names = [f"{layer}.{name}" for layer, columns in layers.items() for name in columns]
     every = [column for columns in layers.values() for column in columns.values()]
     values = np.stack(every, axis=1, dtype=np.float32)
+    if len(outlines) <= max(NEIGHBOUR_COUNTS):
+        values[:, in_layers(names, ["neighbours"])] = np.nan
+    if len(outlines) < MIN_CITY_BUILDINGS:
+        values[:, in_layers(names, ["city"])] = np.nan
     residential = _agreed_use(scene.residential, rows)
     return Features(names, values, residential, grid_cells(centres, BLOCK_WIDTH_M), near, rows)
 
 
 def light_classes(radiance: Floats) -> Floats:
     """Class night light from 0 to 5, with edges at the mean and 1 and 2 standard deviations off."""
-    mean = known_mean(radiance)
-    deviation = np.sqrt(known_mean((radiance - mean) ** 2))
-    classes = (radiance[:, None] >= mean + deviation * np.array(LIGHT_CLASS_EDGES_SD)).sum(axis=1)
-    return np.where(
-        np.isnan(radiance) | (np.fmax.reduce(radiance) == np.fmin.reduce(radiance)), np.nan, classes
-    )
+    known = radiance[~np.isnan(radiance)]
+    if len(np.unique(known)) < 2:
+        return np.full(len(radiance), np.nan)
+    classes = np.digitize(radiance, known.mean() + known.std() * np.array(LIGHT_CLASS_EDGES_SD))
+    return np.where(np.isnan(radiance), np.nan, classes)
+
+
+def _compare_with_city(area: Floats) -> Columns:
+    """Most of a city's buildings are homes, whatever size homes are there."""
+    return {
+        "size_rank": np.searchsorted(np.sort(area), area) / len(area),
+        "area_over_median": area / np.median(area),
+    }
 
 
 def _distinct(outlines: Geometries, centres: Floats) -> tuple[Integers, Integers]:
@@ -135,9 +155,8 @@ def _agreed_use(residential: Floats, rows: Integers) -> Floats:
 
 def _record(scene: Scene, distinct: Integers, near: Neighbours) -> Columns:
     """Names and addresses count only where some buildings have them and others do not."""
-    floors, named, addressed = (
-        values[distinct] for values in (scene.floors, scene.has_name, scene.has_address)
-    )
+    floors = scene.floors[distinct]
+    named, addressed = scene.has_name[distinct], scene.has_address[distinct]
     name = np.where(0 < named.mean() <= MAX_NAMED_SHARE, named, np.nan)
     address = np.where(0 < addressed.mean() < 1, addressed, np.nan)
     return {
@@ -153,14 +172,11 @@ def _record(scene: Scene, distinct: Integers, near: Neighbours) -> Columns:
 def _add_neighbours_context(layers: dict[str, Columns], near: Neighbours) -> None:
     neighbours, roads, land, pois = (layers[name] for name in ("neighbours", *CONTEXT_LAYERS))
     street = roads["distance_to_street"]
-    neighbours["touching_of_8"] = near.mean(neighbours["touching"], 8)
+    neighbours["touching_of_8"] = near.mean(layers["attachment"]["touching"], 8)
     roads["setback_over_8"] = street - near.mean(street, 8)
     roads["setback_over_nearest"] = street - near.values(street, 1)[0]
     roads["front_to_street"] = street - layers["shape"]["length"] / 2
     land["residential_among_32"] = near.mean(land["inside_residential"])
-    land["residential_in_city"] = np.where(
-        np.isnan(land["inside_residential"]), np.nan, known_mean(land["inside_residential"])
-    )
     occupied = np.minimum(pois["any_inside"], 1)
     pois["occupied_among_8"] = near.mean(occupied, 8)
     pois["occupied_among_32"] = near.mean(occupied)

@@ -20,6 +20,7 @@ from core.progress import Progress, silent
 
 TASK = "use"
 SHIPPED = Path(__file__).parent / "weights"
+WELL_COVERED_SHARE = 0.95
 LAYER_WORDS = {"roads": "roads", "land": "land use", "pois": "points of interest"}
 
 type Classifier = Trees | DeepFM
@@ -85,17 +86,17 @@ def _evidence(features: Features) -> str:
             "land use or points of interest were found near them"
         )
     covered = features.has(CONTEXT_LAYERS).mean()
-    extent = f" (found near only {covered:.0%} of them)" if covered < 0.95 else ""
+    extent = f" (found near only {covered:.0%} of them)" if covered < WELL_COVERED_SHARE else ""
     *most, last = ["the buildings", *present]
     return f"Use was predicted from {', '.join(most)} and {last}{extent}"
 
 
 def _learning(features: Features, adaptation: Adaptation | None) -> str:
     known = np.count_nonzero(~np.isnan(features.residential))
+    if not known:
+        return ""
     if adaptation is None:
-        return f"; the recorded uses ({known:,}) are too few or too alike to learn from" * bool(
-            known
-        )
+        return f"; the recorded uses ({known:,}) are too few or too close together to learn from"
     before, after = adaptation.score_before, adaptation.score_after
     if adaptation.helps:
         return (

@@ -1,23 +1,18 @@
-"""Which buildings stand near or against each other, and how each compares with those."""
+"""Which buildings stand near each other, and how each compares with those."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import shapely
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from buildings.use.walls import Walls, runs
-from core.arrays import Floats, Geometries, Integers
+from buildings.use.ranges import batches
+from core.arrays import Floats, Integers
 
 NEIGHBOUR_COUNTS = (2, 8, 32)
-# A wall is shared if another building lies this far outside its middle.
-SHARED_WITHIN_M = 0.4
 # Two buildings are twins if their areas and their perimeters differ by about this share, together.
 TWIN_WITHIN_SHARE = 0.1
-PAIRS_AT_ONCE = 200_000
+BUILDINGS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -32,13 +27,14 @@ class Neighbours:
     @classmethod
     def of(cls, centres: Floats) -> Self:
         """Of buildings with the same centre, each may take another's place, but never its own."""
-        count = max(NEIGHBOUR_COUNTS)
-        distance, index = KDTree(centres).query(centres, k=count + 1)
-        others = np.where(
-            index[:, 1:] == np.arange(len(index))[:, None], index[:, :1], index[:, 1:]
-        )
-        distance[np.isinf(distance)] = np.nan
-        return cls(others.T.astype(np.int32, "C"), distance[:, 1:].T.astype(np.float32, "C"))
+        count, tree = max(NEIGHBOUR_COUNTS), KDTree(centres)
+        index = np.empty((count, len(centres)), dtype=np.int32)
+        distance = np.empty(index.shape, dtype=np.float32)
+        for rows in batches(len(centres), BUILDINGS_AT_ONCE):
+            metres, found = (each.T for each in tree.query(centres[rows], k=count + 1))
+            index[:, rows] = np.where(found[1:] == rows, found[0], found[1:])
+            distance[:, rows] = np.where(np.isinf(metres[1:]), np.nan, metres[1:])
+        return cls(index, distance)
 
     def __getitem__(self, buildings: Integers) -> Self:
         return type(self)(self.index[:, buildings], self.distance[:, buildings])
@@ -70,8 +66,6 @@ def compare_with_neighbours(shape: dict[str, Floats], near: Neighbours) -> dict[
     columns = {
         "gap_to_nearest": near.distance[0] - np.sqrt(shape["area"]),
         "size_over_nearest": smaller_by[0],
-        "size_rank_in_city": np.searchsorted(np.sort(size), size) / len(size),
-        "size_over_city_median": size - np.median(size),
         "alignment_with_8": known_mean(np.cos(heading - near.values(heading, 8))),
         "corners_of_8": near.mean(shape["corners"], 8),
         "width_of_8": near.mean(shape["width"], 8),
@@ -92,48 +86,3 @@ def compare_with_neighbours(shape: dict[str, Floats], near: Neighbours) -> dict[
             f"twins_among_{count}": twin[:count].sum(axis=0, dtype=np.float32),
         }
     return columns
-
-
-def attachment(outlines: Geometries, walls: Walls) -> dict[str, Floats]:
-    """Shared walls, and the block that buildings form by sharing them."""
-    count, area = len(outlines), shapely.area(outlines)
-    wall, one, other = _shared_walls(outlines, walls)
-    shared = np.zeros(len(walls.length))
-    shared[wall] = walls.length[wall]
-    graph = coo_array((np.ones(len(one)), (one, other)), shape=(count, count))
-    one, other = (graph + graph.T).nonzero()
-    _, block = connected_components(graph, directed=False)
-    largest = np.full(count, np.nan)
-    np.fmax.at(largest, one, area[other])
-    with np.errstate(invalid="ignore", divide="ignore"):
-        return {
-            "touching": np.bincount(one, minlength=count).astype(float),
-            "shared_wall_share": walls.total(shared) / walls.total(walls.length),
-            "area_share_beside_largest_touching": area / (area + largest),
-            "buildings_in_block": np.bincount(block)[block].astype(float),
-            "block_area": np.bincount(block, area)[block],
-            "area_over_block_mean": area / (np.bincount(block, area) / np.bincount(block))[block],
-        }
-
-
-def _shared_walls(outlines: Geometries, walls: Walls) -> Integers:
-    """Three rows: each shared wall, its building, and the building beyond it."""
-    outward = np.repeat(np.where(shapely.is_ccw(walls.rings), 1, -1), walls.count)
-    step = outward * SHARED_WITHIN_M / np.maximum(walls.length, SHARED_WITHIN_M)
-    x = walls.start[:, 0] + walls.vector[:, 0] / 2 + step * walls.vector[:, 1]
-    y = walls.start[:, 1] + walls.vector[:, 1] / 2 - step * walls.vector[:, 0]
-    west, south, east, north = shapely.bounds(outlines).T
-    margin = SHARED_WITHIN_M
-    reach = shapely.box(west - margin, south - margin, east + margin, north + margin)
-    pairs = shapely.STRtree(outlines).query(reach)
-    pairs = pairs[:, pairs[0] != pairs[1]]
-    found = []
-    for one, other in np.array_split(pairs, pairs.shape[1] // PAIRS_AT_ONCE + 1, axis=1):
-        pair, wall = runs(walls.first[one], walls.count[one])
-        beyond, px, py = other[pair], x[wall], y[wall]
-        hit = (
-            (west[beyond] < px) & (px < east[beyond]) & (south[beyond] < py) & (py < north[beyond])
-        )
-        hit[hit] = shapely.intersects_xy(outlines[beyond[hit]], px[hit], py[hit])
-        found.append(np.stack([wall[hit], one[pair[hit]], beyond[hit]]))
-    return np.hstack(found)

@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 from buildings.context import Context
 from buildings.use import tags
 from buildings.use.colocation import TRIPLE_NAMES, colocation
-from core.arrays import Floats, Geometries, Mask
+from core.arrays import Floats, Geometries, Integers, Mask
 
 REACH_M = 1000.0
 # Lines are searched by points this far apart, so a distance is too long by half of it at most.
@@ -30,8 +30,8 @@ class Surroundings:
     centres: Floats
     geometry: Geometries
     """The context's."""
-    tags: tags.Tags
-    dimension: Mask
+    tagged: tags.Tags
+    dimension: Integers
 
     @classmethod
     def of(cls, outlines: Geometries, centres: Floats, context: Context) -> Self:
@@ -72,13 +72,13 @@ class Surroundings:
         columns["area_of_residential_zone"] = zones["residential"]
         columns["area_of_institution"] = grounds["institution"]
         for name, kind in (tags.AREAS_OF_INTEREST | {"car_park": tags.CAR_PARKS}).items():
-            distance = distance_to(self.geometry[self.tags.are(kind)], self.centres)
+            distance = distance_to(self.geometry[self.tagged.are(kind)], self.centres)
             columns[f"distance_to_{name}"] = np.where(area_around(kind) > 0, 0, distance)
         return columns
 
     def pois(self) -> dict[str, Floats]:
         """POIs inside the footprint, metres to the nearest ones, and their co-location."""
-        category = self.tags.first_of(tags.POI_CATEGORIES)
+        category = self.tagged.first_of(tags.POI_CATEGORIES)
         rows = np.flatnonzero(category >= 0)
         # A pharmacy that is tagged both as an amenity and as health care is one POI.
         points, once = np.unique(centres_of(self.geometry[rows]), axis=0, return_index=True)
@@ -96,9 +96,9 @@ class Surroundings:
         return columns | {name: np.where(mapped, n, np.nan) for name, n in counts.items()}
 
     def _occupants(self, is_poi: Mask) -> dict[str, Floats]:
-        kinds = {name: self.tags.are(kind) for name, kind in tags.OCCUPANTS.items()}
+        kinds = {name: self.tagged.are(kind) for name, kind in tags.OCCUPANTS.items()}
         for name in ("transport", "industry", "education", "public", "business"):
-            kinds[name] = self.tags.are(tags.POI_CATEGORIES[name])
+            kinds[name] = self.tagged.are(tags.POI_CATEGORIES[name])
         kinds["any"] = is_poi | np.any(list(kinds.values()), axis=0)
         rows = np.flatnonzero(kinds["any"] & (self.dimension != 1))
         places = shapely.point_on_surface(self.geometry[rows])
@@ -115,7 +115,7 @@ class Surroundings:
         return columns | {"areas_inside": np.bincount(building, whole, count)}
 
     def _select(self, kind: tags.Kind, dimension: int) -> Geometries:
-        return self.geometry[self.tags.are(kind) & (self.dimension == dimension)]
+        return self.geometry[self.tagged.are(kind) & (self.dimension == dimension)]
 
 
 def centres_of(geometries: Geometries) -> Floats:

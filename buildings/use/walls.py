@@ -53,9 +53,3 @@ def _largest_parts(outlines: Geometries) -> Geometries:
     polygons = outlines.copy()
     polygons[several] = parts[by_size[largest]]
     return polygons
-
-
-def runs(first: Integers, count: Integers) -> tuple[Integers, Integers]:
-    """Lay the ranges `first[i] : first[i] + count[i]` end to end. Gives each `i` and each value."""
-    owner = np.repeat(np.arange(len(first)), count)
-    return owner, np.arange(len(owner)) + (first - np.cumsum(count) + count)[owner]

@@ -1,0 +1,60 @@
+"""Which buildings share walls, and the terraces and blocks that they form."""
+
+import numpy as np
+import shapely
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from buildings.use.ranges import batches, runs
+from buildings.use.walls import Walls
+from core.arrays import Floats, Geometries, Integers
+
+# A wall is shared if another building lies this far outside its middle.
+SHARED_WITHIN_M = 0.4
+PAIRS_AT_ONCE = 200_000
+
+
+def attachment(outlines: Geometries, walls: Walls) -> dict[str, Floats]:
+    """A block is all the buildings that shared walls join. Areas are in square metres."""
+    count, area = len(outlines), shapely.area(outlines)
+    wall, one, other = _shared_walls(outlines, walls)
+    shared = np.zeros(len(walls.length))
+    shared[wall] = walls.length[wall]
+    graph = coo_array((np.ones(len(one)), (one, other)), shape=(count, count))
+    one, other = (graph + graph.T).nonzero()
+    _, block = connected_components(graph, directed=False)
+    largest = np.full(count, np.nan)
+    np.fmax.at(largest, one, area[other])
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return {
+            "touching": np.bincount(one, minlength=count).astype(float),
+            "shared_wall_share": walls.total(shared) / walls.total(walls.length),
+            "area_share_beside_largest_touching": area / (area + largest),
+            "buildings_in_block": np.bincount(block)[block].astype(float),
+            "block_area": np.bincount(block, area)[block],
+            "area_over_block_mean": area / (np.bincount(block, area) / np.bincount(block))[block],
+        }
+
+
+def _shared_walls(outlines: Geometries, walls: Walls) -> Integers:
+    """Three rows: each shared wall, its building, and the building beyond it."""
+    outward = np.repeat(np.where(shapely.is_ccw(walls.rings), 1, -1), walls.count)
+    step = outward * SHARED_WITHIN_M / np.maximum(walls.length, SHARED_WITHIN_M)
+    x = walls.start[:, 0] + walls.vector[:, 0] / 2 + step * walls.vector[:, 1]
+    y = walls.start[:, 1] + walls.vector[:, 1] / 2 - step * walls.vector[:, 0]
+    west, south, east, north = shapely.bounds(outlines).T
+    margin = SHARED_WITHIN_M
+    reach = shapely.box(west - margin, south - margin, east + margin, north + margin)
+    pairs = shapely.STRtree(outlines).query(reach)
+    pairs = pairs[:, pairs[0] != pairs[1]]
+    found = []
+    for batch in batches(pairs.shape[1], PAIRS_AT_ONCE):
+        one, other = pairs[:, batch]
+        pair, wall = runs(walls.first[one], walls.count[one])
+        beyond, px, py = other[pair], x[wall], y[wall]
+        hit = (
+            (west[beyond] < px) & (px < east[beyond]) & (south[beyond] < py) & (py < north[beyond])
+        )
+        hit[hit] = shapely.intersects_xy(outlines[beyond[hit]], px[hit], py[hit])
+        found.append(np.stack([wall[hit], one[pair[hit]], beyond[hit]]))
+    return np.hstack(found)

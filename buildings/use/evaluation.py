@@ -1,0 +1,130 @@
+"""Scores a use model on cities, and on blocks of a city, that it has not learnt from."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from buildings.use.adaptation import adapt
+from buildings.use.blocks import block_folds
+from buildings.use.examples import SEED, enough_known
+from buildings.use.features import OPTIONAL_LAYERS, Features
+from buildings.use.model import Classifier
+from core.arrays import Floats, Integers, Mask
+from core.scores import macro_f1
+
+FOLDS = 5
+CALIBRATION_BINS = 10
+
+type Scores = dict[str, float]
+
+
+@dataclass(frozen=True)
+class City:
+    name: str
+    features: Features
+    auxiliary: Mask
+    """Which rows of the features are garages, sheds and the like."""
+    sha256: str
+    """Of the file, so that a model's card can tell it under another name."""
+    credit: str
+
+    @property
+    def known(self) -> Mask:
+        return ~np.isnan(self.features.residential)
+
+    def score(self, log_odds: Floats, among: Mask | bool = True) -> float:
+        """Macro-F1 over the buildings with a recorded use."""
+        rows = self.known & among
+        if not rows.any():
+            return np.nan
+        return macro_f1(self.features.residential[rows] == 1, log_odds[rows] >= 0)
+
+    def calibration_error(self, log_odds: Floats) -> float:
+        """The mean gap between probability and true share, over ten bins weighted by their size."""
+        p, truth = expit(log_odds[self.known]), self.features.residential[self.known]
+        bins = np.minimum(p * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
+        return float(np.abs(np.bincount(bins, p - truth)).sum() / len(p))
+
+
+def trained_without(
+    cities: Sequence[City], method: type[Classifier]
+) -> Iterator[tuple[City, Classifier]]:
+    """Yield each city with a classifier that was trained on the other folds of cities."""
+    for fold in range(min(FOLDS, len(cities))):
+        classifier = method.fit(
+            [city.features for at, city in enumerate(cities) if at % FOLDS != fold]
+        )
+        for city in cities[fold::FOLDS]:
+            yield city, classifier
+
+
+def trained_without_block(city: City, method: type[Classifier]) -> Floats | None:
+    """Each building's log-odds from training on this city's other blocks, if they are enough."""
+    folds = _block_folds(city)
+    use = city.features.residential
+    if not all(enough_known(use[folds != fold]) for fold in range(FOLDS)):
+        return None
+    return _held_out(city.features, folds, lambda rest: method.fit([rest]).log_odds(rest))
+
+
+def unseen_city_scores(city: City, classifier: Classifier) -> Scores:
+    """With every recorded use hidden."""
+    bare = city.features.without(OPTIONAL_LAYERS)
+    return _scores(city, classifier.log_odds(city.features), classifier.log_odds(bare))
+
+
+def same_city_scores(city: City, classifier: Classifier) -> Scores:
+    """After adapting to the uses that are recorded in the other blocks."""
+
+    def adapted(features: Features, folds: Integers) -> Floats:
+        log_odds = classifier.log_odds(features)
+
+        def answer(rest: Features) -> Floats:
+            adaptation = adapt(rest, log_odds)
+            return adaptation.log_odds if adaptation and adaptation.helps else log_odds
+
+        return _held_out(features, folds, answer)
+
+    folds, bare = _block_folds(city), city.features.without(OPTIONAL_LAYERS)
+    scattered = np.random.default_rng(SEED).integers(FOLDS, size=len(folds))
+    scores = _scores(city, adapted(city.features, folds), adapted(bare, folds))
+    return scores | {"scattered gaps": city.score(adapted(city.features, scattered))}
+
+
+def trivial_score(city: City) -> float:
+    """Of always answering the city's commoner use."""
+    use = city.features.residential
+    return city.score(np.full(len(use), np.nanmean(use) - 0.5))
+
+
+def with_mean(rows: dict[str, Scores]) -> dict[str, Scores]:
+    """Sort the cities' scores, and add their mean. Each city counts the same."""
+    columns = next(iter(rows.values()))
+    mean = {name: float(np.mean([row[name] for row in rows.values()])) for name in columns}
+    return dict(sorted(rows.items())) | {"mean": mean}
+
+
+def _scores(city: City, log_odds: Floats, bare_log_odds: Floats) -> Scores:
+    return {
+        "macro-F1": city.score(log_odds),
+        "no auxiliary": city.score(log_odds, among=~city.auxiliary),
+        "outlines only": city.score(bare_log_odds),
+        "ECE": city.calibration_error(log_odds),
+        "ECE, outlines only": city.calibration_error(bare_log_odds),
+    }
+
+
+def _block_folds(city: City) -> Integers:
+    return block_folds(city.features.blocks, city.features.residential, FOLDS)
+
+
+def _held_out(features: Features, folds: Integers, answer: Callable[[Features], Floats]) -> Floats:
+    """Answer each fold with its own recorded uses hidden."""
+    log_odds = np.empty(len(folds))
+    for fold in np.unique(folds):
+        hidden = folds == fold
+        rest = replace(features, residential=np.where(hidden, np.nan, features.residential))
+        log_odds[hidden] = answer(rest)[hidden]
+    return log_odds
