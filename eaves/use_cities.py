@@ -48,11 +48,12 @@ def read_cities(args: Namespace) -> list[City]:
     extract = read_context(args.context) if args.context else None
     cities: dict[str, City] = {}
     for path in args.inputs:
+        earlier = {city.sha256 for city in cities.values()}
         for city in _read(path, args, extract):
+            if city.sha256 in earlier:
+                raise EavesError(f"{path.name} repeats another input. Give each city once.")
             if city.name in cities:
-                raise EavesError(
-                    f"Two inputs are called {city.name}. Give each city once, under its own name."
-                )
+                raise EavesError(f"Two inputs are called {city.name}. Rename one of them.")
             if extract and not city.features.has(CONTEXT_LAYERS).any():
                 raise EavesError(
                     f"{args.context.name} does not cover {city.name}. Check both files."

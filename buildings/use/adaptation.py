@@ -33,13 +33,12 @@ ROWS_AT_ONCE = 100_000
 # So that a few distant or unlike neighbours count for little.
 PRIOR_VOTE = 0.02
 SETTINGS = REPEATABLE | {
-    "num_iterations": 70,
-    "learning_rate": 0.2,
+    "num_iterations": 60,
+    "learning_rate": 0.12,
     "num_leaves": 15,
     "min_data_in_leaf": 10,
     "feature_fraction": 0.3,
-    "extra_trees": True,
-    "lambda_l2": 3,
+    "lambda_l2": 5,
     "max_bin": 31,
     "num_threads": 1,  # The folds run side by side instead.
 }
