@@ -1,6 +1,7 @@
 """What a file holds and where it lands, for the user to check before it is imported."""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
+from pyproj.exceptions import ProjError
 
 from buildings.footprints import Footprints
 from buildings.records import Columns, texts
@@ -46,11 +48,12 @@ def describe(footprints: Footprints) -> dict[str, Any]:
 
 def _transformation(footprints: Footprints) -> str:
     """Name the datum shift to WGS 84 that PROJ uses here, and its accuracy."""
-    to_wgs84 = transformer(footprints.crs, WGS84)
-    to_wgs84.transform(*shapely.get_coordinates(footprints.geometry[0])[0])
-    used = to_wgs84.get_last_used_operation()
+    used = transformer(footprints.crs, WGS84)
+    used.transform(*shapely.get_coordinates(footprints.geometry[0])[0])
+    with suppress(ProjError):  # It keeps no record of a step that changes nothing.
+        used = used.get_last_used_operation()
     shifts = [step for step in used.operations or () if step.type_name == "Transformation"]
-    if not shifts:
+    if not shifts or used.accuracy == 0:
         return ""
     accuracy = f"accurate to {used.accuracy:g} m" if used.accuracy >= 0 else "of unknown accuracy"
     return f"{' + '.join(step.name for step in shifts)}, {accuracy}"

@@ -70,7 +70,8 @@ def save_layer(footprints: Footprints, columns: Columns, records: Records, **det
         role=role,
         min_zoom=min_zoom,
     )
-    bulk.analyse(Building, Feature)
+    for model in (Building, Feature):
+        bulk.analyse(model, "layer_id")
     return layer
 
 

@@ -31,10 +31,10 @@ def update(model: type[Model], **columns: Iterable[Any]) -> None:
     _execute("DROP TABLE changes")
 
 
-def analyse(*models: type[Model]) -> None:
-    """Tell the query planner about rows that were just loaded."""
-    for model in models:
-        _execute("ANALYZE (SKIP_LOCKED) {}", sql.Identifier(model._meta.db_table))
+def analyse(model: type[Model], column: str) -> None:
+    """Tell the query planner how rows that were just loaded spread over a column's values."""
+    table = sql.Identifier(model._meta.db_table)
+    _execute("ANALYZE (SKIP_LOCKED) {} ({})", table, sql.Identifier(column))
 
 
 def read(rows: QuerySet, *names: str) -> dict[str, NDArray[np.object_]]:

@@ -3,6 +3,7 @@
 import os
 import sys
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
@@ -100,11 +101,11 @@ _database = dj_database_url.parse(
     os.environ.get("DATABASE_URL") or postgres.url(),
     engine="django.contrib.gis.db.backends.postgis",
 )
-_options = _database.get("OPTIONS", {})
-# Only the web server pools: django-q2 forks, and its processes would share the pool's sockets.
-_pool = {"pool": {"min_size": 2, "max_size": 16}} if os.environ.get("EAVES_POOL") else {}
+# Only the web server pools. django-q2 forks, so each of its processes keeps one connection.
+_pool: dict[str, Any] = {"OPTIONS": {**_database.get("OPTIONS", {}), "pool": {"min_size": 2, "max_size": 16}}}
+_reuse = _pool if os.environ.get("EAVES_POOL") else {"CONN_MAX_AGE": None}
 DATABASES = {
-    "default": {**_database, "OPTIONS": {**_options, **_pool}, "CONN_HEALTH_CHECKS": True},
+    "default": {**_database, **_reuse, "CONN_HEALTH_CHECKS": True},
     "channels_postgres": {**_database, "TEST": {"MIRROR": "default"}},
 }
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -76,7 +76,8 @@ def _in_order(path: Path) -> Iterator[osmium.io.File]:
             size = file.seek(limits.MAX_UNPACKED_BYTES + 1)
         limits.check_limit(size, limits.MAX_UNPACKED_BYTES, "bytes when unpacked")
     with TemporaryDirectory(prefix="eaves-") as folder:
-        source, ordered = Path(folder, f"source{suffix}"), Path(folder, "ordered.pbf")
+        # As a history file, since only that kind keeps the mark on a deleted element.
+        source, ordered = Path(folder, f"source{suffix}"), Path(folder, "ordered.osh.pbf")
         source.symlink_to(path.resolve())
         elements = osmium.MergeInputReader()
         elements.add_file(str(source))
@@ -101,6 +102,8 @@ class _Extract:
     def add_file(self, file: osmium.io.File) -> None:
         wanted = osmium.filter.KeyFilter("building", *KEYS)
         for element in osmium.FileProcessor(file).with_areas(wanted).with_filter(wanted):
+            if not element.visible:
+                continue
             if isinstance(element, Area):
                 self.add_area(element)
             elif isinstance(element, Way):

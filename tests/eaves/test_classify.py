@@ -71,7 +71,7 @@ def test_a_register_is_classified_with_context_and_night_light(register, helsink
         (["-o", "{}/out.docx"], ".gpkg"),
         (["-o", "{}/register.gpkg"], "replace the input"),
         (["--to-crs", "EPSG:1"], "not a known"),
-        (["--id-column", "nope"], "--id-column with: ref, name"),
+        (["--id-column", "nope"], "--id-column with: fid, ref, name"),
         (["--use-column", "kind", "--residential", "hmoe"], "--residential with: home"),
         (["--model", "{}"], "is not a model"),
         (["--context", "{}/missing.osm.pbf"], "missing.osm.pbf"),

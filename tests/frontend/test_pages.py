@@ -122,6 +122,7 @@ def test_search_and_selection_work_by_keyboard(page, city):
     page.wait_for_url("**at=18*")
     drawn_map(page).press("Escape")
     expect(heading).to_be_hidden()
+    page.goto(f"{city[0]}&at={STOCKMANN}")
     drawn_map(page).press("Enter")
     expect(heading).to_be_visible()
 
@@ -130,7 +131,7 @@ def test_search_and_selection_work_by_keyboard(page, city):
 def test_a_loose_shapefile_with_no_crs_is_asked_about_and_takes_the_context(page, city, tmp_path):
     town.write_register(tmp_path / "register.shp", crs=None)
     choose(page, *tmp_path.iterdir())
-    page.get_by_label("Coordinate system").fill("EPSG:3067")
+    page.get_by_role("textbox", name="Coordinate system").fill("EPSG:3067")
     page.get_by_role("button", name="Read again").click()
     expect(page.get_by_label("Roads, POIs and land use from")).to_have_value("1")
     page.get_by_label("Official id").select_option("ref")

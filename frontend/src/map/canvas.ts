@@ -30,7 +30,8 @@ export function createCanvas(element: HTMLElement): Canvas {
   const options = { style: styleOf({ context: null }), pane: "drawing" };
   const gl = maplibreGL(options).addTo(map).getMaplibreMap();
   const ready = gl.once("style.load");
-  gl.getCanvas().tabIndex = -1; // Leaflet's container takes the keyboard.
+  gl.getCanvas().removeAttribute("tabindex"); // Leaflet's container is the map, to the keyboard.
+  gl.getCanvas().ariaHidden = "true";
   gl.on("dataloading", () => element.setAttribute("aria-busy", "true"));
   gl.on("idle", () => element.setAttribute("aria-busy", "false"));
 
@@ -56,6 +57,7 @@ export function createCanvas(element: HTMLElement): Canvas {
     },
     fit([west = 0, south = 0, east = 0, north = 0], options) {
       const bounds = L.latLngBounds([south, west], [north, east]);
+      map.invalidateSize({ pan: false }); // A panel may have opened a moment ago.
       map.fitBounds(bounds, {
         padding: [24, 24],
         maxZoom: MAX_FITTED_ZOOM,

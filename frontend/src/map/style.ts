@@ -14,6 +14,9 @@ import { GROUND, STREET_NAMES } from "./background";
 
 export const ACCENT = "#0b5d56";
 
+// A tile's grid doubles on screen from one zoom to the next, and its dots grow with it.
+const DOT_RADII = [10, 11, 12, 13, 14, 15].flatMap((zoom) => [zoom, 1.3, zoom + 0.99, 2.4]);
+
 export interface Scene {
   /** The extract whose roads, water and land use are the background. */
   context: number | null;
@@ -68,7 +71,7 @@ function buildingLayers(field: Field): LayerSpecification[] {
       "source-layer": "dots",
       paint: {
         "circle-color": colour,
-        "circle-radius": ["interpolate", ["linear"], ["zoom"], 5, 2.2, 10, 1.4, 12, 1.4, 13, 2],
+        "circle-radius": ["interpolate", ["linear"], ["zoom"], 5, 2.2, ...DOT_RADII],
       },
     },
     { ...outlines, id: "buildings", type: "fill", paint: { "fill-color": colour } },

@@ -7,10 +7,10 @@ import {
   Clock,
   LoaderCircle,
 } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { api, byId, call, type Job } from "../api/client";
 import { moment } from "../format";
-import { isActive, listedJobs, track } from "../state/jobs";
+import { isActive, justEnded, listedJobs, track } from "../state/jobs";
 import { attempt } from "../state/notices";
 import { Button, Progress } from "./controls";
 
@@ -21,30 +21,19 @@ const ICONS = {
   failed: CircleAlert,
   cancelled: Ban,
 };
-const LINGER_MS = 4000;
 
 /** Shows jobs while they run and for a moment after, or all the recent ones when it is opened. */
 export function JobTray() {
   const [open, setOpen] = useState(false);
-  const [watched, setWatched] = useState<number[]>([]);
   const jobs = listedJobs.value;
-  const active = jobs.filter(isActive).map((job) => job.id);
-
-  useEffect(() => {
-    setWatched((ids) => [...ids, ...active]);
-    if (active.length > 0) return;
-    const failed = jobs.filter((job) => job.state === "failed").map((job) => job.id);
-    const keepFailures = () => setWatched((ids) => ids.filter((id) => failed.includes(id)));
-    const timer = setTimeout(keepFailures, LINGER_MS);
-    return () => clearTimeout(timer);
-  }, [active.join()]);
-
   if (jobs.length === 0) return null;
-  const shown = open ? jobs : jobs.filter((job) => isActive(job) || watched.includes(job.id));
+
+  const active = jobs.filter(isActive);
+  const shown = jobs.filter((job) => open || isActive(job) || justEnded.value.includes(job.id));
   const expanded = open || shown.length > active.length;
   const toggle = () => {
     setOpen(!expanded);
-    setWatched(active);
+    justEnded.value = [];
   };
   return (
     <section class="tray card" aria-label="Jobs">

@@ -7,6 +7,7 @@ import { loadLayers } from "./layers";
 const RECENT = 30;
 const RECONNECT_MS = 3000;
 const POLL_MS = 4000;
+const LINGER_MS = 6000;
 const CHANGE_LAYERS = ["import_layer", "classify_layer"];
 
 export const jobs = signal<Record<number, Job>>({});
@@ -19,13 +20,24 @@ export const listedJobs = computed(() =>
     .reverse(),
 );
 
+/** Jobs that ended while this page watched. A failure stays until it is dismissed. */
+export const justEnded = signal<number[]>([]);
+
 export function track(job: Job): Job {
   const before = jobs.peek()[job.id];
   if (before && before.updated > job.updated) return before; // An answer that a push overtook.
   jobs.value = { ...jobs.peek(), [job.id]: job };
-  const justSucceeded = job.state === "succeeded" && before && before.state !== "succeeded";
-  if (justSucceeded && CHANGE_LAYERS.includes(job.kind)) quietly(loadLayers(), refresh());
+  if (before && isActive(before) && !isActive(job)) noteEnd(job);
   return job;
+}
+
+function noteEnd({ id, kind, state }: Job): void {
+  justEnded.value = [...justEnded.peek(), id];
+  if (state === "succeeded" && CHANGE_LAYERS.includes(kind)) quietly(loadLayers(), refresh());
+  if (state === "failed") return;
+  setTimeout(() => {
+    justEnded.value = justEnded.peek().filter((other) => other !== id);
+  }, LINGER_MS);
 }
 
 /** Resolves when the job has ended, however it ended. */

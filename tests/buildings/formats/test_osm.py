@@ -130,3 +130,9 @@ def test_a_real_extract_cut_at_its_edge(real_data, tmp_path):
     (tmp_path / "cut.pbf").write_bytes(path.read_bytes()[:-1000])
     with pytest.raises(EavesError, match="complete"):
         read_footprints(tmp_path / "cut.pbf")
+
+
+def test_a_deleted_building_is_left_out(extract):
+    deleted = way(2, INNER, building="house").replace("<way", '<way visible="false"')
+    town = read_footprints(extract(NODES, way(1, OUTER, building="yes"), deleted))
+    assert (list(town.ids), town.flaws) == (["way/1"], [])
