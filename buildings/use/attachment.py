@@ -5,13 +5,12 @@ import shapely
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from buildings.use.ranges import batches, runs
+from buildings.use.ranges import GEOMETRIES_AT_ONCE, batches, runs
 from buildings.use.walls import Walls
 from core.arrays import Floats, Geometries, Integers
 
 # A wall is shared if another building lies this far outside its middle.
 SHARED_WITHIN_M = 0.4
-PAIRS_AT_ONCE = 200_000
 
 
 def attachment(outlines: Geometries, walls: Walls) -> dict[str, Floats]:
@@ -38,18 +37,17 @@ def attachment(outlines: Geometries, walls: Walls) -> dict[str, Floats]:
 
 def _shared_walls(outlines: Geometries, walls: Walls) -> Integers:
     """Three rows: each shared wall, its building, and the building beyond it."""
-    outward = np.repeat(np.where(shapely.is_ccw(walls.rings), 1, -1), walls.count)
+    outward = np.repeat(np.where(walls.anticlockwise, 1, -1), walls.count)
     step = outward * SHARED_WITHIN_M / np.maximum(walls.length, SHARED_WITHIN_M)
     x = walls.start[:, 0] + walls.vector[:, 0] / 2 + step * walls.vector[:, 1]
     y = walls.start[:, 1] + walls.vector[:, 1] / 2 - step * walls.vector[:, 0]
-    west, south, east, north = shapely.bounds(outlines).T
-    margin = SHARED_WITHIN_M
-    reach = shapely.box(west - margin, south - margin, east + margin, north + margin)
-    pairs = shapely.STRtree(outlines).query(reach)
-    pairs = pairs[:, pairs[0] != pairs[1]]
+    bounds, tree = shapely.bounds(outlines), shapely.STRtree(outlines)
+    west, south, east, north = bounds.T
     found = []
-    for batch in batches(pairs.shape[1], PAIRS_AT_ONCE):
-        one, other = pairs[:, batch]
+    for rows in batches(len(outlines), GEOMETRIES_AT_ONCE):
+        reach = bounds[rows] + SHARED_WITHIN_M * np.array([-1, -1, 1, 1])
+        at, other = tree.query(shapely.box(*reach.T))
+        one, other = np.stack([rows[at], other])[:, rows[at] != other]
         pair, wall = runs(walls.first[one], walls.count[one])
         beyond, px, py = other[pair], x[wall], y[wall]
         hit = (

@@ -16,11 +16,7 @@ from buildings.use.attachment import attachment
 from buildings.use.blocks import BLOCK_WIDTH_M, grid_cells
 from buildings.use.colocation import TRIPLE_NAMES
 from buildings.use.indicators import INDICATORS, shape_indicators
-from buildings.use.neighbours import (
-    NEIGHBOUR_COUNTS,
-    Neighbours,
-    compare_with_neighbours,
-)
+from buildings.use.neighbours import NEIGHBOUR_COUNTS, Neighbours, compare_with_neighbours
 from buildings.use.scene import Scene
 from buildings.use.surroundings import Surroundings, centres_of
 from buildings.use.walls import Walls
@@ -93,18 +89,16 @@ def measure(scene: Scene) -> Features:
     distinct, rows = _distinct(scene.outlines, centres)
     outlines, centres = scene.outlines[distinct], centres[distinct]
     around = Surroundings.of(outlines, centres, scene.context)
-    # GEOS and the k-d trees release the GIL.
-    with ThreadPoolExecutor() as pool:
-        pois, land, roads = map(pool.submit, (around.pois, around.land, around.roads))
-        finding = pool.submit(Neighbours.of, centres)
-        walls = Walls.of(outlines)
-        attaching = pool.submit(attachment, outlines, walls)
-        shape, near = shape_indicators(outlines, walls), finding.result()
+    # GEOS and the k-d trees release the GIL. More threads would each add to the peak of memory.
+    with ThreadPoolExecutor(max_workers=1) as pool:
+        land, pois, roads = map(pool.submit, (around.land, around.pois, around.roads))
+        shape, attached = _form(outlines)
+        near = Neighbours.of(centres)
         layers = {
             "shape": shape,
             "neighbours": compare_with_neighbours(shape, near),
             "city": _compare_with_city(shape["area"]),
-            "attachment": attaching.result(),
+            "attachment": attached,
             "roads": roads.result(),
             "land": land.result(),
             "pois": pois.result(),
@@ -130,6 +124,11 @@ def light_classes(radiance: Floats) -> Floats:
         return np.full(len(radiance), np.nan)
     classes = np.digitize(radiance, known.mean() + known.std() * np.array(LIGHT_CLASS_EDGES_SD))
     return np.where(np.isnan(radiance), np.nan, classes)
+
+
+def _form(outlines: Geometries) -> tuple[Columns, Columns]:
+    walls = Walls.of(outlines)
+    return shape_indicators(outlines, walls), attachment(outlines, walls)
 
 
 def _compare_with_city(area: Floats) -> Columns:

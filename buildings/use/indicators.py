@@ -3,6 +3,7 @@
 import numpy as np
 import shapely
 
+from buildings.use.ranges import in_batches
 from buildings.use.walls import Walls
 from core.arrays import Floats, Geometries
 
@@ -27,8 +28,7 @@ def shape_indicators(outlines: Geometries, walls: Walls) -> dict[str, Floats]:
     """
     area = np.maximum(shapely.area(outlines), SHORTEST_M**2)
     perimeter = np.maximum(shapely.length(outlines), SHORTEST_M)
-    hulls = shapely.convex_hull(outlines)
-    length, width, orientation = _boxes(hulls)
+    hull_area, length, width, orientation = in_batches(_hull_and_box, outlines)
     mean_side = np.maximum(walls.total(walls.length) / walls.count, SHORTEST_M)
     longest_side = np.maximum.reduceat(walls.length, walls.first)
     return {
@@ -40,7 +40,7 @@ def shape_indicators(outlines: Geometries, walls: Walls) -> dict[str, Floats]:
         "shortest_side": np.minimum.reduceat(walls.length, walls.first),
         "outlier": longest_side / mean_side,
         "compactness": 4 * np.pi * area / perimeter**2,
-        "convexity": area / np.maximum(shapely.area(hulls), area),
+        "convexity": area / np.maximum(hull_area, area),
         "elongation": length / width,
         "right_angles": _right_angles(walls),
         "orientation": orientation,
@@ -52,7 +52,8 @@ def shape_indicators(outlines: Geometries, walls: Walls) -> dict[str, Floats]:
     }
 
 
-def _boxes(hulls: Geometries) -> tuple[Floats, Floats, Floats]:
+def _hull_and_box(outlines: Geometries) -> tuple[Floats, ...]:
+    hulls = shapely.convex_hull(outlines)
     corners, owner = shapely.get_coordinates(shapely.oriented_envelope(hulls), return_index=True)
     # The box of a flat outline is a line or a point, and has fewer corners.
     count = np.bincount(owner)
@@ -60,7 +61,8 @@ def _boxes(hulls: Geometries) -> tuple[Floats, Floats, Floats]:
     sides = np.diff(corners[(np.cumsum(count) - count)[:, None] + steps], axis=1)
     lengths = np.maximum(np.hypot(sides[..., 0], sides[..., 1]), SHORTEST_M)
     east, north = sides[np.arange(len(hulls)), lengths.argmax(axis=1)].T
-    return lengths.max(axis=1), lengths.min(axis=1), np.degrees(np.arctan2(north, east)) % 180
+    orientation = np.degrees(np.arctan2(north, east)) % 180
+    return shapely.area(hulls), lengths.max(axis=1), lengths.min(axis=1), orientation
 
 
 def _right_angles(walls: Walls) -> Floats:

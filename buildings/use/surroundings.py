@@ -14,6 +14,7 @@ from scipy.spatial import KDTree
 from buildings.context import Context
 from buildings.use import tags
 from buildings.use.colocation import TRIPLE_NAMES, colocation
+from buildings.use.ranges import in_batches
 from core.arrays import Floats, Geometries, Integers, Mask
 
 REACH_M = 1000.0
@@ -119,7 +120,9 @@ class Surroundings:
 
 
 def centres_of(geometries: Geometries) -> Floats:
-    return shapely.get_coordinates(shapely.centroid(geometries))
+    return in_batches(lambda some: (shapely.get_coordinates(shapely.centroid(some)),), geometries)[
+        0
+    ]
 
 
 def distance_to(geometries: Geometries, points: Floats) -> Floats:

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 import shapely
 
-from core.arrays import Floats, Geometries, Integers
+from buildings.use.ranges import in_batches
+from core.arrays import Floats, Geometries, Integers, Mask
 
 # A vertex this close to the line between its neighbours is not a corner.
 STRAIGHT_WITHIN_M = 0.15
@@ -16,7 +17,7 @@ STRAIGHT_WITHIN_M = 0.15
 class Walls:
     """The sides of each building's outer ring, in order. Of several parts, the largest counts."""
 
-    rings: Geometries
+    anticlockwise: Mask
     first: Integers
     """Each building's first wall."""
     count: Integers
@@ -29,20 +30,24 @@ class Walls:
 
     @classmethod
     def of(cls, outlines: Geometries) -> Self:
-        drawn = shapely.get_exterior_ring(_largest_parts(outlines))
-        rings = shapely.simplify(drawn, STRAIGHT_WITHIN_M, preserve_topology=False)
-        collapsed = shapely.get_num_coordinates(rings) < 4
-        rings[collapsed] = drawn[collapsed]
-        corners, owner = shapely.get_coordinates(rings, return_index=True)
-        same_ring = owner[1:] == owner[:-1]
-        vector = np.diff(corners, axis=0)[same_ring]
-        count = shapely.get_num_coordinates(rings) - 1
+        anticlockwise, count, start, vector = in_batches(_sides, outlines)
         first = np.cumsum(count) - count
-        return cls(rings, first, count, corners[:-1][same_ring], vector, np.hypot(*vector.T))
+        return cls(anticlockwise, first, count, start, vector, np.hypot(*vector.T))
 
     def total(self, values: Floats) -> Floats:
         """Sum a value of each wall over each building."""
         return np.add.reduceat(values, self.first)
+
+
+def _sides(outlines: Geometries) -> tuple[Mask, Integers, Floats, Floats]:
+    drawn = shapely.get_exterior_ring(_largest_parts(outlines))
+    rings = shapely.simplify(drawn, STRAIGHT_WITHIN_M, preserve_topology=False)
+    collapsed = shapely.get_num_coordinates(rings) < 4
+    rings[collapsed] = drawn[collapsed]
+    corners, owner = shapely.get_coordinates(rings, return_index=True)
+    same_ring = owner[1:] == owner[:-1]
+    start, vector = corners[:-1][same_ring], np.diff(corners, axis=0)[same_ring]
+    return shapely.is_ccw(rings), shapely.get_num_coordinates(rings) - 1, start, vector
 
 
 def _largest_parts(outlines: Geometries) -> Geometries:

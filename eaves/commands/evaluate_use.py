@@ -68,8 +68,11 @@ def _report(trials: Trials, paper_trials: Trials, seen: list[str]) -> None:
         trivial = {"trivial": evaluation.trivial_score(city)}
         unseen[row] = trivial | {"paper": paper.get(city.name, np.nan)}
         unseen[row] |= evaluation.unseen_city_scores(city, classifier)
+        # With too few uses to train on, the paper's recipe keeps its unseen-city score.
         local = evaluation.trained_without_block(city, DeepFM)
-        same[row] = trivial | {"paper": np.nan if local is None else city.score(local)}
+        same[row] = trivial | {
+            "paper": unseen[row]["paper"] if local is None else city.score(local)
+        }
         same[row] |= evaluation.same_city_scores(city, classifier)
     print_scores("unseen city", evaluation.with_mean(unseen))
     print()
