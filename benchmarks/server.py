@@ -19,6 +19,7 @@ from core.errors import EavesError
 
 EAVES = [sys.executable, "-m", "eaves"]
 ZOOMS = range(8, 17)
+PLACES = 6
 REPEATS = 5
 IDLE_SECONDS = 3  # Lets the workers get ready again, as they do while a person reads the page.
 
@@ -68,45 +69,46 @@ def measure(api: Client, extract: Path) -> dict[str, str]:
     api.send("PUT", f"uploads/{upload}/content/", extract.read_bytes())
     figures = {}
 
-    def job(name: str, start: Callable[[], Any], idle: float = IDLE_SECONDS) -> dict[str, Any]:
+    def job(name: str, start: Callable[[], Any], idle: float = IDLE_SECONDS) -> Any:
         time.sleep(idle)
         began = time.perf_counter()
-        ended = api.finished(start())
+        result = api.finished(start())["result"]
         figures[f"{name} job, s"] = f"{time.perf_counter() - began:.1f}"
-        return ended
+        return result
 
     job("Preview", lambda: api.call("previews/", upload=upload))
-    layer = "layers/{layer}/".format(
-        **job("Import", lambda: api.call("layers/", upload=upload))["result"]
-    )
+    layer = f"layers/{job('Import', lambda: api.call('layers/', upload=upload))['layer']}/"
     job("Classify", lambda: api.call("jobs/")["results"][0], idle=0)
     job("GeoPackage", lambda: api.call(f"{layer}export/", format="gpkg"))
     time.sleep(IDLE_SECONDS)
+    return figures | _measure_map(api, layer)
 
-    def milliseconds(path: str) -> float:
-        def once(repeat: int) -> float:
-            began = time.perf_counter()
-            api.send("GET", path.format(repeat=repeat))
-            return 1000 * (time.perf_counter() - began)
 
-        return median(map(once, range(REPEATS)))
-
-    middle = api.call(f"{layer}buildings/?limit=1&offset={api.call(layer)['building_count'] // 2}")
-    building = f"buildings/{middle['results'][0]['id']}/"
-    tiles = [f"{layer}tiles/{_tile_at(api.call(building), zoom)}.mvt" for zoom in ZOOMS]
+def _measure_map(api: Client, layer: str) -> dict[str, str]:
+    count = api.call(layer)["building_count"]
+    pages = (f"{layer}buildings/?limit=1&offset={count * n // PLACES}" for n in range(PLACES))
+    buildings = [f"buildings/{api.call(page)['results'][0]['id']}/" for page in pages]
+    places = [api.call(building) for building in buildings]
+    tiles = {f"{layer}tiles/{_tile_at(place, zoom)}.mvt" for place in places for zoom in ZOOMS}
     requests = {
         "Legend": [f"{layer}summary/"],
         "Search": [f"{layer}buildings/?search=road&limit=8"],
-        "Building": [building],
+        "Building": buildings,
         "Slowest tile": [f"{tile}?revision={{repeat}}" for tile in tiles],
         "Slowest cached tile": [f"{tile}?revision=0" for tile in tiles],
     }
-    figures |= {
-        f"{name}, ms": f"{max(map(milliseconds, paths)):.0f}" for name, paths in requests.items()
-    }
-    return figures | {
-        "Largest tile, kB": f"{max(len(api.send('GET', tile)) for tile in tiles) / 1000:.0f}"
-    }
+
+    def milliseconds(path: str, repeat: int) -> float:
+        began = time.perf_counter()
+        api.send("GET", path.format(repeat=repeat))
+        return 1000 * (time.perf_counter() - began)
+
+    def slowest(paths: list[str]) -> float:
+        return max(median(milliseconds(path, n) for n in range(REPEATS)) for path in paths)
+
+    figures = {f"{name}, ms": f"{slowest(paths):.0f}" for name, paths in requests.items()}
+    largest = max(len(api.send("GET", f"{tile}?revision=0")) for tile in tiles)
+    return figures | {"Largest tile, kB": f"{largest / 1000:.0f}"}
 
 
 def _tile_at(building: dict[str, Any], zoom: int) -> str:

@@ -71,12 +71,7 @@ export function Legend({ layer }: { layer: Layer }) {
           title="Remove this filter"
           onClick={() => update({ [each]: null })}
         >
-          <span>
-            {TITLES[each]}:{" "}
-            {chosen(each)
-              .map((value) => swatch(each, value).label)
-              .join(", ")}
-          </span>
+          {filterLabel(each)}
           <X size={14} aria-label="Remove this filter" />
         </button>
       ))}
@@ -85,6 +80,12 @@ export function Legend({ layer }: { layer: Layer }) {
       {field !== "shape" && <p class="muted">{layer.classification?.use_basis}</p>}
     </section>
   );
+}
+
+function filterLabel(field: Field): string {
+  const [first, ...others] = chosen(field);
+  const several = `${others.length + 1} of ${config.legends[field].length} classes`;
+  return `${TITLES[field]}: ${others.length > 0 ? several : swatch(field, first).label}`;
 }
 
 function Classes({ field, counts }: { field: Field; counts?: Record<string, number> }) {
