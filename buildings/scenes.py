@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from buildings.context import Context
-from buildings.records import RESIDENTIAL, Records
+from buildings.labels import RESIDENTIAL
+from buildings.records import Records
 from buildings.use.scene import Scene
 from core.arrays import Floats, Geometries, Integers
 from core.crs import WGS84, metric_zones, reproject

@@ -102,7 +102,9 @@ _database = dj_database_url.parse(
     engine="django.contrib.gis.db.backends.postgis",
 )
 # Only the web server pools. django-q2 forks, so each of its processes keeps one connection.
-_pool: dict[str, Any] = {"OPTIONS": {**_database.get("OPTIONS", {}), "pool": {"min_size": 2, "max_size": 16}}}
+_pool: dict[str, Any] = {
+    "OPTIONS": {**_database.get("OPTIONS", {}), "pool": {"min_size": 2, "max_size": 16}}
+}
 _reuse = _pool if os.environ.get("EAVES_POOL") else {"CONN_MAX_AGE": None}
 DATABASES = {
     "default": {**_database, **_reuse, "CONN_HEALTH_CHECKS": True},

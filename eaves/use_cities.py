@@ -33,13 +33,7 @@ def add_city_arguments(parser: ArgumentParser) -> None:
         metavar="INPUT",
         help="a city's buildings, with recorded uses",
     )
-    parser.add_argument(
-        "--context",
-        type=Path,
-        metavar="OSM",
-        help="take roads, POIs and land use from this extract",
-    )
-    parser.add_argument("--night-light", type=Path, metavar="TIF", help="a GeoTIFF of radiance")
+    options.add_surroundings_flags(parser)
     options.add_reading_flags(parser)
 
 

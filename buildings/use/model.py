@@ -97,13 +97,7 @@ def _learning(features: Features, adaptation: Adaptation | None) -> str:
         return ""
     if adaptation is None:
         return f"; the recorded uses ({known:,}) are too few or too close together to learn from"
-    before, after = adaptation.score_before, adaptation.score_after
+    # No score here: it would flatter a city that the model was trained on.
     if adaptation.helps:
-        return (
-            f"; learning from {known:,} recorded uses raised the score on held-out blocks "
-            f"from {before:.3f} to {after:.3f} (macro-F1, where 1 is perfect)"
-        )
-    return (
-        f"; it scores {before:.3f} on {known:,} recorded uses (macro-F1, where 1 is perfect), "
-        "and learning from them did not improve on that"
-    )
+        return f"; learning from {known:,} recorded uses improved it on blocks kept aside as a test"
+    return f"; learning from {known:,} recorded uses did not improve on that"

@@ -41,7 +41,7 @@ class Neighbours:
 
     def values(self, values: Floats | Integers, count: int | None = None) -> Floats:
         """Look up a value of each building for each of its `count` nearest neighbours."""
-        return np.append(values, np.nan).astype(np.float32)[self.index[:count]]
+        return np.concatenate([values, [np.nan]], dtype=np.float32)[self.index[:count]]
 
     def mean(self, values: Floats, count: int | None = None) -> Floats:
         return known_mean(self.values(values, count))

@@ -120,9 +120,10 @@ class Surroundings:
 
 
 def centres_of(geometries: Geometries) -> Floats:
-    return in_batches(lambda some: (shapely.get_coordinates(shapely.centroid(some)),), geometries)[
-        0
-    ]
+    (centres,) = in_batches(
+        lambda some: (shapely.get_coordinates(shapely.centroid(some)),), geometries
+    )
+    return centres
 
 
 def distance_to(geometries: Geometries, points: Floats) -> Floats:

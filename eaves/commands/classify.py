@@ -26,13 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "-o", "--output", type=Path, required=True, help="its extension sets the format"
     )
     parser.add_argument("--to-crs", help="the output's CRS (default: the input's)")
-    parser.add_argument(
-        "--context",
-        type=Path,
-        metavar="OSM",
-        help="take roads, POIs and land use from this extract",
-    )
-    parser.add_argument("--night-light", type=Path, metavar="TIF", help="a GeoTIFF of radiance")
+    options.add_surroundings_flags(parser)
     parser.add_argument(
         "--model",
         type=Path,

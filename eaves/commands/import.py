@@ -17,7 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", type=Path, nargs="+", metavar="FILE")
     parser.add_argument("--name", default="", help="the layer's name (default: the file's)")
     parser.add_argument("--attribution", default="", help="whom to credit in downloads")
-    parser.add_argument("--night-light", type=Path, metavar="TIF", help="a GeoTIFF of radiance")
+    options.add_night_light_flag(parser)
     options.add_reading_flags(parser)
 
 

@@ -12,7 +12,7 @@ def accuracy_where_hidden(make_scene, town):
     def accuracy(use, hidden, **fields):
         scene = make_scene(town, residential=np.where(hidden, np.nan, use), **fields)
         prediction = UseModel.load().predict(scene)
-        assert "raised the score" in prediction.basis
+        assert "improved it" in prediction.basis
         return ((prediction.p_residential >= 0.5) == use)[hidden].mean()
 
     return accuracy
