@@ -18,6 +18,7 @@ from buildings.shape.model import SHAPES, ShapeModel
 from buildings.use.model import UseModel
 from core.arrays import Floats, Geometries, Texts
 from core.cards import Card
+from core.crs import WGS84
 from core.errors import EavesError
 from core.progress import Progress, between, silent
 
@@ -55,6 +56,12 @@ class Predictions:
     @property
     def shape_confidence(self) -> Floats:
         return self.shape_probabilities.max(axis=1)
+
+
+def require_cover(context: Context, name: str, outlines: Geometries) -> None:
+    """Refuse another file's context if it is nowhere near: the extract or a CRS must be wrong."""
+    if not context.around(outlines, WGS84):
+        raise EavesError(f"{name} does not cover these buildings. Check the extract and their CRS.")
 
 
 def classify(

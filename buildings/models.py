@@ -2,9 +2,11 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.gis.db import models
+from django.contrib.gis.db.models.functions import Intersection
+from django.contrib.gis.geos import Polygon
 from django.contrib.postgres.fields import ArrayField
 from django.core.serializers.json import DjangoJSONEncoder
-from django.db.models import Case, F, Q, Value, When
+from django.db.models import Case, F, Func, Q, Value, When
 
 from buildings import palette
 from buildings.attribution import joint_credit
@@ -27,6 +29,14 @@ SHAPES = [(value, value) for value in palette.SHAPES]
 class LayerQuerySet(models.QuerySet["Layer"]):
     def live(self) -> "LayerQuerySet":
         return self.filter(deleted=False)
+
+    def extracts_at(self, extent: Polygon) -> "LayerQuerySet":
+        """The layers with context on this ground, those that cover most of it first."""
+        extent.srid = 4326
+        shared = Intersection("extent", extent)
+        area = Func(shared, function="ST_Area", output_field=models.FloatField())
+        extracts = self.live().filter(feature_count__gt=0, extent__intersects=extent)
+        return extracts.order_by(area.desc(), "-id")
 
 
 class Layer(models.Model):
@@ -74,13 +84,9 @@ class Layer(models.Model):
     def credits(self) -> str:
         return joint_credit(self.attribution, self.context.attribution if self.context else "")
 
-    def lock(self) -> None:
-        """Read the layer afresh, and hold off other changes until this transaction ends."""
-        self.refresh_from_db(from_queryset=Layer.objects.select_for_update(no_key=True))
-
     def amend(self, action: "Change.Action", user: User | None, **values: Any) -> None:
         """Change fields, and note it in the history. Call it in a transaction."""
-        self.lock()
+        self.refresh_from_db(from_queryset=Layer.objects.select_for_update(no_key=True))
         changed = {name: value for name, value in values.items() if getattr(self, name) != value}
         if changed:
             before = {name: getattr(self, name) for name in changed}

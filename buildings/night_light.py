@@ -4,6 +4,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+import rasterio
 import shapely
 from pyproj import CRS
 from pyproj.exceptions import ProjError
@@ -19,8 +20,6 @@ NO_SIDECARS = {"GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR", "GDAL_PAM_ENABLED": 
 
 def sample_night_light(path: Path, outlines: Geometries) -> Floats:
     """The first band under the centre of each WGS 84 outline. NaN on nodata and off the raster."""
-    import rasterio  # Slow to load, and most runs have no raster.
-
     longitude, latitude = shapely.get_coordinates(shapely.centroid(outlines)).T
     radiance = np.full(len(outlines), np.nan)
     unplaced = rasterio.errors.NotGeoreferencedWarning
@@ -37,7 +36,7 @@ def sample_night_light(path: Path, outlines: Geometries) -> Floats:
                 )
             x, y = transformer(WGS84, CRS(raster.crs.to_wkt())).transform(longitude, latitude)
             with np.errstate(invalid="ignore"):  # Some projections put far places at infinity.
-                pixels = np.floor(np.column_stack((~raster.transform) * (x, y)))[:, ::-1]
+                pixels = np.floor(np.column_stack(~raster.transform @ (x, y)))[:, ::-1]
             covered = np.flatnonzero(((pixels >= 0) & (pixels < raster.shape)).all(axis=1))
             tiles = pixels[covered] // WINDOW_PIXELS @ (raster.width, 1)
             for tile in np.unique(tiles):

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from typing import Self
 
 import numpy as np
@@ -27,6 +28,7 @@ UNKNOWN_USES = (
     *("yes", "construction", "ruins", "collapsed"),
     *("unknown", "indifférencié", "inconnu", "unbekannt", "onbekend", "desconocido"),
 )
+MISSPELT_FROM = 0.86  # Just above the likeness of `residential` to `non-residential`.
 LEADING_NUMBER = re.compile(r"\d+(?:[.,]\d+)?")
 
 
@@ -91,15 +93,22 @@ def read_records(footprints: Footprints, columns: Columns) -> Records:
         use = np.where(kept, exported.use, use)
         use_source = np.where(kept, exported.use_source, use_source)
     return Records(
-        source_id=np.where(ids == "", footprints.ids, ids),
+        source_id=_with_stand_ins(ids, footprints.ids) if columns.id else footprints.ids,
         name=texts(table, columns.name, "name-column"),
         address=np.array(
             [" ".join(filter(None, parts)) for parts in zip(*address_parts, strict=True)], object
         ),
-        floors=_numbers(texts(table, columns.floors, "floors-column")),
+        floors=numbers(texts(table, columns.floors, "floors-column")),
         use=use,
         use_source=use_source,
     )
+
+
+def _with_stand_ins(official: Texts, own: Texts) -> Texts:
+    """Where the official id is blank, take the file's own, in a form that cannot pass for one."""
+    blank, ids = official == "", official.copy()
+    ids[blank] = [f"feature {id}" if id.isdigit() else id for id in own[blank]]
+    return ids
 
 
 def _for_export(columns: Columns, table: pa.Table) -> Columns:
@@ -150,12 +159,12 @@ def _folded(value: str) -> str:
     return unicodedata.normalize("NFC", value.strip().casefold())
 
 
-def _numbers(values: Texts) -> Floats:
+def numbers(values: Texts) -> Floats:
     """The number that each text starts with, so that `3;4` is 3 and `2,5` is 2.5."""
     matches = {text: LEADING_NUMBER.match(text) for text in set(values)}
     parsed = {text: float(match[0].replace(",", ".")) for text, match in matches.items() if match}
-    numbers = np.array([parsed.get(text, np.nan) for text in values], dtype=float)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    found = np.array([parsed.get(text, np.nan) for text in values], dtype=float)
+    return np.where(np.isfinite(found), found, np.nan)
 
 
 def _recorded_use(table: pa.Table, columns: Columns) -> Texts:
@@ -170,13 +179,23 @@ def _recorded_use(table: pa.Table, columns: Columns) -> Texts:
         return RESIDENTIAL if value in residential else "" if value in unknown else NON_RESIDENTIAL
 
     meanings = {value: meaning(_folded(value)) for value in set(values)}
-    # A misspelt value would silently make every building non-residential. OpenStreetMap's
-    # values are known, and an extract of an industrial estate may well have none of them.
-    if (
-        columns.use
-        and tuple(columns.residential) != OSM_RESIDENTIAL
-        and RESIDENTIAL not in meanings.values()
-    ):
-        message = f"No value of {columns.use!r} was named as residential."
-        raise ChoiceError(message, "residential", sorted(filter(None, meanings)))
+    # OpenStreetMap's values are known, and an industrial estate may well have none of them.
+    if columns.use and tuple(columns.residential) != OSM_RESIDENTIAL:
+        _check_spelling(columns, meanings)
     return np.array([meanings[value] for value in values], dtype=object)
+
+
+def _check_spelling(columns: Columns, meanings: dict[str, str]) -> None:
+    """A misspelt residential value would silently record its homes as non-residential."""
+    choices = sorted(filter(None, meanings))
+    if RESIDENTIAL not in meanings.values():
+        message = f"No value of {columns.use!r} was named as residential."
+        raise ChoiceError(message, "residential", choices)
+    others = {_folded(value): value for value in choices if meanings[value] == NON_RESIDENTIAL}
+    for absent in sorted(set(map(_folded, columns.residential)) - set(map(_folded, choices))):
+        # Codes that differ by one digit are different codes.
+        if not re.search(r"\d", absent) and (
+            alike := get_close_matches(absent, others, 1, MISSPELT_FROM)
+        ):
+            message = f"{columns.use!r} has no value {absent!r}, but it has {others[alike[0]]!r}."
+            raise ChoiceError(message, "residential", choices)

@@ -5,11 +5,18 @@ from dataclasses import dataclass, fields
 import numpy as np
 import pyarrow as pa
 
-from buildings.footprints import ExportedUses
+from buildings.footprints import ExportedUses, Flaw
 from buildings.formats.columns import renamed
 from buildings.formats.names import set_aside, take_back
-from buildings.labels import CORRECTED, NON_RESIDENTIAL, PREDICTED, RECORDED, RESIDENTIAL
-from buildings.records import texts
+from buildings.labels import (
+    CORRECTED,
+    NON_RESIDENTIAL,
+    PREDICTED,
+    RECORDED,
+    RESIDENTIAL,
+    RESIDENTIAL_FROM,
+)
+from buildings.records import numbers, texts
 from core.arrays import Floats, Integers, Texts
 
 SHAPEFILE_NAME_LENGTH = 10
@@ -45,8 +52,8 @@ def result_table(attributes: pa.Table, results: Results) -> pa.Table:
 
 def _column(name: str, values: Texts | Floats | Integers) -> pa.Array:
     if name in NUMBER_TYPES:
-        numbers = np.asarray(values, dtype=float)
-        return pa.array(numbers, mask=np.isnan(numbers)).cast(NUMBER_TYPES[name])
+        floats = np.asarray(values, dtype=float)
+        return pa.array(floats, mask=np.isnan(floats)).cast(NUMBER_TYPES[name])
     words = np.asarray(values, dtype=object)
     return pa.array(words, pa.string(), mask=words == "")
 
@@ -79,6 +86,18 @@ def without_results(table: pa.Table, ids: Texts) -> tuple[pa.Table, Texts, Expor
         np.where(source_id == "", ids, source_id),
         ExportedUses(np.where(known, use, ""), np.where(known, use_source, "")),
     )
+
+
+def unmarked_edits(table: pa.Table, ids: Texts) -> list[Flaw]:
+    """The rows of an export whose use someone changed, but which still say `predicted`."""
+    ours = _find_columns(table)
+    use, source = (texts(table, ours.get(name, "")) for name in ("use", "use_source"))
+    p_residential = numbers(texts(table, ours.get("p_residential", "")))
+    edited = np.where(
+        use == RESIDENTIAL, p_residential < RESIDENTIAL_FROM, p_residential >= RESIDENTIAL_FROM
+    )
+    reason = "its use was edited but its use_source is not `corrected`, so it is predicted afresh"
+    return [Flaw(id, reason, skipped=False) for id in ids[edited & (source == PREDICTED)]]
 
 
 def _find_columns(table: pa.Table) -> dict[str, str]:

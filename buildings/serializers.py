@@ -12,6 +12,7 @@ from buildings.palette import CONFIDENCES, SHAPES, USES
 from buildings.shape.model import SHAPES as SHAPE_ORDER
 from core.crs import parse_crs
 from core.errors import EavesError
+from core.rest import Strict
 from core.serializers import CompleteUploadField
 
 MAX_SAFE_INTEGER = 2**53  # Beyond it, a JSON number loses digits in most clients.
@@ -63,18 +64,18 @@ class SelectionSerializer(serializers.Serializer):
         return str(shapely.force_2d(shapely.make_valid(area)).wkt)
 
 
-class ExportSerializer(SelectionSerializer):
+class ExportSerializer(Strict, SelectionSerializer):
     format = serializers.ChoiceField(list(FORMATS), default="gpkg")
     crs = _text(validators=[_validate_crs], help_text="By default, the source's.")
 
 
-class ReadOptionsSerializer(serializers.Serializer):
+class ReadOptionsSerializer(Strict):
     layer = _text(trim_whitespace=False, help_text="The layer, in a file that has several.")
     crs = _text(validators=[_validate_crs], help_text="If the file states none, or a wrong one.")
     encoding = _text(help_text="The text encoding, such as cp1250.")
 
 
-class ColumnsSerializer(serializers.Serializer):
+class ColumnsSerializer(Strict):
     id = _text(trim_whitespace=False, help_text="The column of the official id.")
     name = _text(trim_whitespace=False)
     address = _texts(help_text="The columns of the address, in order.")
@@ -84,7 +85,7 @@ class ColumnsSerializer(serializers.Serializer):
     unknown = _texts(help_text="The values of `use` that record nothing.")
 
 
-class SurroundingsSerializer(serializers.Serializer):
+class SurroundingsSerializer(Strict):
     context = serializers.PrimaryKeyRelatedField(  # type: ignore[assignment]
         queryset=Layer.objects.live().filter(feature_count__gt=0),
         pk_field=serializers.IntegerField(),
@@ -101,7 +102,7 @@ class SurroundingsSerializer(serializers.Serializer):
         return str(upload.pk) if upload else None
 
 
-class ReadingSerializer(serializers.Serializer):
+class ReadingSerializer(Strict):
     upload = CompleteUploadField()
     options = ReadOptionsSerializer(required=False)
 

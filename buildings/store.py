@@ -6,12 +6,9 @@ from itertools import repeat
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 import shapely
 from django.contrib.gis.db.models.functions import AsWKB
 from django.contrib.gis.geos import Polygon
-from django.db.models import QuerySet, TextField
-from django.db.models.functions import Cast
 
 from buildings import attributes, background
 from buildings.classification import Predictions
@@ -21,7 +18,6 @@ from buildings.labels import CORRECTED, RECORDED
 from buildings.measures import measure
 from buildings.models import Building, Classification, Feature, Layer
 from buildings.records import Columns, Records
-from buildings.results import Results, result_table
 from buildings.selection import search_words
 from core import bulk
 from core.arrays import Geometries, Integers, Texts
@@ -109,24 +105,6 @@ def save_predictions(layer: Layer, ids: Integers, predictions: Predictions) -> C
         shape_probabilities=(row.tolist() for row in predictions.shape_probabilities),
     )
     return classification
-
-
-def load_results(layer: Layer, buildings: QuerySet[Building]) -> tuple[pa.Table, Geometries]:
-    """These buildings as a download has them: our columns, and the source's with its geometry."""
-    rows = buildings.annotate(json=Cast("attributes", TextField()))
-    columns = bulk.read(rows, "source_geometry", "json", *(field.name for field in fields(Results)))
-    geometry = shapely.from_wkb(columns.pop("source_geometry"))
-    source = attributes.from_json(
-        columns.pop("json").tolist(), attributes.read_schema(layer.schema)
-    )
-    numbers = {
-        "shape_confidence": float,
-        "p_residential": float,
-        "area_m2": float,
-        "courtyards": np.int32,
-    }
-    typed = {name: values.astype(numbers.get(name, object)) for name, values in columns.items()}
-    return result_table(source, Results(**typed)), geometry
 
 
 def _ewkb(geometries: Geometries) -> Texts:

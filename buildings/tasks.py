@@ -4,23 +4,19 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from django.conf import settings
-from django.contrib.gis.db.models.functions import Intersection
 from django.contrib.gis.geos import Polygon
-from django.db.models import FloatField, Func
 from django.utils.text import slugify
-from pyproj import CRS
 
 from buildings import preview, store
-from buildings.classification import Models, classify
+from buildings.classification import Models, classify, require_cover
+from buildings.downloads import write_buildings
 from buildings.footprints import Footprints, ReadOptions
 from buildings.formats.read import read_footprints
-from buildings.formats.write import FORMATS, write_layer
+from buildings.formats.write import FORMATS
 from buildings.models import Change, Layer
+from buildings.night_light import sample_night_light
 from buildings.records import Columns, read_records
-from buildings.selection import select
 from core import uploads
-from core.crs import parse_crs
 from core.errors import EavesError
 from core.jobs import queue
 from core.models import Job, Upload, User
@@ -37,7 +33,8 @@ def start_preview(upload: Upload, owner: User | None, **options: str) -> Job:
 def preview_file(job: Job, progress: Progress, upload: str, options: dict[str, str]) -> Result:
     stored, footprints = _read(upload, options, progress)
     description = preview.describe(footprints)
-    context = None if footprints.context else _context_at(Polygon.from_bbox(description["bounds"]))
+    extent = Polygon.from_bbox(description["bounds"])
+    context = None if footprints.context else Layer.objects.extracts_at(extent).first()
     return {**description, "name": _layer_name(stored), "context": context and context.pk}
 
 
@@ -60,6 +57,8 @@ def import_layer(
     stored, footprints = _read(upload, options or {}, progress)
     mapping = Columns(**columns or {}).completed_for(footprints)
     records = read_records(footprints, mapping)
+    if night_light := surroundings.get("night_light"):  # Refused now, before there is a layer.
+        sample_night_light(_upload(night_light).gdal_path(), footprints.outlines)
 
     progress(0.4, f"Storing {len(footprints):,} buildings")
     layer = store.save_layer(
@@ -73,7 +72,7 @@ def import_layer(
     facts = {"name": layer.name, "file": stored.name, "buildings": layer.building_count}
     layer.changes.create(action=Change.Action.IMPORTED, user=job.owner, after=facts)
 
-    evident = layer if layer.feature_count else _context_at(layer.extent)
+    evident = layer if layer.feature_count else Layer.objects.extracts_at(layer.extent).first()
     layer.context_id = surroundings.pop("context", evident and evident.pk)
     layer.save(update_fields=["context"])
     start_classification(layer, job.owner, job, **surroundings)
@@ -92,14 +91,18 @@ def start_classification(
 
 
 def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any) -> Result:
+    queue.take_turns(job, layer)
     target = _live_layer(layer)
-    context_id = surroundings.get("context", target.context_id)
+    chosen = Layer.objects.live().filter(pk__in=[surroundings.get("context", target.context_id)])
+    extract = chosen.first()
     night_light_id = surroundings.get("night_light", target.night_light_id)
     night_light = _upload(night_light_id) if night_light_id else None
 
     progress(0, "Reading the buildings and their surroundings")
     ids, outlines, records = store.load_buildings(target)
-    context = store.load_context(Layer.objects.get(pk=context_id) if context_id else None)
+    context = store.load_context(extract)
+    if extract and extract != target:
+        require_cover(context, extract.name, outlines)
     predictions = classify(
         outlines,
         records,
@@ -110,13 +113,12 @@ def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any
     )
 
     progress(0.7, "Storing the results")
-    target.lock()
     classification = store.save_predictions(target, ids, predictions)
     target.amend(
         Change.Action.CLASSIFIED,
         job.owner,
         classification_id=classification.pk,
-        context_id=context_id,
+        context_id=extract and extract.pk,
         night_light_id=night_light and night_light.pk,
     )
     progress(1, f"Classified {len(ids):,} buildings")
@@ -133,26 +135,11 @@ def export_layer(
 ) -> Result:
     target = _live_layer(layer)
     stem = slugify(target.name, allow_unicode=True)[:40] or "buildings"
-    with TemporaryDirectory(dir=settings.FILE_UPLOAD_TEMP_DIR) as scratch:
+    with TemporaryDirectory() as scratch:
         path = Path(scratch, stem + FORMATS[format].suffix)
         count = write_buildings(target, path, crs, progress, **selection)
         uploads.store(job.output, path.name, path)
     return {"buildings": count}
-
-
-def write_buildings(
-    layer: Layer, path: Path, crs: str, progress: Progress, **selection: Any
-) -> int:
-    """Write a layer, or the part that `select` takes, to a file. Returns how many buildings."""
-    to_crs = parse_crs(crs) if crs else None
-    progress(0, "Reading the buildings")
-    table, geometry = store.load_results(layer, select(layer.buildings.all(), **selection))
-    if not len(geometry):
-        raise EavesError("No building matches. Widen the filter or the area.")
-    progress(0.5, "Writing the file")
-    write_layer(path, table, geometry, CRS(layer.crs), to_crs=to_crs, attribution=layer.credits)
-    progress(1, f"Exported {len(geometry):,} buildings")
-    return len(geometry)
 
 
 def _read(upload: str, options: dict[str, str], progress: Progress) -> tuple[Upload, Footprints]:
@@ -178,17 +165,9 @@ def _layer_name(upload: Upload) -> str:
     return stem[:200]
 
 
-def _context_at(extent: Polygon) -> Layer | None:
-    """The extract that covers most of this ground, and the newest among equals."""
-    extent.srid = 4326
-    shared = Func(Intersection("extent", extent), function="ST_Area", output_field=FloatField())
-    extracts = Layer.objects.live().filter(feature_count__gt=0, extent__intersects=extent)
-    return extracts.order_by(shared.desc(), "-id").first()
-
-
 def _lend_context(extract: Layer, job: Job) -> None:
-    """Classify again the layers on the same ground that had to do without context."""
-    for layer in Layer.objects.live().filter(
-        context=None, feature_count=0, extent__intersects=extract.extent
-    ):
-        start_classification(layer, job.owner, job, context=extract.pk)
+    """Classify again the layers on the same ground that had no extract to choose from."""
+    layers = Layer.objects.live().filter(feature_count=0, extent__intersects=extract.extent)
+    for layer in layers.exclude(context__deleted=False):
+        if not Layer.objects.extracts_at(layer.extent).exclude(pk=extract.pk):
+            start_classification(layer, job.owner, job, context=extract.pk)

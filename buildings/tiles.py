@@ -87,9 +87,9 @@ def _reach(z: int, x: int, y: int) -> Polygon:
 
 def _render(template: str, before: list[int], rows: QuerySet, after: list[int]) -> bytes:
     """Run a tile's SQL over a query's rows, with the parameters before and after `{rows}`."""
-    rows_sql, parameters = rows.query.sql_with_params()
-    # Django casts a geometry for the trip to Python, which this one does not make.
-    rows_sql = rows_sql.replace('"geometry"::bytea', '"geometry"')
+    query = rows.query.clone()
+    query.subquery = True  # Or Django casts the geometry to bytes, for a trip to Python.
+    rows_sql, parameters = query.sql_with_params()
     sql = template.format(rows=rows_sql, extent=EXTENT, buffer=BUFFER, cells=CELLS)
     with connection.cursor() as cursor:
         cursor.execute(sql, [*before, *parameters, *after])

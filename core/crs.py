@@ -1,11 +1,12 @@
 """Coordinate systems: naming them, moving between them, and choosing one to measure in."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import shapely
 from pyproj import CRS, Transformer
-from pyproj.exceptions import CRSError
+from pyproj.exceptions import ProjError
 
 from core.arrays import Floats, Geometries, Integers
 from core.errors import EavesError
@@ -18,15 +19,14 @@ ZONE_WIDTH_DEGREES = 8.0
 
 def parse_crs(text: str) -> CRS:
     """Read a CRS as people type it: `EPSG:27700`, `27700`, WKT or a PROJ string."""
-    try:
+    with suppress(ProjError):
         crs = CRS.from_user_input(text.strip())
-    except CRSError:
-        crs = None
-    if crs is None or not (crs.is_projected or crs.is_geographic):
-        raise EavesError(
-            f"{text[:80]!r} is not a known map coordinate system. Give a code such as EPSG:27700."
-        )
-    return crs
+        if crs.is_projected or crs.is_geographic:
+            transformer(WGS84, crs)  # Some codes name a family of systems, or another planet's.
+            return crs
+    raise EavesError(
+        f"{text[:80]!r} is not a known map coordinate system. Give a code such as EPSG:27700."
+    )
 
 
 def crs_label(crs: CRS) -> str:

@@ -1,3 +1,4 @@
+import re
 import uuid
 from pathlib import Path
 from typing import Any, Self
@@ -7,7 +8,6 @@ from django.contrib.auth.models import AbstractUser
 from django.core.files import File
 from django.db import models
 from django.db.models.functions import Greatest, Now
-from django.utils.text import get_valid_filename
 
 from core.errors import EavesError
 
@@ -21,7 +21,7 @@ class User(AbstractUser):
 def stored_name(instance: "Upload | Job", name: str) -> str:
     """A folder for each file, so that it keeps a name that people and readers recognise."""
     tail = name.encode()[-MAX_STORED_NAME_BYTES:].decode(errors="ignore")
-    safe = get_valid_filename(tail) if any(map(str.isalnum, tail)) else "file"
+    safe = re.sub(r"[^\w.-]|^\.", "_", tail)
     return f"{instance._meta.model_name}s/{uuid.uuid4()}/{safe}"
 
 

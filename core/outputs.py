@@ -19,4 +19,6 @@ def staged(folder: Path) -> Iterator[Path]:
             for file in Path(scratch).iterdir():
                 file.replace(folder / file.name)
     except OSError as error:
-        raise EavesError(f"Cannot write to {folder}: {error.strerror or error}.") from error
+        raise EavesError(
+            f"Cannot write to {error.filename2 or folder}: {error.strerror or error}."
+        ) from error

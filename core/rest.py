@@ -29,6 +29,17 @@ class AcceptAnything(DefaultContentNegotiation):
         return renderers[0], renderers[0].media_type
 
 
+class Strict(serializers.Serializer):
+    # Refuses a key that it does not know, since a misspelt option would otherwise do nothing.
+    # Not a docstring, which the schema would give to every subclass.
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, dict) and (unknown := data.keys() - self.fields.keys()):
+            hint = f"There is no such option. There are: {', '.join(self.fields)}."
+            raise serializers.ValidationError({min(unknown): [hint]})
+        return super().to_internal_value(data)
+
+
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, EavesError):
         error = exceptions.ParseError(str(error))

@@ -1,7 +1,6 @@
 """The ASGI application: pages and the API over HTTP, and job progress over a WebSocket."""
 
 import asyncio
-import os
 import warnings
 
 from channels.routing import ProtocolTypeRouter, URLRouter
@@ -15,7 +14,6 @@ from eaves.installation import set_up_django
 
 def create_application() -> ProtocolTypeRouter:
     hide_unused_libraries()
-    os.environ["EAVES_POOL"] = "1"
     set_up_django()
     # Django warns when it reads one of WhiteNoise's files whole. They are all small.
     warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous")

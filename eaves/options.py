@@ -42,18 +42,13 @@ def add_reading_flags(parser: ArgumentParser) -> None:
         ("use", "the recorded use"),
     ):
         columns.add_argument(f"--{flag}-column", default="", metavar="C", help=meaning)
-    for flag, default, metavar, meaning in (
-        ("address-column", (), "C,...", "the address, or its parts in order"),
-        ("residential", (), "V,...", "the uses that are residential"),
-        (
-            "unknown",
-            UNKNOWN_USES,
-            "V,...",
-            "the uses that record nothing (default: yes, unknown...)",
-        ),
+    for flag, metavar, meaning in (
+        ("address-column", "C,...", "the address, or its parts in order"),
+        ("residential", "V,...", "the uses that are residential"),
+        ("unknown", "V,...", "more uses that record nothing, besides yes, unknown and the like"),
     ):
         columns.add_argument(
-            f"--{flag}", type=comma_separated, default=default, metavar=metavar, help=meaning
+            f"--{flag}", type=comma_separated, default=(), metavar=metavar, help=meaning
         )
 
 
@@ -69,7 +64,7 @@ def columns(args: Namespace) -> Columns:
         floors=args.floors_column,
         use=args.use_column,
         residential=args.residential,
-        unknown=args.unknown,
+        unknown=[*UNKNOWN_USES, *args.unknown],
     )
 
 

@@ -5,12 +5,12 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from signal import SIGKILL
-from typing import NoReturn
+from typing import Self
 
-from core.errors import EavesError
+from eaves.terminal import say
 
 QUEUES = ("cpu", "gpu")
 WATCH_SECONDS = 2
@@ -19,59 +19,70 @@ WATCH_SECONDS = 2
 # outright, and then ends the whole process group.
 LIFELINE = '(read -r; kill -KILL 0) <&0 & exec "$@" </dev/null'
 
-type Process = subprocess.Popen[bytes]
+
+class Service:
+    """A Python module that runs, with all its descendants, for the length of a `with` block."""
+
+    def __init__(
+        self, name: str, *arguments: str, files: Sequence[int] = (), **variables: str
+    ) -> None:
+        self.name, self._files, self._variables = name, files, variables
+        self._command = ["bash", "-c", LIFELINE, "eaves", sys.executable, "-P", "-m", *arguments]
+
+    def __enter__(self) -> Self:
+        self._process = subprocess.Popen(
+            self._command,
+            stdin=subprocess.PIPE,
+            env=os.environ | self._variables,
+            pass_fds=self._files,
+            start_new_session=True,
+        )
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._kill()
+
+    @property
+    def is_running(self) -> bool:
+        return self._process.poll() is None
+
+    def restart(self) -> None:
+        self._kill()
+        self.__enter__()
+
+    def _kill(self) -> None:
+        # All state is in the database, in transactions, so there is nothing to wind down.
+        with self._process, suppress(ProcessLookupError):
+            os.killpg(self._process.pid, SIGKILL)
 
 
-@contextmanager
-def _python(*arguments: str, keep_open: Sequence[int] = (), **variables: str) -> Iterator[Process]:
-    command = ["bash", "-c", LIFELINE, "eaves", sys.executable, "-P", "-m", *arguments]
-    with subprocess.Popen(
-        command,
-        stdin=subprocess.PIPE,
-        env=os.environ | variables,
-        pass_fds=keep_open,
-        start_new_session=True,
-    ) as process:
-        try:
-            yield process
-        finally:
-            # All state is in the database, in transactions, so there is nothing to wind down.
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, SIGKILL)
+class Cluster(Service):
+    """The workers of one queue. What they leave unfinished goes back in the queue."""
+
+    def __init__(self, queue: str) -> None:
+        name = f"{queue} worker {os.getpid()} on {socket.gethostname()}"
+        super().__init__(name, "core.jobs.cluster", Q_CLUSTER_NAME=queue, EAVES_WORKER_NAME=name)
+
+    def __exit__(self, *exception: object) -> None:
+        from core.jobs import upkeep
+
+        super().__exit__()
+        upkeep.hand_back(self.name)
 
 
-@contextmanager
-def cluster(queue: str) -> Iterator[Process]:
-    """Run django-q2 for one queue. Whatever it leaves unfinished goes back in the queue."""
-    from core.jobs import upkeep
-
-    name = f"{socket.gethostname()}:{os.getpid()}:{queue}"
-    try:
-        with _python(
-            "django", "qcluster", "--skip-checks", Q_CLUSTER_NAME=queue, EAVES_WORKER_NAME=name
-        ) as process:
-            yield process
-    finally:
-        upkeep.hand_back(name)
-
-
-@contextmanager
-def web_server(listener: socket.socket) -> Iterator[Process]:
+def web_server(listener: socket.socket) -> Service:
     options = ("--factory", "--lifespan=off", "--log-level=error", "--no-server-header")
-    descriptor = listener.fileno()
-    with _python(
-        "uvicorn", "eaves.asgi:create_application", f"--fd={descriptor}", *options,
-        keep_open=[descriptor],
-    ) as process:  # fmt: skip
-        yield process
+    arguments = ("uvicorn", "eaves.asgi:create_application", f"--fd={listener.fileno()}", *options)
+    return Service("web server", *arguments, files=[listener.fileno()], EAVES_POOL="1")
 
 
-def watch(processes: Sequence[Process]) -> NoReturn:
-    """Look after the jobs until Ctrl-C, or until one of these processes ends."""
+def watch(services: Sequence[Service]) -> None:
+    """Look after the jobs, and keep these services running, until Ctrl-C."""
     from core.jobs import upkeep
 
     for _ in upkeep.rounds():
-        if any(process.poll() is not None for process in processes):
-            break
+        for service in services:
+            if not service.is_running:
+                say(f"The {service.name} stopped. Starting it again.")
+                service.restart()
         time.sleep(WATCH_SECONDS)
-    raise EavesError("A part of Eaves stopped unexpectedly. The lines above say why.")

@@ -79,8 +79,9 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "handlers": {"terminal": {"class": "logging.StreamHandler"}},
-    "root": {"handlers": ["terminal"], "level": "ERROR"},
-    "loggers": {"django": {"level": "ERROR"}},
+    "root": {"handlers": ["terminal"], "level": "WARNING"},
+    # These two warn of every refused request, and of every announcement that no page hears.
+    "loggers": {"django": {"level": "ERROR"}, "channels_postgres": {"level": "ERROR"}},
 }
 
 # Accounts
@@ -101,7 +102,7 @@ _database = dj_database_url.parse(
     os.environ.get("DATABASE_URL") or postgres.url(),
     engine="django.contrib.gis.db.backends.postgis",
 )
-# Only the web server pools. django-q2 forks, so each of its processes keeps one connection.
+# `up` asks only the web server to pool. django-q2 forks, so its processes keep a connection each.
 _pool: dict[str, Any] = {
     "OPTIONS": {**_database.get("OPTIONS", {}), "pool": {"min_size": 2, "max_size": 16}}
 }
@@ -137,6 +138,7 @@ Q_CLUSTER = {
     "retry": _WEEK_SECONDS + 60,
     "ack_failures": True,
     "save_limit": -1,
+    "recycle": 0,
     "scheduler": False,
     "log_level": "ERROR",
 }
@@ -168,6 +170,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_PAGINATION_CLASS": "core.rest.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "UNICODE_JSON": False,  # An error may quote input that UTF-8 cannot encode.
     "EXCEPTION_HANDLER": "core.rest.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }

@@ -77,7 +77,7 @@ class Server:
 
     @contextmanager
     def jobs_paused(self):
-        workers = [id for id, line in processes_of(self.data_dir).items() if "qcluster" in line]
+        workers = [id for id, line in processes_of(self.data_dir).items() if "jobs.cluster" in line]
         try:
             for id in workers:
                 os.kill(id, signal.SIGSTOP)

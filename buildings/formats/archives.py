@@ -84,8 +84,18 @@ def _may_hold_polygons(archive: ZipFile, info: ZipInfo) -> bool:
 
 
 def pack(files: Collection[Path], path: Path) -> None:
-    """Move files into a new zip file."""
-    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
         for file in files:
             archive.write(file, file.name)
-            file.unlink()
+
+
+@contextmanager
+def as_one_file(path: Path) -> Iterator[Path]:
+    """Yield a zip of a loose Shapefile's parts, which can be stored. Any other file is as it is."""
+    if path.suffix.lower() != ".shp" or not path.is_file():
+        yield path
+        return
+    with TemporaryDirectory(prefix="eaves-") as folder:
+        archive = Path(folder, f"{path.stem}.zip")
+        pack([path, *shapefile.sidecars(path).values()], archive)
+        yield archive

@@ -102,7 +102,7 @@ class _Extract:
     def add_file(self, file: osmium.io.File) -> None:
         wanted = osmium.filter.KeyFilter("building", *KEYS)
         for element in osmium.FileProcessor(file).with_areas(wanted).with_filter(wanted):
-            if not element.visible:
+            if not getattr(element, "visible", False):
                 continue
             if isinstance(element, Area):
                 self.add_area(element)

@@ -12,7 +12,7 @@ from buildings.formats.columns import flattened, table_of
 from buildings.formats.layer import DamagedError, RawLayer
 from buildings.formats.placement import place
 from buildings.formats.repair import parsed, repaired
-from buildings.results import without_results
+from buildings.results import unmarked_edits, without_results
 from core.errors import EavesError
 
 # Each format's name and module. Only the one that is needed is imported.
@@ -88,7 +88,8 @@ def _read_zip(path: Path, options: ReadOptions) -> Footprints:
 
 def _checked(layer: RawLayer, format: str, options: ReadOptions) -> Footprints:
     limits.check_limit(layer.attributes.num_columns, limits.MAX_COLUMNS, "columns")
-    attributes, ids, exported = without_results(flattened(layer.attributes), layer.ids)
+    table = flattened(layer.attributes)
+    attributes, ids, exported = without_results(table, layer.ids)
     outlines = repaired(parsed(layer))
     rows = outlines.kept
     if not len(rows):
@@ -110,7 +111,7 @@ def _checked(layer: RawLayer, format: str, options: ReadOptions) -> Footprints:
         attribution=layer.attribution.replace("\0", ""),
         layer=layer.layer,
         layers=layer.layers,
-        flaws=outlines.flaws(ids),
+        flaws=outlines.flaws(ids) + (unmarked_edits(table, ids) if exported else []),
         encoding=layer.encoding,
         exported=exported and exported[rows],
     )

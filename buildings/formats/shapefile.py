@@ -44,10 +44,15 @@ def holds_polygons(header: bytes) -> bool:
     return int.from_bytes(header[32:36], "little") in POLYGON_TYPES
 
 
-def read(path: Path, options: ReadOptions) -> RawLayer:
+def sidecars(path: Path) -> dict[str, Path]:
+    """The parts beside a .shp, by their endings, whatever their case."""
     neighbours = {file.name.lower(): file for file in sorted(path.parent.iterdir())}
     names = {ending: f"{path.stem}.{ending}".lower() for ending in SIDECARS}
-    parts = {ending: neighbours[name] for ending, name in names.items() if name in neighbours}
+    return {ending: neighbours[name] for ending, name in names.items() if name in neighbours}
+
+
+def read(path: Path, options: ReadOptions) -> RawLayer:
+    parts = sidecars(path)
     if missing := [f".{ending}" for ending in ("shx", "dbf") if ending not in parts]:
         raise EavesError(
             f"The Shapefile lacks its {' and '.join(missing)}. "

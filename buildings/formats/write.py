@@ -1,5 +1,7 @@
 """The one writer of layers, whatever the format and whichever the interface."""
 
+import sqlite3
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -8,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import shapely
 from pyproj import CRS
+from pyproj.exceptions import ProjError
 
 from buildings.formats.columns import table_of
 from buildings.formats.layer import Output
@@ -40,14 +43,28 @@ STALE_SUFFIXES = {".gpkg": (".gpkg-wal", ".gpkg-shm"), ".shp": (".qix", ".sbn", 
 
 
 def format_of(path: Path) -> Format:
-    """The format that a file's extension asks for."""
+    """The format that a file's extension asks for. Refuses a file that must not be replaced."""
     extension = path.suffix.lower()[1:]
     if (key := OTHER_EXTENSIONS.get(extension, extension)) not in FORMATS:
         choices = ", ".join(f".{each}" for each in FORMATS)
         raise EavesError(
             f"Eaves cannot write {path.name}. End its name in {choices} or .zip (a Shapefile)."
         )
+    if key == "gpkg" and len(layers := _layers_in(path)) > 1:
+        raise EavesError(
+            f"{path.name} holds several layers ({', '.join(layers)}), which writing it would "
+            "delete. Give the output another name."
+        )
     return FORMATS[key]
+
+
+def _layers_in(geopackage: Path) -> list[str]:
+    query = "SELECT table_name FROM gpkg_contents WHERE table_name != 'layer_styles'"
+    read_only = f"{geopackage.absolute().as_uri()}?immutable=1"
+    if geopackage.is_file():
+        with suppress(sqlite3.Error), closing(sqlite3.connect(read_only, uri=True)) as file:
+            return [name for (name,) in file.execute(query)]
+    return []
 
 
 def write_layer(
@@ -77,10 +94,11 @@ def write_layer(
 
 
 def _moved(geometry: Geometries, source: CRS, target: CRS) -> Geometries:
-    moved = reproject(geometry, source, target)
-    if not np.isfinite(shapely.bounds(moved)).all():
-        raise EavesError(f"The buildings lie outside {crs_label(target)}. Choose another system.")
-    return moved
+    with suppress(ProjError):
+        moved = reproject(geometry, source, target)
+        if np.isfinite(shapely.bounds(moved)).all():
+            return moved
+    raise EavesError(f"The buildings lie outside {crs_label(target)}. Choose another system.")
 
 
 def _name_parts(scratch: Path, path: Path) -> None:
@@ -95,5 +113,7 @@ def _name_parts(scratch: Path, path: Path) -> None:
     ]
     if zipped:
         pack(parts, scratch / path.name)
+        for part in parts:
+            part.unlink()
     else:
         (scratch / f"{stem}.shp").rename(scratch / path.name)

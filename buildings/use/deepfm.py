@@ -1,15 +1,12 @@
 """The paper's method: a DeepFM on its own features, run by ONNX Runtime."""
 
-from collections.abc import Sequence
 from typing import ClassVar, Self
 
 import numpy as np
 
-from buildings.use.examples import draw_examples
 from buildings.use.features import PAPER_FEATURES, Features
 from buildings.use.ranges import batches
 from core.arrays import Floats
-from core.errors import EavesError
 
 ROWS_AT_ONCE = 8192
 
@@ -25,17 +22,6 @@ class DeepFM:
 
         self._graph = graph
         self._session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
-
-    @classmethod
-    def fit(cls, cities: Sequence[Features]) -> Self:
-        examples = draw_examples(cities, cls.inputs)
-        try:
-            from buildings.use.deepfm_training import train_graph  # Loads torch.
-        except ModuleNotFoundError as error:
-            raise EavesError(
-                f"The paper's method needs {error.name}. Install `eaves[train]`."
-            ) from error
-        return cls(train_graph(examples))
 
     @classmethod
     def from_bytes(cls, weights: bytes) -> Self:

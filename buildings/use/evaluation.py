@@ -10,6 +10,7 @@ from buildings.use.adaptation import adapt
 from buildings.use.blocks import block_folds
 from buildings.use.examples import SEED, enough_known
 from buildings.use.features import OPTIONAL_LAYERS, Features
+from buildings.use.fitting import Fit
 from buildings.use.model import Classifier
 from core.arrays import Floats, Integers, Mask
 from core.scores import macro_f1
@@ -48,25 +49,21 @@ class City:
         return float(np.abs(np.bincount(bins, p - truth)).sum() / len(p))
 
 
-def trained_without(
-    cities: Sequence[City], method: type[Classifier]
-) -> Iterator[tuple[City, Classifier]]:
+def trained_without(cities: Sequence[City], fit: Fit) -> Iterator[tuple[City, Classifier]]:
     """Yield each city with a classifier that was trained on the other folds of cities."""
     for fold in range(min(FOLDS, len(cities))):
-        classifier = method.fit(
-            [city.features for at, city in enumerate(cities) if at % FOLDS != fold]
-        )
+        classifier = fit([city.features for at, city in enumerate(cities) if at % FOLDS != fold])
         for city in cities[fold::FOLDS]:
             yield city, classifier
 
 
-def trained_without_block(city: City, method: type[Classifier]) -> Floats | None:
+def trained_without_block(city: City, fit: Fit) -> Floats | None:
     """Each building's log-odds from training on this city's other blocks, if they are enough."""
     folds = _block_folds(city)
     use = city.features.residential
     if not all(enough_known(use[folds != fold]) for fold in range(FOLDS)):
         return None
-    return _held_out(city.features, folds, lambda rest: method.fit([rest]).log_odds(rest))
+    return _held_out(city.features, folds, lambda rest: fit([rest]).log_odds(rest))
 
 
 def unseen_city_scores(city: City, classifier: Classifier) -> Scores:

@@ -13,7 +13,8 @@ from buildings.use.evaluation import (
     with_mean,
 )
 from buildings.use.examples import enough_known
-from buildings.use.model import METHODS, TASK, Classifier, UseModel, digest
+from buildings.use.fitting import FITS, Fit
+from buildings.use.model import TASK, UseModel, digest
 from core.cards import Card
 from core.progress import Progress, silent
 
@@ -24,9 +25,9 @@ def train(
     cities: Sequence[City], method: str, command: str, progress: Progress = silent
 ) -> UseModel:
     progress(0.0, "Training")
-    classifier = METHODS[method].fit([city.features for city in cities])
+    classifier = FITS[method]([city.features for city in cities])
     progress(0.2, "Scoring on held-out places")
-    scores = _held_out_scores(cities, METHODS[method])
+    scores = _held_out_scores(cities, FITS[method])
     sha256 = digest(classifier.to_bytes())
     known = sum(city.known.sum() for city in cities)
     card = Card(
@@ -48,20 +49,20 @@ def was_trained_on(card: Card, city: City) -> bool:
     return city.name in files or city.sha256 in files.values()
 
 
-def _held_out_scores(cities: Sequence[City], method: type[Classifier]) -> dict[str, Any]:
+def _held_out_scores(cities: Sequence[City], fit: Fit) -> dict[str, Any]:
     """Hold out whole cities if two can be trained on alone, and otherwise blocks of each."""
     scores: dict[str, Scores] = {}
     usable = [city for city in cities if enough_known(city.features.residential)]
     if len(usable) > 1:
         title = "unseen city"
-        for city, classifier in trained_without(usable, method):
+        for city, classifier in trained_without(usable, fit):
             scores[city.name] = unseen_city_scores(city, classifier) | {
                 "trivial": trivial_score(city)
             }
     else:
         title = "same city"
         for city in usable:
-            if (log_odds := trained_without_block(city, method)) is not None:
+            if (log_odds := trained_without_block(city, fit)) is not None:
                 scores[city.name] = {
                     "macro-F1": city.score(log_odds),
                     "trivial": trivial_score(city),

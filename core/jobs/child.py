@@ -9,6 +9,7 @@ import json
 import os
 import signal
 import sys
+import tempfile
 import threading
 import traceback
 from importlib import import_module
@@ -39,12 +40,15 @@ def main() -> None:
     hide_unused_libraries()
     django.setup()
     import_module(settings.ROOT_URLCONF)  # The views import every task.
+    from core.jobs import scratch
     from core.models import Job
 
     if order := sys.stdin.readline():
         threading.Thread(target=_end_with_supervisor, daemon=True).start()
         job = Job.objects.filter(**json.loads(order)).first()
         if job:
+            scratch.folder_of(job).mkdir()
+            tempfile.tempdir = str(scratch.folder_of(job))
             execute(job, lambda done, message: print(json.dumps([done, message]), file=reports))
     os._exit(0)  # Freeing a city's worth of objects one by one would only delay the news.
 
@@ -57,10 +61,17 @@ def _end_with_supervisor() -> None:
 def execute(job: "Job", progress: Progress) -> None:
     """Run a claimed job. Its results and its success commit together, so none is ever doubled."""
     end = job.while_claimed().end
+
+    def report(done: float, message: str) -> None:
+        job.message = message
+        progress(done, message)
+
     try:
         with transaction.atomic():
-            result = import_string(job.task)(job, progress, **job.arguments)
-            if not end(job.State.SUCCEEDED, result=result, output=job.output.name, progress=1):
+            result = import_string(job.task)(job, report, **job.arguments)
+            outcome = {"result": result, "output": job.output.name, "message": job.message}
+            if not end(job.State.SUCCEEDED, progress=1, **outcome):
+                job.output.delete(save=False)
                 transaction.set_rollback(True)
     except ChoiceError as error:
         question = {"option": error.option, "choices": error.choices}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django_q.tasks import async_task
@@ -57,6 +57,13 @@ def requeue(jobs: QuerySet[Job], **changes: Any) -> int:
         for job in locked:
             enqueue(job)
     return len(locked)
+
+
+def take_turns(job: Job, subject: int) -> None:
+    """From within a task: wait until no other job of this kind is working on this subject."""
+    with connection.cursor() as cursor:
+        lock = "SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))"
+        cursor.execute(lock, [f"{job.task} {subject}"])
 
 
 def cancel(job: Job) -> None:

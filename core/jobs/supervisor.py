@@ -17,7 +17,7 @@ from django.db.models.functions import Concat, Now
 from django.utils import timezone
 
 from core.errors import ChoiceError, EavesError
-from core.jobs import queue
+from core.jobs import queue, scratch
 from core.jobs.live import announce
 from core.models import Job
 from core.progress import Progress, silent
@@ -112,6 +112,7 @@ def _supervise(job: Job, progress: Progress) -> None:
             child.kill()
     job.while_claimed().end(Job.State.FAILED, error=CRASHED)
     announce(job)
+    scratch.sweep()
 
 
 def _reports(child: Child) -> Iterator[tuple[float, str] | None]:

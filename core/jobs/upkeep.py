@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 from django_q.models import OrmQ
 
 from core import uploads
-from core.jobs import queue
+from core.jobs import queue, scratch
 from core.jobs.live import announce
 from core.models import Job
 
@@ -64,6 +64,7 @@ def tidy() -> None:
     """Remove old downloads, uploads that came to nothing, and spent messages."""
     for job in Job.objects.filter(finished__lt=Now() - KEEP_UNUSED).exclude(output=""):
         job.output.delete()
+    scratch.sweep()
     uploads.discard_unused(KEEP_UNUSED)
     Message.objects.filter(expire__lt=Now()).delete()
     GroupChannel.objects.filter(expire__lt=Now()).delete()

@@ -8,12 +8,12 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from buildings.attribution import joint_credit
-from buildings.classification import Models, classify, combine
+from buildings.classification import Models, classify, combine, require_cover
 from buildings.formats.read import read_context, read_footprints
 from buildings.formats.write import format_of, write_layer
 from buildings.records import read_records
 from buildings.results import result_table
-from core.crs import WGS84, parse_crs
+from core.crs import parse_crs
 from core.errors import EavesError
 from core.progress import between
 from eaves import options
@@ -50,10 +50,8 @@ def run(args: Namespace) -> None:
     options.report_flaws(footprints.flaws)
     records = read_records(footprints, options.columns(args))
     surroundings = read_context(args.context) if args.context else footprints
-    if args.context and not surroundings.context.around(footprints.outlines, WGS84):
-        raise EavesError(
-            f"{args.context.name} does not cover these buildings. Check the extract and their CRS."
-        )
+    if args.context:
+        require_cover(surroundings.context, args.context.name, footprints.outlines)
 
     progress = between(show_progress, 0.3, 0.9)
     outlines = footprints.outlines

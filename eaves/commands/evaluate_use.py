@@ -14,11 +14,10 @@ from pathlib import Path
 import numpy as np
 
 from buildings.use import evaluation
-from buildings.use.deepfm import DeepFM
 from buildings.use.evaluation import City, Scores
+from buildings.use.fitting import fit_deepfm, fit_trees
 from buildings.use.model import SHIPPED, Classifier, UseModel
 from buildings.use.training import was_trained_on
-from buildings.use.trees import Trees
 from core.errors import EavesError
 from eaves.terminal import say
 from eaves.use_cities import add_city_arguments, print_scores, read_cities
@@ -46,8 +45,8 @@ def run(args: Namespace) -> None:
     if args.retrain or (seen and not args.model and len(cities) > 1):
         say("Training afresh with cities held out")
         _report(
-            evaluation.trained_without(cities, Trees),
-            evaluation.trained_without(cities, DeepFM),
+            evaluation.trained_without(cities, fit_trees),
+            evaluation.trained_without(cities, fit_deepfm),
             [],
         )
         return
@@ -69,7 +68,7 @@ def _report(trials: Trials, paper_trials: Trials, seen: list[str]) -> None:
         unseen[row] = trivial | {"paper": paper.get(city.name, np.nan)}
         unseen[row] |= evaluation.unseen_city_scores(city, classifier)
         # With too few uses to train on, the paper's recipe keeps its unseen-city score.
-        local = evaluation.trained_without_block(city, DeepFM)
+        local = evaluation.trained_without_block(city, fit_deepfm)
         same[row] = trivial | {
             "paper": unseen[row]["paper"] if local is None else city.score(local)
         }

@@ -33,9 +33,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     format_of(args.output)
     with installation.opened():
+        from buildings.downloads import write_buildings
         from buildings.models import Layer
         from buildings.serializers import SelectionSerializer
-        from buildings.tasks import write_buildings
 
         form = SelectionSerializer(data=vars(args))
         if not form.is_valid():

@@ -8,7 +8,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from buildings.footprints import Flaw
-from buildings.packing import packed
+from buildings.formats.archives import as_one_file
 from eaves import installation, options
 from eaves.terminal import show_progress
 
@@ -30,7 +30,7 @@ def run(args: Namespace) -> None:
 
         night_light = args.night_light and str(Upload.of(args.night_light, owner=None).pk)
         for path in args.files:
-            with packed(path) as whole:
+            with as_one_file(path) as whole:
                 upload = Upload.of(whole, owner=None)
             job = start_import(
                 upload,

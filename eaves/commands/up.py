@@ -36,7 +36,7 @@ def run(args: Namespace, prepare: Callable[[], None] = lambda: None) -> None:
 
         prepare()
         server = stack.enter_context(processes.web_server(listener))
-        clusters = [stack.enter_context(processes.cluster(queue)) for queue in processes.QUEUES]
+        clusters = [stack.enter_context(processes.Cluster(queue)) for queue in processes.QUEUES]
         _wait_until_ready(server, *listener.getsockname()[:2])
 
         administrator = first_administrator()
@@ -73,8 +73,8 @@ def _publish(host: str, port: int, public_url: str) -> str:
     return f"http://{socket.gethostname() if everywhere else name}:{port}"
 
 
-def _wait_until_ready(server: processes.Process, host: str, port: int) -> None:
-    while server.poll() is None:
+def _wait_until_ready(server: processes.Service, host: str, port: int) -> None:
+    while server.is_running:
         with suppress(OSError), closing(HTTPConnection(host, port, timeout=1)) as connection:
             connection.request("GET", "/healthz", headers={"Host": "localhost"})
             connection.getresponse()

@@ -15,7 +15,7 @@ def run(args: Namespace) -> None:
     with (
         suppress(KeyboardInterrupt),
         installation.opened(),
-        processes.cluster(args.queue) as cluster,
+        processes.Cluster(args.queue) as cluster,
     ):
         say(f"Working on the {args.queue} queue. Press Ctrl-C to stop.")
         processes.watch([cluster])

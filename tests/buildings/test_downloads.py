@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -53,3 +54,22 @@ def test_an_empty_or_impossible_download_is_refused(api, register, finish):
         "No building matches" in finish(api.post(f"{register}export/", {"shape": ["Y"]}))["error"]
     )
     assert "not a known" in api.post(f"{register}export/", {"crs": "EPSG:1"}).data["crs"][0]
+
+
+def test_a_misspelt_option_is_refused(api, register):
+    assert "crs" in api.post(f"{register}export/", {"to_crs": "3067"}).data["to_crs"][0]
+
+
+def test_an_edit_counts_if_it_is_marked_as_corrected_and_is_listed_if_not(
+    api, register, download, load
+):
+    path = download(register, format="geojson")
+    export = json.loads(path.read_text())
+    for feature, mark in zip(export["features"][2:4], ("corrected", "predicted"), strict=True):
+        (other,) = {"residential", "non_residential"} - {feature["properties"]["use"]}
+        feature["properties"] |= {"use": other, "use_source": mark}
+    path.write_text(json.dumps(export))
+    again = load(path)
+    rows = api.get(f"{again}buildings/").data["results"]
+    assert [row["use_source"] for row in rows[2:4]] == ["corrected", "predicted"]
+    assert [flaw["id"] for flaw in api.get(f"{again}flaws/").data["results"]] == ["004"]

@@ -82,7 +82,22 @@ def test_a_register_takes_its_context_from_an_extract_loaded_before_or_after(
     assert informed == [building["p_residential"] for building in rows(api, later)] != alone
     assert api.get(register).data["credits"] == f"City of Test; {extract['attribution']}"
 
-    assert api.get(load(register_file, context=None)).data["context"] is None
+    without = load(register_file, context=None)
+    load(helsinki)
+    assert api.get(without).data["context"] is None
+
+
+def test_context_from_elsewhere_is_refused_and_deleted_context_is_dropped(
+    api, load, finish, register, register_file, helsinki
+):
+    extract = load(helsinki)
+    far_away = load(register_file, options={"crs": "EPSG:32718"})
+    job = finish(api.post(f"{far_away}classify/", {"context": api.get(extract).data["id"]}))
+    assert "does not cover" in job["error"]
+
+    api.delete(extract)
+    finish(api.post(f"{register}classify/"))
+    assert api.get(register).data["context"] is None
 
 
 def test_classifying_again_keeps_ids_and_known_uses_and_learns_nothing_from_predictions(
@@ -103,6 +118,13 @@ def test_a_bad_night_light_file_changes_nothing(api, register, register_file, up
     job = finish(api.post(f"{register}classify/", {"night_light": upload(register_file)}))
     assert "GeoTIFF" in job["error"]
     assert api.get(register).data == before
+
+    finish(
+        api.post(
+            "/api/layers/", {"upload": upload(register_file), "night_light": upload(register_file)}
+        )
+    )
+    assert Layer.objects.count() == 1
 
 
 def test_history_keeps_who_changed_what_and_a_deleted_layer_comes_back(api, register):

@@ -4,9 +4,11 @@ import pytest
 
 from buildings.footprints import Footprints
 from buildings.formats import osm
+from buildings.formats.read import read_footprints
 from buildings.records import Columns, read_records
 from core.crs import WGS84
 from core.errors import ChoiceError
+from tests import town
 
 
 def records(attributes, format="GeoPackage", **columns):
@@ -69,3 +71,8 @@ def test_a_mistake_is_met_with_the_choices(columns, option, choices):
     with pytest.raises(ChoiceError) as refusal:
         records({"kind": ["shop", "home"]}, **columns)
     assert (refusal.value.option, refusal.value.choices) == (option, choices)
+
+
+def test_a_feature_number_cannot_pass_for_an_official_id(tmp_path):
+    register = read_footprints(town.write_register(tmp_path / "register.gpkg"))
+    assert list(read_records(register, Columns(id="number")).source_id)[3:] == ["2", "feature 5"]

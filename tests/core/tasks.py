@@ -2,6 +2,7 @@
 
 import os
 import signal
+import tempfile
 import time
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from core.errors import ChoiceError, EavesError
 
 def work(job, progress, then="succeed", until=""):
     Group.objects.create(name=f"made by attempt {job.attempts}")
+    tempfile.mkdtemp()
     print("a library's chatter")
     progress(0.5, "Half way")
     while until and not Path(until).exists():

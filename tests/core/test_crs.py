@@ -35,7 +35,9 @@ def test_a_crs_is_read_as_people_type_it(text):
     assert parse_crs(text).to_epsg() == 27700
 
 
-@pytest.mark.parametrize("text", ["", "EPSG:0", "EPSG:5703", "somewhere"])
+@pytest.mark.parametrize(
+    "text", ["", "EPSG:0", "EPSG:5703", "32600", "IAU_2015:49900", "somewhere"]
+)
 def test_what_is_no_map_crs_is_refused(text):
     with pytest.raises(EavesError, match="not a known"):
         parse_crs(text)

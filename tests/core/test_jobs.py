@@ -30,14 +30,19 @@ def silence(job, **fields):
     Job.objects.filter(pk=job.pk).update(heartbeat=timezone.now() - 2 * upkeep.SILENCE, **fields)
 
 
-def test_a_job_reports_its_progress_and_keeps_its_result():
-    job, seen = start(), []
-    result = supervisor.run_here(job, lambda *report: seen.append((*report, fresh(job).progress)))
-    assert result == {"answer": 42}
-    assert seen[0][:2] == (0.5, "Half way")
-    assert seen[0][2] >= 0.5
-    assert (fresh(job).state, fresh(job).progress) == ("succeeded", 1)
+def test_a_job_reports_its_progress_and_keeps_its_result(tmp_path):
+    gate = tmp_path / "go on"
+    job, seen = start(until=str(gate)), []
+
+    def watch(*report):
+        seen.append((*report, fresh(job).progress))
+        gate.touch()
+
+    assert supervisor.run_here(job, watch) == {"answer": 42}
+    assert seen == [(0.5, "Half way", 0.5)]
     assert "Half way" in fresh(job).log
+    assert (fresh(job).state, fresh(job).progress) == ("succeeded", 1)
+    assert fresh(job).message == "Half way"
 
 
 def test_a_job_that_is_offered_twice_runs_once():
@@ -66,12 +71,13 @@ def test_a_question_comes_with_its_choices():
     assert (raised.value.option, raised.value.choices) == ("layer", ["a", "b"])
 
 
-def test_cancel_stops_a_running_job_and_retry_runs_it_again(tmp_path, api):
+def test_cancel_stops_a_running_job_and_retry_runs_it_again(tmp_path, api, settings):
     gate = tmp_path / "go on"
     job = start(until=str(gate))
     with pytest.raises(EavesError, match="cancelled"):
         supervisor.run_here(job, lambda *_: api.post(f"/api/jobs/{job.pk}/cancel/"))
     assert not Group.objects.exists()
+    assert not list(settings.FILE_UPLOAD_TEMP_DIR.glob("job-*"))
     assert api.post(f"/api/jobs/{job.pk}/cancel/").status_code == 400
 
     gate.touch()

@@ -44,13 +44,13 @@ def test_an_impossible_size_is_refused_before_any_byte_is_sent(api, size, messag
 
 
 @pytest.mark.parametrize(
-    "name", ["../../up.gpkg", "/vsizip/a!b.gpkg", "ä" * 240 + ".gpkg", "?.gpkg"]
+    "name", ["../../up.gpkg", "/vsizip/a!b.gpkg", "ä" * 240 + ".gpkg", "🏠.gpkg"]
 )
 def test_any_name_is_stored_inside_the_data_folder_with_its_extension(api, settings, name):
     send(api, announce(api, 1, name).data["id"], 0, b"x")
     path = Upload.objects.get().gdal_path()
     assert path.resolve().parents[1] == Path(settings.MEDIA_ROOT, "uploads")
-    assert path.name.endswith(".gpkg")
+    assert path.suffix == ".gpkg"
 
 
 def test_only_old_unused_uploads_are_discarded(api):

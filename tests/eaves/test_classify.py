@@ -73,6 +73,7 @@ def test_a_register_is_classified_with_context_and_night_light(register, helsink
         (["--to-crs", "EPSG:1"], "not a known"),
         (["--id-column", "nope"], "--id-column with: fid, ref, name"),
         (["--use-column", "kind", "--residential", "hmoe"], "--residential with: home"),
+        (["--use-column", "kind", "--residential", "home,schol"], "but it has 'school'"),
         (["--model", "{}"], "is not a model"),
         (["--context", "{}/missing.osm.pbf"], "missing.osm.pbf"),
         (["--crs", "EPSG:32718", "--context", "HELSINKI"], "does not cover"),
@@ -87,3 +88,9 @@ def test_a_refusal_is_one_plain_message_and_writes_nothing(
     assert message in result.stderr.splitlines()[-1]
     assert "Traceback" not in result.stderr
     assert list(tmp_path.iterdir()) == [register]
+
+
+def test_more_unknown_values_add_to_the_usual_ones(register, tmp_path):
+    eaves("classify", register, "-o", tmp_path / "out.gpkg", *NAMED_COLUMNS, "--unknown=works")
+    sources = [row["use_source"] for row in town.read(tmp_path / "out.gpkg")[0]]
+    assert sources == ["recorded", "predicted", "predicted", "predicted", "recorded"]

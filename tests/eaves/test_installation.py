@@ -4,7 +4,9 @@ import json
 import os
 import signal
 import socket
+from contextlib import suppress
 from http.client import HTTPConnection
+from pathlib import Path
 from urllib.error import HTTPError
 
 import pytest
@@ -79,7 +81,7 @@ def test_import_and_export_give_what_classify_gives(helsinki, tmp_path):
     assert not processes_of(tmp_path / "data")
 
 
-def test_a_worker_pushes_progress_and_outlives_the_crash_of_a_job(server, helsinki):
+def test_a_worker_pushes_progress_even_if_its_waiting_child_has_died(server, helsinki):
     def children():
         return [id for id, line in processes_of(server.data_dir).items() if "jobs.child" in line]
 
@@ -91,6 +93,20 @@ def test_a_worker_pushes_progress_and_outlives_the_crash_of_a_job(server, helsin
         while (heard[-1]["kind"], heard[-1]["state"]) != ("classify_layer", "succeeded"):
             heard.append(json.loads(jobs.recv(60)))
     assert any(job["state"] == "running" and 0 < job["progress"] < 1 for job in heard)
+
+
+def test_jobs_go_on_after_the_workers_are_killed(server, helsinki):
+    def parent(id):
+        return int(Path(f"/proc/{id}/stat").read_text().rpartition(")")[2].split()[1])
+
+    def spares():
+        return [id for id, line in processes_of(server.data_dir).items() if "jobs.child" in line]
+
+    for worker in [parent(id) for id in eventually(spares)]:
+        with suppress(ProcessLookupError):
+            os.kill(worker, signal.SIGKILL)
+    job = server.call("/api/previews/", {"upload": server.upload(helsinki)})
+    assert eventually(lambda: server.call(f"/api/jobs/{job['id']}/")["state"] == "succeeded")
 
 
 def test_a_websocket_needs_a_sign_in_and_our_own_origin(server):

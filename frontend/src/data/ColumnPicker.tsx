@@ -1,5 +1,5 @@
 import type { Schemas } from "../api/client";
-import { count } from "../format";
+import { count, counted } from "../format";
 import { Choice } from "../shell/controls";
 
 type Columns = Schemas["Columns"];
@@ -7,9 +7,9 @@ type Column = Schemas["SourceColumn"];
 
 const EXAMPLE_LENGTH = 24;
 const MEANINGS = [
-  { value: "residential", label: "Residential" },
-  { value: "other", label: "Non-residential" },
-  { value: "unknown", label: "Not known: predict it" },
+  { value: "residential", label: "Residential", total: "residential" },
+  { value: "other", label: "Non-residential", total: "non-residential" },
+  { value: "unknown", label: "Not known: predict it", total: "not known" },
 ] as const;
 
 interface Props {
@@ -93,41 +93,49 @@ function UseValues({
   }
 
   const unlisted = column.distinct - column.values.length;
+  const totals = MEANINGS.map(({ value: meaning, total }) => {
+    const meant = column.values.filter((each) => meaningOf(each.value) === meaning);
+    return `${count(meant.reduce((sum, each) => sum + each.count, 0))} ${total}`;
+  });
   return (
-    <div class="scroll">
-      <table>
-        <thead>
-          <tr>
-            <th>Value</th>
-            <th class="number">Buildings</th>
-            <th>Means</th>
-          </tr>
-        </thead>
-        <tbody>
-          {column.values.map((each) => (
-            <tr key={each.value}>
-              <td>{each.value}</td>
-              <td class="number">{count(each.count)}</td>
-              <td>
-                <select
-                  aria-label={`Meaning of ${each.value}`}
-                  value={meaningOf(each.value)}
-                  onChange={(event) => assign(each.value, event.currentTarget.value)}
-                >
-                  {MEANINGS.map((meaning) => (
-                    <option key={meaning.value} value={meaning.value}>
-                      {meaning.label}
-                    </option>
-                  ))}
-                </select>
-              </td>
+    <>
+      <div class="scroll">
+        <table>
+          <thead>
+            <tr>
+              <th>Value</th>
+              <th class="number">Buildings</th>
+              <th>Means</th>
             </tr>
-          ))}
-        </tbody>
-      </table>
-      {unlisted > 0 && (
-        <p class="muted">{count(unlisted)} rarer values count as non-residential.</p>
-      )}
-    </div>
+          </thead>
+          <tbody>
+            {column.values.map((each) => (
+              <tr key={each.value}>
+                <td>{each.value}</td>
+                <td class="number">{count(each.count)}</td>
+                <td>
+                  <select
+                    aria-label={`Meaning of ${each.value}`}
+                    value={meaningOf(each.value)}
+                    onChange={(event) => assign(each.value, event.currentTarget.value)}
+                  >
+                    {MEANINGS.map((meaning) => (
+                      <option key={meaning.value} value={meaning.value}>
+                        {meaning.label}
+                      </option>
+                    ))}
+                  </select>
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      <p class="muted">
+        {counted(column.distinct, "value")}, which make {totals.join(", ")}.
+        {unlisted > 0 &&
+          ` The ${count(unlisted)} rarest are not listed, and count as non-residential.`}
+      </p>
+    </>
   );
 }

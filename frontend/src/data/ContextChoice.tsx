@@ -1,20 +1,33 @@
 import { Choice } from "../shell/controls";
 import { extracts } from "../state/layers";
 
-export function ContextChoice(props: {
+interface Props {
+  /** Where the buildings are. Only extracts that reach there are offered. */
+  bounds: number[];
   value: number | null;
   onChange(layer: number | null): void;
-}) {
+}
+
+export function ContextChoice({ bounds, value, onChange }: Props) {
+  const near = extracts.value.filter((extract) => overlap(extract.bounds, bounds));
   return (
     <Choice
       label="Roads, POIs and land use from"
       hint="An OpenStreetMap extract of the same place makes the predicted uses better. You can load one later."
-      value={String(props.value ?? "")}
-      onChange={(value) => props.onChange(value ? Number(value) : null)}
+      value={String(near.find(({ id }) => id === value)?.id ?? "")}
+      onChange={(id) => onChange(id ? Number(id) : null)}
       options={[
         { value: "", label: "Nowhere: use the footprints alone" },
-        ...extracts.value.map(({ id, name }) => ({ value: String(id), label: name })),
+        ...near.map(({ id, name }) => ({ value: String(id), label: name })),
       ]}
     />
   );
+}
+
+function overlap(a: number[], b: number[]): boolean {
+  const startsBeforeEndOf = (
+    [west = 0, south = 0]: number[],
+    [, , east = 0, north = 0]: number[],
+  ) => west <= east && south <= north;
+  return startsBeforeEndOf(a, b) && startsBeforeEndOf(b, a);
 }

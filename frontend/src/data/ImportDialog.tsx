@@ -77,6 +77,7 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
             />
             {preview.feature_count === 0 && (
               <ContextChoice
+                bounds={preview.bounds}
                 value={"context" in order ? (order.context ?? null) : preview.context}
                 onChange={(context) => edit({ context })}
               />

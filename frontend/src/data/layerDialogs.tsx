@@ -33,6 +33,7 @@ export function ClassifyDialog({ layer, onClose }: Props) {
     <Dialog title={`Classify ${layer.name}`} onClose={onClose} action={{ label: "Classify", run }}>
       <p>Predictions are made afresh. Recorded and corrected uses stay as they are.</p>
       <ContextChoice
+        bounds={layer.bounds}
         value={changes.context === undefined ? layer.context : changes.context}
         onChange={(context) => setChanges({ ...changes, context })}
       />

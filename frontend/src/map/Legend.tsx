@@ -105,7 +105,12 @@ function Classes({ field, counts }: { field: Field; counts?: Record<string, numb
           style={{ "--colour": colour, "--share": (counts?.[value] ?? 0) / (total || 1) }}
         >
           <label>
-            <input type="checkbox" checked={shown.includes(value)} onChange={() => toggle(value)} />
+            <input
+              type="checkbox"
+              checked={shown.includes(value)}
+              disabled={shown.join() === value}
+              onChange={() => toggle(value)}
+            />
             {label}
           </label>
           <button type="button" aria-label={`Show only ${label}`} onClick={() => keep([value])}>

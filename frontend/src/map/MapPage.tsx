@@ -7,7 +7,7 @@ import { useAnswer } from "../api/useAnswer";
 import { DropZone } from "../data/DropZone";
 import { Button, Choice, IconButton, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
-import { currentLayer, layers } from "../state/layers";
+import { currentLayer, extracts, layers } from "../state/layers";
 import { area, buildingId, classFilter, colour, go, mapOf, update } from "../state/route";
 import { BuildingPanel } from "./BuildingPanel";
 import type { Canvas } from "./canvas";
@@ -52,7 +52,7 @@ function LayerMap({ layer }: { layer: Layer }) {
   const selected = useAnswer([id, layer.revision], async (signal) =>
     id ? call(api.GET("/api/buildings/{id}/", { ...byId(id), signal })) : undefined,
   );
-  const building = id ? selected.value : undefined;
+  const building = id && selected.value?.layer === layer.id ? selected.value : undefined;
   const outline = building?.geometry as Geometry | undefined;
 
   // A building found by search is brought into view. One that was clicked is there already.
@@ -108,7 +108,7 @@ function LayerMap({ layer }: { layer: Layer }) {
           credits={layer.credits}
           onReady={setCanvas}
           scene={{
-            context: layer.context ?? (layer.feature_count > 0 ? layer.id : null),
+            context: backgroundOf(layer),
             buildings: { layer, colour: colour.value, filter: classFilter.value },
             highlight: outline,
           }}
@@ -130,6 +130,11 @@ function LayerMap({ layer }: { layer: Layer }) {
       {downloading && <DownloadDialog layer={layer} onClose={() => setDownloading(false)} />}
     </main>
   );
+}
+
+function backgroundOf(layer: Layer): number | null {
+  const extract = (id: number | null) => extracts.value.find((each) => each.id === id);
+  return (extract(layer.context) ?? extract(layer.id))?.id ?? null;
 }
 
 function boundsOf(outline: Geometry): number[] {

@@ -2,7 +2,7 @@ import { CircleUser, Database, Map as MapIcon } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, call } from "../api/client";
 import { config } from "../config";
-import { page } from "../state/route";
+import { lastMap, page } from "../state/route";
 import { Button, Field, Problem } from "./controls";
 import { Dialog } from "./Dialog";
 import { Link } from "./Link";
@@ -23,7 +23,11 @@ export function Header() {
       </Link>
       <nav aria-label="Pages">
         {PAGES.map(({ href, label, Icon }) => (
-          <Link key={href} href={href} aria-current={page.value === href ? "page" : undefined}>
+          <Link
+            key={href}
+            href={href === "/" ? lastMap.value : href}
+            aria-current={page.value === href ? "page" : undefined}
+          >
             <Icon size={16} aria-hidden />
             {label}
           </Link>

@@ -1,6 +1,6 @@
 /** The address bar holds the page, layer, view, filter and selection, so a link can be shared. */
 
-import { computed, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import type { Schemas } from "../api/client";
 import { config, FIELDS, type Field } from "../config";
 
@@ -56,5 +56,11 @@ export function go(address: string): void {
   history.pushState(null, "", address);
   url.value = new URL(location.href);
 }
+
+/** The map as it was last left, for the way back from another page. */
+export const lastMap = signal("/");
+effect(() => {
+  if (page.value === "/") lastMap.value = `/${url.value.search}`;
+});
 
 export const mapOf = (layer: number) => `/?layer=${layer}`;

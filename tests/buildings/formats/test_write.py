@@ -210,3 +210,13 @@ def test_an_unknown_extension_lists_the_choices():
     assert format_of(Path("a.ZIP")) == format_of(Path("a.shp")) == FORMATS["shp"]
     with pytest.raises(EavesError, match=r"\.gpkg, \.shp"):
         format_of(Path("out.xlsx"))
+
+
+def test_a_geopackage_with_other_layers_is_not_replaced(tmp_path, houses):
+    path = tmp_path / "city.gpkg"
+    write_layer(path, pa.table({}), houses(), BRITISH)
+    pyogrio.write_arrow(pa.table({"name": ["High St"]}), path, layer="streets")
+    before = path.read_bytes()
+    with pytest.raises(EavesError, match="streets"):
+        write_layer(path, pa.table({}), houses(), BRITISH)
+    assert path.read_bytes() == before

@@ -6,6 +6,7 @@ import shapely
 
 from buildings.use.deepfm import DeepFM
 from buildings.use.features import measure
+from buildings.use.fitting import fit_deepfm
 
 
 def run_python(code):
@@ -18,7 +19,7 @@ def test_the_exported_graph_has_learnt_from_shape_and_night_light(make_scene, to
     hidden = np.arange(len(town)) % 5 == 0
     scene = make_scene(town, residential=np.where(hidden, np.nan, use), radiance=30.0 * ~dark)
     features = measure(scene)
-    model = DeepFM.from_bytes(DeepFM.fit([features]).to_bytes())
+    model = DeepFM.from_bytes(fit_deepfm([features]).to_bytes())
     assert ((model.log_odds(features)[features.rows] >= 0) == use)[hidden].mean() > 0.9
 
 

@@ -3,9 +3,9 @@ from argparse import ArgumentParser
 import numpy as np
 
 from buildings.use.evaluation import same_city_scores, trivial_score, unseen_city_scores
+from buildings.use.fitting import fit_trees
 from buildings.use.model import UseModel
 from buildings.use.training import was_trained_on
-from buildings.use.trees import Trees
 from eaves.use_cities import add_city_arguments, read_cities
 
 TRAINING = ["gb-london-camden", "li-liechtenstein", "nl-delft", "pt-porto", "us-yuma"]
@@ -30,7 +30,7 @@ def test_cities_left_out_of_training(real_data):
         read(*(real_data / f"vector/osm/{name}.osm.pbf" for name in names))
         for names in (TRAINING, LEFT_OUT)
     )
-    trees = Trees.fit([city.features for city in training])
+    trees = fit_trees([city.features for city in training])
     scores = [unseen_city_scores(city, trees) for city in left_out]
     assert np.mean([each["macro-F1"] for each in scores]) >= 0.75
     assert np.mean([each["outlines only"] for each in scores]) >= 0.65

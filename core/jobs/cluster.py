@@ -1,0 +1,34 @@
+"""A django-q2 cluster for the queue that `Q_CLUSTER_NAME` names, as a process of its own."""
+
+import os
+import signal
+import uuid
+from multiprocessing import Event, Process
+
+import django
+
+
+def main() -> None:
+    django.setup()
+    from django_q.cluster import Sentinel
+    from django_q.conf import Conf
+    from django_q.signals import post_spawn
+
+    from core.jobs.supervisor import keep_spare
+
+    class AllOrNothing(Sentinel):
+        def reincarnate(self, process: Process) -> None:
+            """End the whole cluster, which is then started afresh.
+
+            A worker that dies idle takes its queue's lock with it, so a successor would hang.
+            """
+            os.killpg(0, signal.SIGKILL)
+
+    # People wait for this queue's previews and downloads, so its workers stand ready.
+    if Conf.CLUSTER_NAME == "cpu":
+        post_spawn.connect(lambda **_: keep_spare(), weak=False)
+    AllOrNothing(Event(), Event(), uuid.uuid4())
+
+
+if __name__ == "__main__":
+    main()
