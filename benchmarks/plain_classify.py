@@ -94,12 +94,14 @@ def indicators(outline: shapely.Polygon) -> list[float]:
     ]
 
 
-def colocation(outline: shapely.Polygon, pois: gpd.GeoDataFrame) -> list[float]:
-    near = pois.iloc[pois.sindex.query(outline, predicate="dwithin", distance=UNIT_M)]
-    places = shapely.get_coordinates(near.geometry.values)
+def colocation(
+    outline: shapely.Polygon, pois: shapely.STRtree, categories: np.ndarray
+) -> list[float]:
+    near = pois.query(outline, predicate="dwithin", distance=UNIT_M)
+    places = shapely.get_coordinates(pois.geometries[near])
     close = cdist(places, places) <= NEIGHBOUR_M
     members = defaultdict(list)
-    for index, category in enumerate(near.category):
+    for index, category in enumerate(categories[near]):
         members[category].append(index)
     sums = []
     for triple in combinations(range(len(POI_CATEGORIES)), 3):
@@ -133,7 +135,7 @@ def shapes(graphs: list[Data]) -> list[str]:
 @torch.no_grad()
 def main(extract: str, output: str, sample_size: int) -> None:
     points, lines, areas = read(extract)
-    buildings = areas[areas.building.notna()]
+    buildings = areas[areas.building.notna() & areas.is_valid]
     pois = points_of_interest(points, areas)
     land = areas[areas.landuse.isin(LAND_USES)]
     landmarks = [
@@ -142,19 +144,23 @@ def main(extract: str, output: str, sample_size: int) -> None:
         areas[areas.amenity == "school"],
         areas[areas.leisure.isin(["pitch", "sports_centre", "stadium"])],
     ]
-    for features in (pois, land, *landmarks):
-        features.sindex  # noqa: B018 (builds the index, outside the part that is scaled up)
+    poi_tree, land_tree, *trees = (
+        shapely.STRtree(each.geometry) for each in (pois, land, *landmarks)
+    )
+    categories, land_uses = pois.category.to_numpy(), land.landuse.to_numpy()
     sample = buildings.sample(min(sample_size, len(buildings)), random_state=0)
 
     start = time.perf_counter()
     graphs, rows = [], []
     for geometry in sample.geometry:
         outline = max(geometry.geoms, key=lambda part: part.area)
-        under = set(land.landuse.iloc[land.sindex.query(outline, predicate="intersects")])
-        nearest = [each.sindex.nearest(outline, return_distance=True)[1] for each in landmarks]
+        under = set(land_uses[land_tree.query(outline, predicate="intersects")])
+        nearest = [tree.query_nearest(outline, return_distance=True)[1] for tree in trees]
         distances = [found[0] if len(found) else np.nan for found in nearest]
         uses = [use in under for use in LAND_USES]
-        rows.append([*indicators(outline), *distances, *uses, *colocation(outline, pois)])
+        rows.append(
+            [*indicators(outline), *distances, *uses, *colocation(outline, poi_tree, categories)]
+        )
         graphs.append(graph(outline))
     sample["shape"] = shapes(graphs)
     seconds = time.perf_counter() - start

@@ -51,7 +51,7 @@ def run(args: Namespace) -> None:
         from buildings.shape.training import fit
     except ModuleNotFoundError as error:
         raise EavesError(
-            f"Training needs {error.name}. Install the `train` extra: pip install 'eaves[train]'."
+            f"Training needs {error.name}. Install Eaves with its `train` extra."
         ) from error
 
     with staged(args.output) as folder:
