@@ -3,25 +3,33 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
-from benchmarks.timing import timed
+from benchmarks.timing import Run, timed
 
 HEADER = ("Extract", "Eaves, s", "MB", "Plain papers, s", "MB", "Times faster", "Read and write, s")
-REPEATS = 5
+ROUNDS = 5
 
 
 def rows(extracts: list[Path], scratch: Path, sample: int) -> Iterator[list[str]]:
-    python = [sys.executable, "-m"]
     for extract in extracts:
-        ours, plain, floor = (scratch / f"{extract.name}-{n}.gpkg" for n in range(3))
-        eaves = timed([*python, "eaves", "classify", extract, "-o", ours], REPEATS)
-        baseline = timed([*python, "benchmarks.plain_classify", extract, plain, str(sample)])
-        reading = timed([*python, "benchmarks.read_and_write", extract, floor], REPEATS)
-        baseline_seconds = baseline.seconds + float(baseline.output)
+        # In turns, so that a slow spell of the machine falls on all three alike.
+        rounds = [_round(extract, scratch / "out.gpkg", sample) for _ in range(ROUNDS)]
+        seconds, mb, plain_seconds, plain_mb, floor = map(median, zip(*rounds, strict=True))
         yield [
             extract.name,
-            *(f"{eaves.seconds:.1f}", f"{eaves.peak_mb:.0f}"),
-            *(f"{baseline_seconds:.1f}", f"{baseline.peak_mb:.0f}"),
-            f"{baseline_seconds / eaves.seconds:.1f}",
-            f"{reading.seconds:.1f}",
+            *(f"{seconds:.1f}", f"{mb:.0f}", f"{plain_seconds:.1f}", f"{plain_mb:.0f}"),
+            *(f"{plain_seconds / seconds:.1f}", f"{floor:.1f}"),
         ]
+
+
+def _round(extract: Path, output: Path, sample: int) -> tuple[float, ...]:
+    def run(*arguments: str | Path) -> Run:
+        output.unlink(missing_ok=True)
+        return timed([sys.executable, "-m", *arguments])
+
+    eaves = run("eaves", "classify", extract, "-o", output)
+    plain = run("benchmarks.plain_classify", extract, output, str(sample))
+    floor = run("benchmarks.read_and_write", extract, output)
+    plain_seconds = plain.seconds + float(plain.output)
+    return eaves.seconds, eaves.peak_mb, plain_seconds, plain.peak_mb, floor.seconds

@@ -18,13 +18,7 @@ class Run:
     output: str
 
 
-def timed(command: Sequence[str | Path], repeats: int = 1) -> Run:
-    """The median run of several."""
-    runs = sorted((_run(command) for _ in range(repeats)), key=lambda run: run.seconds)
-    return runs[len(runs) // 2]
-
-
-def _run(command: Sequence[str | Path]) -> Run:
+def timed(command: Sequence[str | Path]) -> Run:
     with TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=errors)

@@ -10,13 +10,12 @@ import numpy as np
 
 from buildings.context import Context
 from buildings.labels import NON_RESIDENTIAL, PREDICTED, RESIDENTIAL, RESIDENTIAL_FROM
-from buildings.measures import measure
 from buildings.records import Records
 from buildings.results import Results
 from buildings.scenes import scenes
 from buildings.shape.model import SHAPES, ShapeModel
 from buildings.use.model import UseModel
-from core.arrays import Floats, Geometries, Texts
+from core.arrays import Floats, Geometries, Integers, Texts
 from core.cards import Card
 from core.crs import WGS84
 from core.errors import EavesError
@@ -99,13 +98,14 @@ def classify(
     )
 
 
-def combine(outlines: Geometries, records: Records, predictions: Predictions) -> Results:
+def combine(
+    records: Records, predictions: Predictions, area_m2: Floats, courtyards: Integers
+) -> Results:
     """What a file says of each building. A prediction never replaces a known use."""
     predicted = np.where(
         predictions.p_residential >= RESIDENTIAL_FROM, RESIDENTIAL, NON_RESIDENTIAL
     )
     known = records.use != ""
-    area_m2, courtyards = measure(outlines)
     return Results(
         source_id=records.source_id,
         shape=predictions.shape,

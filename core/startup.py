@@ -1,10 +1,15 @@
-"""Keeps a process that only classifies or serves from loading libraries it has no use for."""
+"""Sets up a process that classifies or serves, but trains no network, for speed."""
 
+import atexit
+import gc
+import os
 import sys
 
 # pyogrio, pyarrow and LightGBM import these whenever they are installed, which takes longer
 # than classifying a city does.
 UNUSED_LIBRARIES = ("geopandas", "matplotlib", "pandas", "sklearn")
+SWITCH_INTERVAL_SECONDS = 0.0005
+ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
 class _Refusal:
@@ -13,6 +18,14 @@ class _Refusal:
             raise ModuleNotFoundError(f"{name} is hidden from this process", name=name)
 
 
-def hide_unused_libraries() -> None:
-    """Make them look uninstalled. Call it first, and never in a process that trains a network."""
+def travel_light() -> None:
+    """Call it first: the libraries read these settings as they load."""
     sys.meta_path.insert(0, _Refusal())
+    # Our own threads use the cores. The libraries' must not spin on them between calls, and a
+    # thread that comes back from a short call must not wait long for the interpreter.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    os.environ.setdefault("MKL_NUM_THREADS", "1")
+    sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
+    # A city is millions of small objects, none of them in a cycle.
+    gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)

@@ -8,12 +8,12 @@ from django.core.asgi import get_asgi_application
 from django.urls import path, re_path
 
 from core.body_limit import limit_body
-from core.startup import hide_unused_libraries
+from core.startup import travel_light
 from eaves.installation import set_up_django
 
 
 def create_application() -> ProtocolTypeRouter:
-    hide_unused_libraries()
+    travel_light()
     set_up_django()
     # Django warns when it reads one of WhiteNoise's files whole. They are all small.
     warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous")

@@ -4,10 +4,9 @@ import signal
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from importlib import import_module
-from importlib.metadata import version
 
 from core.errors import ChoiceError, EavesError
-from core.startup import hide_unused_libraries
+from core.startup import travel_light
 
 COMMANDS = {
     "demo": "Start Eaves with central Helsinki loaded and classified",
@@ -24,7 +23,8 @@ COMMANDS = {
     "test": "Run every check and test",
     "bench": "Time Eaves against its baselines",
 }
-TRAINING_COMMANDS = ("train", "evaluate")
+# These train networks, or start processes that do, and need the libraries as they come.
+HEAVY_COMMANDS = ("train", "evaluate", "test", "bench")
 MAX_CHOICES_SHOWN = 40
 
 
@@ -49,8 +49,8 @@ def _dispatch(words: list[str]) -> None:
     for name, summary in COMMANDS.items():
         parts = name.split()
         if words[: len(parts)] == parts:
-            if parts[0] not in TRAINING_COMMANDS:
-                hide_unused_libraries()
+            if parts[0] not in HEAVY_COMMANDS:
+                travel_light()
             command = import_module(f"eaves.commands.{'_'.join(parts)}")
             parser = ArgumentParser(
                 prog=f"eaves {name}",
@@ -62,7 +62,7 @@ def _dispatch(words: list[str]) -> None:
             return
 
     if words == ["--version"]:
-        print(version("eaves"))
+        print(import_module("importlib.metadata").version("eaves"))
     elif words in ([], ["-h"], ["--help"], ["help"]):
         print(_usage())
     elif tasks := [name for name in COMMANDS if name.startswith(f"{words[0]} ")]:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from io import BufferedIOBase
+from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -15,7 +16,7 @@ import orjson
 import osmium
 import pyarrow as pa
 import shapely
-from osmium.osm import Area, Node, Way
+from osmium.osm import Area, Node, Relation, Way
 
 from buildings.context import KEYS, Context
 from buildings.footprints import Flaw, Footprints
@@ -40,6 +41,7 @@ OTHER_TAGS = "other_tags"
 # A closed way with one of these keys is a loop, not an area, unless it says `area=yes`.
 LINEAR_KEYS = frozenset({"highway", "railway", "waterway"})
 CONTEXT_KEYS = frozenset(KEYS)
+MULTIPOLYGON_OF_ONE = "010600000001000000"  # Little-endian WKB: the type, and the count.
 
 type Tags = dict[str, str]
 
@@ -76,14 +78,27 @@ def _in_order(path: Path) -> Iterator[osmium.io.File]:
             size = file.seek(limits.MAX_UNPACKED_BYTES + 1)
         limits.check_limit(size, limits.MAX_UNPACKED_BYTES, "bytes when unpacked")
     with TemporaryDirectory(prefix="eaves-") as folder:
-        # As a history file, since only that kind keeps the mark on a deleted element.
-        source, ordered = Path(folder, f"source{suffix}"), Path(folder, "ordered.osh.pbf")
+        source, ordered = Path(folder, f"source{suffix}"), Path(folder, "ordered.pbf")
         source.symlink_to(path.resolve())
         elements = osmium.MergeInputReader()
         elements.add_file(str(source))
         with osmium.SimpleWriter(ordered) as writer:
-            elements.apply(writer, simplify=True)
+            elements.apply(_DropDeleted(), writer, simplify=True)
         yield osmium.io.File(ordered)
+
+
+class _DropDeleted:
+    """A filter for osmium, which drops an element if its handler returns true."""
+
+    def node(self, element: Node | Way | Relation) -> bool:
+        return not element.visible
+
+    way = relation = node
+
+
+def _tags(element: Node | Way | Area) -> Tags:
+    # Counted, as osmium ends an iteration with a C++ exception that costs more than the tags do.
+    return dict(islice(element.tags, len(element.tags)))
 
 
 def _is_building(tags: Tags | osmium.osm.TagList) -> bool:
@@ -102,8 +117,6 @@ class _Extract:
     def add_file(self, file: osmium.io.File) -> None:
         wanted = osmium.filter.KeyFilter("building", *KEYS)
         for element in osmium.FileProcessor(file).with_areas(wanted).with_filter(wanted):
-            if not getattr(element, "visible", False):
-                continue
             if isinstance(element, Area):
                 self.add_area(element)
             elif isinstance(element, Way):
@@ -115,14 +128,14 @@ class _Extract:
 
     def add_node(self, node: Node) -> None:
         if node.location.valid():
-            self._add_context(self.wkb.create_point(node), dict(node.tags))
+            self._add_context(self.wkb.create_point(node), _tags(node))
 
     def add_way(self, way: Way) -> None:
         if _is_building(way.tags):
             self.expected.append(f"way/{way.id}")
             limits.check_limit(len(self.expected), limits.MAX_FEATURES, "buildings")
             return
-        tags = dict(way.tags)
+        tags = _tags(way)
         if way.is_closed() and not _is_loop(tags):
             return  # It comes again as an area.
         try:
@@ -138,13 +151,14 @@ class _Extract:
             wkb = self.wkb.create_multipolygon(area)
         except RuntimeError:
             return  # Its rings cross or do not close.
-        tags = dict(area.tags)
+        tags = _tags(area)
         if _is_building(tags):
             kind = "way" if area.from_way() else "relation"
             self.buildings[f"{kind}/{area.orig_id()}"] = wkb, tags
         elif area.from_way() and _is_loop(tags):
             return
-        self._add_context(wkb, tags)
+        if not CONTEXT_KEYS.isdisjoint(tags):  # Most buildings are nothing else.
+            self._add_context(wkb, tags)
 
     def _add_context(self, wkb: str, tags: Tags) -> None:
         for key in sorted(CONTEXT_KEYS.intersection(tags)):
@@ -188,10 +202,8 @@ def _is_loop(tags: Tags) -> bool:
 
 def _geometries(hex_wkb: list[str]) -> Geometries:
     """Parse osmium's WKB, in which every area is a multipolygon, and unwrap those of one part."""
-    geometries = shapely.from_wkb(np.array([bytes.fromhex(wkb) for wkb in hex_wkb], dtype=object))
-    single = shapely.get_num_geometries(geometries) == 1
-    geometries[single] = shapely.get_geometry(geometries[single], 0)
-    return geometries
+    wkb = [bytes.fromhex(each.removeprefix(MULTIPOLYGON_OF_ONE)) for each in hex_wkb]
+    return shapely.from_wkb(np.array(wkb, dtype=object))
 
 
 def _tag_table(rows: list[Tags]) -> pa.Table:

@@ -6,6 +6,7 @@ A building with a recorded use is answered by the trees that never saw its block
 a second opinion and not an echo, and those same answers decide whether the correction is kept.
 """
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -29,7 +30,7 @@ MAX_EXAMPLES_PER_USE = 2500
 UNSURVEYED_SHARE = 0.4
 # How fast a neighbour's vote fades with its difference in ln(area) plus that in ln(perimeter).
 LIKENESS_SCALE = 0.3
-ROWS_AT_ONCE = 100_000
+ROWS_AT_ONCE = 4000  # Few enough to stay in the processor's cache.
 # So that a few distant or unlike neighbours count for little.
 PRIOR_VOTE = 0.02
 SETTINGS = REPEATABLE | {
@@ -71,7 +72,7 @@ def adapt(features: Features, log_odds: Floats) -> Adaptation | None:
         answers = np.full((len(boosters), len(rows)), np.nan)
         for answer, (fold, booster) in zip(answers, boosters.items(), strict=True):
             if (unseen := ~learnt_from[rows] | (folds[rows] == fold)).any():
-                answer[unseen] = booster.predict(values[unseen], raw_score=True)
+                answer[unseen] = booster.predict(values[unseen], raw_score=True, num_threads=1)
         return log_odds[rows] + known_mean(answers)
 
     def score(answers: Floats) -> float:
@@ -79,8 +80,10 @@ def adapt(features: Features, log_odds: Floats) -> Adaptation | None:
         times = np.diff(np.cumsum(weight).round(), prepend=0).astype(int)
         return macro_f1(np.repeat(use[sample] == 1, times), np.repeat(answers >= 0, times))
 
-    adapted = np.concatenate([corrected(rows) for rows in batches(len(use), ROWS_AT_ONCE)])
-    after = (score(adapted[sample]) + score(corrected(sample, unsurveyed=True))) / 2
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        unsurveyed = pool.submit(corrected, sample, unsurveyed=True)
+        adapted = np.concatenate(list(pool.map(corrected, batches(len(use), ROWS_AT_ONCE))))
+    after = (score(adapted[sample]) + score(unsurveyed.result())) / 2
     return Adaptation(adapted, score(log_odds[sample]), after)
 
 
@@ -108,12 +111,12 @@ def _fit(
 def _inputs(features: Features, log_odds: Floats, rows: Integers, unsurveyed: Mask) -> Floats:
     """The features of these rows, and what their neighbours record and are predicted to be."""
     near = features.neighbours[rows]
-    expected = near.values(expit(log_odds))
+    expected = expit(near.values(log_odds))
     use = near.values(features.residential)
     use[unsurveyed & (near.values(features.blocks) == features.blocks[rows])] = np.nan
     surprise = use - expected
-    size, outline = (np.log(features.column(name)) for name in ("shape.area", "shape.perimeter"))
-    unlike = np.abs(size[rows] - near.values(size)) + np.abs(outline[rows] - near.values(outline))
+    sizes = (features.column(name) for name in ("shape.area", "shape.perimeter"))
+    unlike = sum(np.abs(np.log(size[rows]) - np.log(near.values(size))) for size in sizes)
     likeness = np.exp(-unlike / LIKENESS_SCALE)
     closeness = 1 / np.arange(1, len(use) + 1, dtype=np.float32)[:, None]
 

@@ -41,7 +41,9 @@ class Neighbours:
 
     def values(self, values: Floats | Integers, count: int | None = None) -> Floats:
         """Look up a value of each building for each of its `count` nearest neighbours."""
-        return np.concatenate([values, [np.nan]], dtype=np.float32)[self.index[:count]]
+        if len(values) <= len(self.index):  # Too few buildings to fill every rank.
+            values = np.concatenate([values, [np.nan]])
+        return values[self.index[:count]].astype(np.float32, copy=False)
 
     def mean(self, values: Floats, count: int | None = None) -> Floats:
         return known_mean(self.values(values, count))

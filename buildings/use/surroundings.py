@@ -133,9 +133,9 @@ def distance_to(geometries: Geometries, points: Floats) -> Floats:
     )
     parts = shapely.segmentize(shapely.get_parts(edges), SEARCH_STEP_M)
     vertices, part = shapely.get_coordinates(parts, return_index=True)
-    distance, nearest = KDTree(vertices, balanced_tree=False).query(
-        points, distance_upper_bound=REACH_M
-    )
+    distance, nearest = KDTree(
+        vertices, leafsize=32, compact_nodes=False, balanced_tree=False
+    ).query(points, distance_upper_bound=REACH_M)
     found = np.isfinite(distance)
     nearest = nearest[found]
     offset = points[found] - vertices[nearest]

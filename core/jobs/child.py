@@ -24,7 +24,7 @@ from django.utils.module_loading import import_string
 
 from core.errors import ChoiceError, EavesError
 from core.progress import Progress
-from core.startup import hide_unused_libraries
+from core.startup import travel_light
 
 if TYPE_CHECKING:
     from core.models import Job
@@ -37,7 +37,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The supervisor decides when this ends.
     reports = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's chatter is not a report.
-    hide_unused_libraries()
+    travel_light()
     django.setup()
     import_module(settings.ROOT_URLCONF)  # The views import every task.
     from core.jobs import scratch

@@ -5,12 +5,14 @@ p_residential, area_m2 and courtyards.
 """
 
 from argparse import ArgumentParser, Namespace
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from buildings.attribution import joint_credit
 from buildings.classification import Models, classify, combine, require_cover
 from buildings.formats.read import read_context, read_footprints
 from buildings.formats.write import format_of, write_layer
+from buildings.measures import measure
 from buildings.records import read_records
 from buildings.results import result_table
 from core.crs import parse_crs
@@ -55,12 +57,14 @@ def run(args: Namespace) -> None:
 
     progress = between(show_progress, 0.3, 0.9)
     outlines = footprints.outlines
-    predictions = classify(
-        outlines, records, surroundings.context, models, args.night_light, progress
-    )
+    with ThreadPoolExecutor(1) as beside:
+        measuring = beside.submit(measure, outlines)
+        predictions = classify(
+            outlines, records, surroundings.context, models, args.night_light, progress
+        )
 
     show_progress(0.9, f"Writing {args.output.name}")
-    table = result_table(footprints.attributes, combine(outlines, records, predictions))
+    table = result_table(footprints.attributes, combine(records, predictions, *measuring.result()))
     attribution = joint_credit(footprints.attribution, surroundings.attribution)
     write_layer(
         args.output,
