@@ -25,15 +25,14 @@ COMMANDS = {
 }
 # These train networks, or start processes that do, and need the libraries as they come.
 HEAVY_COMMANDS = ("train", "evaluate", "test", "bench")
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 MAX_CHOICES_SHOWN = 40
 
 
 def main() -> None:
-    # Unwind on each of these as on Ctrl-C, so that whatever was started is stopped.
-    for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        # nohup asks for a hang-up to be ignored.
-        if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:
-            signal.signal(stop, signal.default_int_handler)
+    for stop in STOP_SIGNALS:
+        if stop != signal.SIGHUP or signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
+            signal.signal(stop, _unwind)
     try:
         _dispatch(sys.argv[1:])
     except ChoiceError as error:
@@ -43,6 +42,13 @@ def main() -> None:
         sys.exit(f"eaves: {error}")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
+
+
+def _unwind(*_: object) -> None:
+    """Stop whatever was started, and let no second Ctrl-C cut that short."""
+    for stop in STOP_SIGNALS:
+        signal.signal(stop, lambda *_: None)
+    raise KeyboardInterrupt
 
 
 def _dispatch(words: list[str]) -> None:

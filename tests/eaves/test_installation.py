@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import socket
+import time
 from contextlib import suppress
 from http.client import HTTPConnection
 from pathlib import Path
@@ -42,6 +43,8 @@ def test_the_demo_keeps_its_data_and_leaves_nothing_running(tmp_path):
             assert (layer["id"], layer["name"], layer["building_count"]) == (1, "Helsinki", 446)
             assert sum(server.call("/api/layers/1/summary/")["use"].values()) == 446
             assert any("postgres" in command for command in processes_of(data_dir).values())
+            server.process.send_signal(stop)
+            time.sleep(0.02)  # An impatient second press.
             assert server.stop(stop) == 0
         eventually(lambda: not processes_of(data_dir), seconds=5)
     assert (data_dir / "secrets" / "key").stat().st_mode & 0o077 == 0

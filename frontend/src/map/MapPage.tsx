@@ -127,6 +127,8 @@ function LayerMap({ layer }: { layer: Layer }) {
       </div>
 
       {building && <BuildingPanel building={building} layer={layer} onLocate={reveal} />}
+      {/* Keeps the panel's room, so that a link's view is centred as its sender saw it. */}
+      {id > 0 && !building && selected.loading && <div class="panel right" />}
       {downloading && <DownloadDialog layer={layer} onClose={() => setDownloading(false)} />}
     </main>
   );
