@@ -8,6 +8,8 @@ import orjson
 import pyarrow as pa
 import pyarrow.json
 
+from buildings.formats.columns import widened
+
 BATCH_ROWS = 20_000
 
 
@@ -52,23 +54,19 @@ def _is_plain(kind: pa.DataType) -> bool:
     )
 
 
-def _is_bytes(kind: pa.DataType) -> bool:
-    return kind in (pa.binary(), pa.large_binary()) or pa.types.is_fixed_size_binary(kind)
-
-
 def _encode(column: pa.Array) -> list[object]:
-    if _is_bytes(column.type):
+    if pa.types.is_binary(column.type):
         return [value if value is None else value.hex() for value in column.to_pylist()]
-    if column.type == pa.float32():  # By way of text, or 0.1 would become 0.10000000149.
-        column = column.cast(pa.string()).cast(pa.float64())
+    if column.type == pa.float32():
+        column = widened(column)
     if _is_plain(column.type):
         return column.to_pylist()
     return column.cast(pa.string()).to_numpy(zero_copy_only=False).tolist()
 
 
 def _decode(column: pa.ChunkedArray, kind: pa.DataType) -> pa.Array | pa.ChunkedArray:
-    if _is_bytes(kind) or pa.types.is_time(kind):
-        parse = bytes.fromhex if _is_bytes(kind) else time.fromisoformat
+    if pa.types.is_binary(kind) or pa.types.is_time(kind):
+        parse = bytes.fromhex if pa.types.is_binary(kind) else time.fromisoformat
         return pa.array(
             [text if text is None else parse(text) for text in column.to_pylist()], kind
         )

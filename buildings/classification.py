@@ -13,7 +13,7 @@ from buildings.labels import NON_RESIDENTIAL, PREDICTED, RESIDENTIAL, RESIDENTIA
 from buildings.records import Records
 from buildings.results import Results
 from buildings.scenes import scenes
-from buildings.shape.model import SHAPES, ShapeModel
+from buildings.shape.model import SHAPES, ShapeModel, likeliest
 from buildings.use.model import UseModel
 from core.arrays import Floats, Geometries, Integers, Texts
 from core.cards import Card
@@ -50,7 +50,7 @@ class Predictions:
 
     @property
     def shape(self) -> Texts:
-        return np.array(SHAPES, dtype=object)[self.shape_probabilities.argmax(axis=1)]
+        return likeliest(self.shape_probabilities)
 
     @property
     def shape_confidence(self) -> Floats:

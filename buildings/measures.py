@@ -5,6 +5,7 @@ import shapely
 
 from core.arrays import Floats, Geometries, Integers
 from core.crs import WGS84, metric_zones, reproject
+from core.ranges import batches
 
 MIN_COURTYARD_M2 = 4.0  # A smaller hole is a shaft, or a slip of the pen.
 OUTLINES_AT_ONCE = 50_000  # Bounds the memory of the projected copies.
@@ -14,7 +15,8 @@ def measure(outlines: Geometries) -> tuple[Floats, Integers]:
     """The area in square metres, and the number of courtyards, of each WGS 84 outline."""
     area_m2, courtyards = np.empty(len(outlines)), np.empty(len(outlines), dtype=np.int32)
     for zone, crs in metric_zones(outlines):
-        for rows in np.array_split(zone, len(zone) // OUTLINES_AT_ONCE + 1):
+        for batch in batches(len(zone), OUTLINES_AT_ONCE):
+            rows = zone[batch]
             metric = reproject(outlines[rows], WGS84, crs)
             area_m2[rows], courtyards[rows] = shapely.area(metric), _courtyards(metric)
     return area_m2.round(2), courtyards

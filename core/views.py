@@ -33,7 +33,7 @@ def sign_in_by_link(request: HttpRequest, user_id: int, token: str) -> HttpRespo
 
 
 class PasswordView(PasswordChangeView):
-    """Asks for the old password, except from someone who has none or came by a link."""
+    """Asks for the old password, except from someone who came by a link."""
 
     template_name = "password.html"
     success_url = "/"

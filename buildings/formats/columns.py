@@ -98,3 +98,13 @@ def exactly_as(column: Column, kinds: Iterable[pa.DataType]) -> Column:
             if converted.cast(column.type).equals(column):
                 return converted
     return as_text(column)
+
+
+def decimal_as_number(column: Column) -> Column:
+    """Whole or real numbers if that changes no value, and otherwise text."""
+    return exactly_as(column, [pa.float64()] if column.type.scale else [pa.int64()])
+
+
+def widened(column: Column) -> Column:
+    """Single precision as double, by way of text, or 4.7 would become 4.699999809265137."""
+    return as_text(column).cast(pa.float64())

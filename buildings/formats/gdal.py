@@ -22,7 +22,15 @@ from pyarrow import types
 from pyogrio.errors import DataLayerError, DataSourceError
 
 from buildings.formats import limits
-from buildings.formats.columns import Column, as_text, exactly_as, map_columns, renamed, table_of
+from buildings.formats.columns import (
+    Column,
+    as_text,
+    decimal_as_number,
+    exactly_as,
+    map_columns,
+    renamed,
+    table_of,
+)
 from buildings.formats.layer import DamagedError, Output, RawLayer
 from buildings.formats.names import distinct_names, free_name
 from core.arrays import Texts
@@ -150,7 +158,7 @@ def storable(column: Column) -> Column:
     if kind == pa.uint64():
         return exactly_as(column, [pa.int64()])
     if types.is_decimal(kind):
-        return exactly_as(column, [pa.float64()] if kind.scale else [pa.int64()])
+        return decimal_as_number(column)
     if types.is_timestamp(kind):
         return exactly_as(column, [pa.timestamp("ms", kind.tz and "UTC")])
     return as_text(column) if types.is_time(kind) else column

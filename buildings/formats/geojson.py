@@ -20,10 +20,11 @@ from buildings.formats import limits
 from buildings.formats.columns import (
     Column,
     as_text,
-    exactly_as,
+    decimal_as_number,
     json_text,
     map_columns,
     table_of,
+    widened,
 )
 from buildings.formats.encodings import text_encoding, wrong_encoding
 from buildings.formats.layer import DamagedError, Output, RawLayer
@@ -194,7 +195,7 @@ def write(path: Path, output: Output) -> None:
 def _as_json(column: Column) -> Column:
     kind = column.type
     if pa.types.is_decimal(kind):
-        return exactly_as(column, [pa.float64()] if kind.scale else [pa.int64()])
+        return decimal_as_number(column)
     if kind == pa.float32():
-        return as_text(column).cast(pa.float64())  # 4.7, not 4.699999809265137
+        return widened(column)
     return as_text(column) if pa.types.is_temporal(kind) or kind == pa.binary() else column

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -42,13 +42,26 @@ def _count_rows(database: sqlite3.Connection, layer: str) -> int:
     return database.execute(query, [limits.MAX_FEATURES + 1]).fetchone()[0]
 
 
+def layers_in(path: Path) -> list[str]:
+    """Every layer but the styles. A file that is missing, or is no GeoPackage, has none."""
+    query = "SELECT table_name FROM gpkg_contents WHERE table_name != 'layer_styles'"
+    if path.is_file():
+        with suppress(sqlite3.Error), _read_only(path) as database:
+            return [name for (name,) in database.execute(query)]
+    return []
+
+
+def _read_only(path: Path) -> closing[sqlite3.Connection]:
+    # Changes that QGIS has saved may still be in the write-ahead log.
+    mode = "mode=ro" if Path(f"{path.resolve()}-wal").exists() else "immutable=1"
+    return closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True))
+
+
 @contextmanager
 def _inspected(path: Path) -> Iterator[sqlite3.Connection]:
     """Open the file with Python's plain SQLite, before GDAL may."""
-    # Changes that QGIS has saved may still be in the write-ahead log.
-    mode = "mode=ro" if Path(f"{path.resolve()}-wal").exists() else "immutable=1"
     try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?{mode}", uri=True)) as database:
+        with _read_only(path) as database:
             # GDAL's SQLite has kinds of virtual table that read other files. This one has none
             # of them, and fails here with "no such module".
             for (name,) in database.execute(VIRTUAL_TABLES).fetchall():

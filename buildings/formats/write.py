@@ -1,7 +1,6 @@
 """The one writer of layers, whatever the format and whichever the interface."""
 
-import sqlite3
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
@@ -50,21 +49,19 @@ def format_of(path: Path) -> Format:
         raise EavesError(
             f"Eaves cannot write {path.name}. End its name in {choices} or .zip (a Shapefile)."
         )
-    if key == "gpkg" and len(layers := _layers_in(path)) > 1:
+    if key == "gpkg":
+        _refuse_to_lose_layers(path)
+    return FORMATS[key]
+
+
+def _refuse_to_lose_layers(path: Path) -> None:
+    from buildings.formats.geopackage import layers_in
+
+    if len(layers := layers_in(path)) > 1:
         raise EavesError(
             f"{path.name} holds several layers ({', '.join(layers)}), which writing it would "
             "delete. Give the output another name."
         )
-    return FORMATS[key]
-
-
-def _layers_in(geopackage: Path) -> list[str]:
-    query = "SELECT table_name FROM gpkg_contents WHERE table_name != 'layer_styles'"
-    read_only = f"{geopackage.absolute().as_uri()}?immutable=1"
-    if geopackage.is_file():
-        with suppress(sqlite3.Error), closing(sqlite3.connect(read_only, uri=True)) as file:
-            return [name for (name,) in file.execute(query)]
-    return []
 
 
 def write_layer(

@@ -9,11 +9,11 @@ import shapely
 from numpy.random import Generator
 
 from buildings.shape import noise
-from buildings.shape.model import SHAPES, ShapeModel
+from buildings.shape.model import ShapeModel, likeliest
 from buildings.shape.strangers import KINDS, strangers
 from core.arrays import Floats, Geometries, Mask, Texts
 from core.crs import WGS84, metric_zones, parse_crs, reproject
-from core.scores import macro_f1
+from core.scores import calibration_error, macro_f1
 
 type Scores = dict[str, dict[str, float]]
 """Each measure's value in each trial."""
@@ -22,7 +22,6 @@ SEED = 5010
 STRANGERS_PER_KIND = 400
 SPACING_SIZES = 0.1
 JITTERS_SIZES = (0.001, 0.005, 0.01, 0.02)
-CALIBRATION_BINS = 10
 NORTHERN_CRS = "+proj=tmerc +lat_0=60 +lon_0=25 +datum=WGS84"
 
 
@@ -67,7 +66,7 @@ def score_commonest(train: Labelled, test: Labelled) -> dict[str, Scores]:
 
 
 def predict(model: ShapeModel, outlines: Geometries) -> Texts:
-    return np.array(SHAPES, dtype=object)[model.probabilities(outlines).argmax(axis=1)]
+    return likeliest(model.probabilities(outlines))
 
 
 def retrieval_scores(embeddings: Floats, labels: Texts) -> dict[str, float]:
@@ -123,8 +122,5 @@ def _agreement(truth: Texts, predicted: Texts) -> dict[str, float]:
 
 
 def _calibration_error(model: ShapeModel, test: Labelled) -> float:
-    """The gap between confidence and accuracy in equal bins of confidence, weighted by count."""
-    confidence = model.probabilities(test.outlines).max(axis=1)
-    right = predict(model, test.outlines) == test.labels
-    bins = np.minimum(confidence * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
-    return float(abs(np.bincount(bins, confidence - right)).sum() / len(right))
+    chances = model.probabilities(test.outlines)
+    return calibration_error(chances.max(axis=1), likeliest(chances) == test.labels)

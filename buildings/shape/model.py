@@ -12,7 +12,7 @@ from buildings.shape.blocks import PLAIN_FROM_SHARE, measure_blocks
 from buildings.shape.cleaning import clean
 from buildings.shape.features import side_features
 from buildings.shape.rings import Points, Rings
-from core.arrays import Floats, Geometries, Integers
+from core.arrays import Floats, Geometries, Integers, Texts
 from core.cards import Card
 from core.errors import EavesError
 
@@ -86,6 +86,11 @@ class ShapeModel:
         step = max(RUN_SIDES // corners.shape[1], 1)
         runs = (sides[start : start + step] for start in range(0, len(sides), step))
         return np.concatenate([self.session.run([output], {"sides": run})[0] for run in runs])
+
+
+def likeliest(probabilities: Floats) -> Texts:
+    """The shape that each row of `ShapeModel.probabilities` favours."""
+    return np.array(SHAPES, dtype=object)[probabilities.argmax(axis=1)]
 
 
 def corner_groups(outlines: Geometries, cleaned: bool) -> Iterator[tuple[Integers, Points]]:

@@ -10,6 +10,7 @@ import shapely
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Geometries, Integers, Mask
+from core.polygons import largest_parts
 
 type Points = NDArray[np.complexfloating]
 
@@ -23,7 +24,7 @@ class Rings:
     @classmethod
     def outer(cls, outlines: Geometries) -> Self:
         """Each outline's outer ring (its largest part's), anticlockwise and of unit area."""
-        raw = cls.of_lines(shapely.get_exterior_ring(_largest_parts(outlines)))
+        raw = cls.of_lines(shapely.get_exterior_ring(largest_parts(outlines)))
         # Near the origin, the products below keep their precision.
         points = raw.points - raw.points[raw.starts][raw.owner]
         area = np.add.reduceat(cross(points, points[raw.after]), raw.starts) / 2
@@ -79,12 +80,3 @@ class Rings:
 
 def cross(first: Points, second: Points) -> Floats:
     return (first.conj() * second).imag
-
-
-def _largest_parts(outlines: Geometries) -> Geometries:
-    several = np.flatnonzero(shapely.get_type_id(outlines) != shapely.GeometryType.POLYGON)
-    parts, owner = shapely.get_parts(outlines[several], return_index=True)
-    by_area = np.lexsort((-shapely.area(parts), owner))
-    polygons = outlines.copy()
-    polygons[several] = parts[by_area[np.searchsorted(owner, np.arange(len(several)))]]
-    return polygons

@@ -19,9 +19,9 @@ from buildings.use.blocks import block_folds
 from buildings.use.examples import SEED, enough_known, sample_known
 from buildings.use.features import Features
 from buildings.use.neighbours import NEIGHBOUR_COUNTS, known_mean
-from buildings.use.ranges import batches
 from buildings.use.trees import REPEATABLE
 from core.arrays import Floats, Integers, Mask
+from core.ranges import batches
 from core.scores import macro_f1
 
 FOLDS = 4

@@ -5,9 +5,9 @@ import shapely
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from buildings.use.ranges import GEOMETRIES_AT_ONCE, batches, runs
 from buildings.use.walls import Walls
 from core.arrays import Floats, Geometries, Integers
+from core.ranges import GEOMETRIES_AT_ONCE, batches, runs
 
 # A wall is shared if another building lies this far outside its middle.
 SHARED_WITHIN_M = 0.4

@@ -17,9 +17,9 @@ import shapely
 from scipy.spatial import KDTree
 
 from buildings.use.blocks import grid_cells
-from buildings.use.ranges import batches, runs
 from buildings.use.tags import POI_CATEGORIES
 from core.arrays import Floats, Geometries, Integers, Mask
+from core.ranges import batches, runs
 
 UNIT_RADIUS_M = 200.0
 CO_LOCATED_WITHIN_M = 70.0

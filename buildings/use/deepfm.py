@@ -3,10 +3,11 @@
 from typing import ClassVar, Self
 
 import numpy as np
+import onnxruntime
 
 from buildings.use.features import PAPER_FEATURES, Features
-from buildings.use.ranges import batches
 from core.arrays import Floats
+from core.ranges import batches
 
 ROWS_AT_ONCE = 8192
 
@@ -18,8 +19,6 @@ class DeepFM:
     inputs = list(PAPER_FEATURES)
 
     def __init__(self, graph: bytes) -> None:
-        import onnxruntime  # Not needed by the default method.
-
         self._graph = graph
         self._session = onnxruntime.InferenceSession(graph, providers=["CPUExecutionProvider"])
 

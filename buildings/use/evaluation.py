@@ -13,10 +13,9 @@ from buildings.use.features import OPTIONAL_LAYERS, Features
 from buildings.use.fitting import Fit
 from buildings.use.model import Classifier
 from core.arrays import Floats, Integers, Mask
-from core.scores import macro_f1
+from core.scores import calibration_error, macro_f1
 
 FOLDS = 5
-CALIBRATION_BINS = 10
 
 type Scores = dict[str, float]
 
@@ -43,10 +42,7 @@ class City:
         return macro_f1(self.features.residential[rows] == 1, log_odds[rows] >= 0)
 
     def calibration_error(self, log_odds: Floats) -> float:
-        """The mean gap between probability and true share, over ten bins weighted by their size."""
-        p, truth = expit(log_odds[self.known]), self.features.residential[self.known]
-        bins = np.minimum(p * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
-        return float(np.abs(np.bincount(bins, p - truth)).sum() / len(p))
+        return calibration_error(expit(log_odds[self.known]), self.features.residential[self.known])
 
 
 def trained_without(cities: Sequence[City], fit: Fit) -> Iterator[tuple[City, Classifier]]:

@@ -3,9 +3,9 @@
 import numpy as np
 import shapely
 
-from buildings.use.ranges import in_batches
 from buildings.use.walls import Walls
 from core.arrays import Floats, Geometries
+from core.ranges import in_batches
 
 RIGHT_ANGLE_WITHIN_DEGREES = 10.0
 # Keeps the ratios of a sliver finite.

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.spatial import KDTree
 
-from buildings.use.ranges import batches
 from core.arrays import Floats, Integers
+from core.ranges import batches
 
 NEIGHBOUR_COUNTS = (2, 8, 32)
 # Two buildings are twins if their areas and their perimeters differ by about this share, together.

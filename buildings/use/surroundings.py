@@ -14,8 +14,8 @@ from scipy.spatial import KDTree
 from buildings.context import Context
 from buildings.use import tags
 from buildings.use.colocation import TRIPLE_NAMES, colocation
-from buildings.use.ranges import in_batches
 from core.arrays import Floats, Geometries, Integers, Mask
+from core.ranges import in_batches
 
 REACH_M = 1000.0
 # Lines are searched by points this far apart, so a distance is too long by half of it at most.

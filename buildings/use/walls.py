@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 import shapely
 
-from buildings.use.ranges import in_batches
 from core.arrays import Floats, Geometries, Integers, Mask
+from core.polygons import largest_parts
+from core.ranges import in_batches
 
 # A vertex this close to the line between its neighbours is not a corner.
 STRAIGHT_WITHIN_M = 0.15
@@ -40,7 +41,7 @@ class Walls:
 
 
 def _sides(outlines: Geometries) -> tuple[Mask, Integers, Floats, Floats]:
-    drawn = shapely.get_exterior_ring(_largest_parts(outlines))
+    drawn = shapely.get_exterior_ring(largest_parts(outlines))
     rings = shapely.simplify(drawn, STRAIGHT_WITHIN_M, preserve_topology=False)
     collapsed = shapely.get_num_coordinates(rings) < 4
     rings[collapsed] = drawn[collapsed]
@@ -48,13 +49,3 @@ def _sides(outlines: Geometries) -> tuple[Mask, Integers, Floats, Floats]:
     same_ring = owner[1:] == owner[:-1]
     start, vector = corners[:-1][same_ring], np.diff(corners, axis=0)[same_ring]
     return shapely.is_ccw(rings), shapely.get_num_coordinates(rings) - 1, start, vector
-
-
-def _largest_parts(outlines: Geometries) -> Geometries:
-    several = np.flatnonzero(shapely.get_type_id(outlines) != shapely.GeometryType.POLYGON)
-    parts, owner = shapely.get_parts(outlines[several], return_index=True)
-    by_size = np.lexsort((-shapely.area(parts), owner))
-    _, largest = np.unique(owner[by_size], return_index=True)
-    polygons = outlines.copy()
-    polygons[several] = parts[by_size[largest]]
-    return polygons

@@ -220,3 +220,15 @@ def test_a_geopackage_with_other_layers_is_not_replaced(tmp_path, houses):
     with pytest.raises(EavesError, match="streets"):
         write_layer(path, pa.table({}), houses(), BRITISH)
     assert path.read_bytes() == before
+
+
+def test_a_layer_that_is_still_in_the_write_ahead_log_is_not_lost(tmp_path, houses):
+    path = tmp_path / "city.gpkg"
+    write_layer(path, pa.table({}), houses(), BRITISH)
+    with closing(sqlite3.connect(path, autocommit=True)) as still_open:
+        still_open.execute("PRAGMA journal_mode = WAL")
+        still_open.execute(
+            "INSERT INTO gpkg_contents (table_name, data_type) VALUES ('streets', 'attributes')"
+        )
+        with pytest.raises(EavesError, match="streets"):
+            write_layer(path, pa.table({}), houses(), BRITISH)
