@@ -1,0 +1,1 @@
+"""Orthophotos, and the buildings that are detected in them."""

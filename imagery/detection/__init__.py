@@ -1,0 +1,1 @@
+"""Finds buildings in a mosaic: detectors, windows, stitching and outlines."""

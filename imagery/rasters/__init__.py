@@ -1,0 +1,1 @@
+"""Reads sheets of imagery, however they were saved, as one mosaic."""
