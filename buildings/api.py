@@ -1,19 +1,16 @@
 """The API for previews, layers, buildings and tiles."""
 
-import hashlib
 from collections.abc import Callable
 from typing import Any
 
-from django.core.cache import cache
 from django.db import transaction
 from django.db.models import Func, IntegerField
-from django.http import Http404, HttpResponse, HttpResponseBase
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.utils.cache import get_conditional_response
 from django.utils.decorators import method_decorator
 from django.views.decorators.gzip import gzip_page
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, views, viewsets
+from rest_framework import mixins, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -24,10 +21,9 @@ from buildings.models import Building, Change, Layer
 from buildings.selection import select, summarise
 from core.api import STARTS_JOB, accepted, user_of
 from core.models import Job
-from core.rest import AcceptAnything, validated
+from core.rest import TileView, validated
 
 MVT = "application/vnd.mapbox-vector-tile"
-TILE_CACHE_SECONDS = 24 * 60 * 60
 
 
 def _selection(request: Request) -> dict[str, Any]:
@@ -35,7 +31,8 @@ def _selection(request: Request) -> dict[str, Any]:
 
 
 def _live_layer(pk: int) -> Layer:
-    return get_object_or_404(Layer.objects.live().only("name", "revision", "created"), pk=pk)
+    layers = Layer.objects.live().only("name", "revision", "created", "min_confidence")
+    return get_object_or_404(layers, pk=pk)
 
 
 class PreviewViewSet(viewsets.ViewSet):
@@ -63,10 +60,11 @@ class LayerViewSet(
 
     queryset = (
         Layer.objects.select_related("upload", "night_light", "classification", "context")
+        .select_related("detection__job")
         .annotate(
             flaw_count=Func("flaws", function="jsonb_array_length", output_field=IntegerField())
         )
-        .defer("flaws", "schema", "context__flaws")
+        .defer("flaws", "schema", "context__flaws", "detection__area", "detection__job__log")
     )
     serializer_class = serializers.LayerSerializer
     lookup_value_converter = "int"
@@ -109,7 +107,7 @@ class LayerViewSet(
     @action(detail=True)
     def summary(self, request: Request, pk: int) -> Response:
         """How many buildings each class has."""
-        return Response(summarise(_live_layer(pk).buildings.all(), **_selection(request)))
+        return Response(summarise(_live_layer(pk), **_selection(request)))
 
     @extend_schema(
         parameters=[serializers.SelectionSerializer],
@@ -119,8 +117,8 @@ class LayerViewSet(
     def buildings(self, request: Request, pk: int) -> Response:
         """List or search the layer's buildings."""
         serializer = serializers.BuildingSerializer
-        rows = _live_layer(pk).buildings.only(*serializer.Meta.fields)
-        return self._page(select(rows, **_selection(request)), serializer)
+        rows = select(_live_layer(pk), **_selection(request))
+        return self._page(rows.only(*serializer.Meta.fields), serializer)
 
     @extend_schema(responses=serializers.FlawSerializer(many=True))
     @action(detail=True)
@@ -150,39 +148,33 @@ class BuildingViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
 
 
 @method_decorator(gzip_page, name="dispatch")
-class TileView(views.APIView):
+class VectorTileView(TileView):
     """A vector tile, cached until its layer changes."""
-
-    content_negotiation_class = AcceptAnything
 
     def tile(
         self, layer: Layer, z: int, x: int, y: int, render: Callable[[], bytes]
     ) -> HttpResponseBase:
-        if z > tiles.MAX_ZOOM or max(x, y) >= 2**z:
-            raise Http404(f"There is no such tile. The last zoom is {tiles.MAX_ZOOM}.")
-        identity = f"{layer.created} {layer.revision} {self.request.get_full_path()}"
-        key = hashlib.sha256(identity.encode()).hexdigest()
-        headers = {"ETag": f'"{key}"', "Cache-Control": "private, no-cache"}
-        unchanged = get_conditional_response(self.request, headers["ETag"])
-        return unchanged or HttpResponse(
-            cache.get_or_set(key, render, TILE_CACHE_SECONDS), MVT, headers=headers
-        )
+        self.require_tile(z, x, y, tiles.MAX_ZOOM)
+        return self.cached(f"{layer.created} {layer.revision}", lambda: (render(), MVT))
 
 
-class BuildingTileView(TileView):
+class BuildingTileView(VectorTileView):
     @extend_schema(
         operation_id="layers_tile",
         parameters=[serializers.SelectionSerializer],
         responses={(200, MVT): bytes},
     )
     def get(self, request: Request, id: int, z: int, x: int, y: int) -> HttpResponseBase:
-        """Outlines in the tile layer `buildings` or, where they would be specks, `dots`."""
+        """Outlines in the tile layer `buildings` or, where they would be specks, `dots`.
+
+        Here `min_confidence` is 0 unless it is given, so that a map can filter by itself.
+        """
         layer = _live_layer(id)
-        buildings = select(layer.buildings.all(), **_selection(request))
+        buildings = select(layer, **{"min_confidence": 0} | _selection(request))
         return self.tile(layer, z, x, y, lambda: tiles.building_tile(buildings, z, x, y))
 
 
-class BackgroundTileView(TileView):
+class BackgroundTileView(VectorTileView):
     @extend_schema(operation_id="layers_background_tile", responses={(200, MVT): bytes})
     def get(self, request: Request, id: int, z: int, x: int, y: int) -> HttpResponseBase:
         """An extract's roads, water and land use, in the tile layer `background`."""

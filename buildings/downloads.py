@@ -25,7 +25,7 @@ def write_buildings(
     """Write what `select` takes: our columns, and the source's. Returns how many buildings."""
     to_crs = parse_crs(crs) if crs else None
     progress(0, "Reading the buildings")
-    rows = select(layer.buildings.annotate(json=Cast("attributes", TextField())), **selection)
+    rows = select(layer, **selection).annotate(json=Cast("attributes", TextField()))
     columns = bulk.read(rows, "source_geometry", "json", *COLUMNS)
     geometry = shapely.from_wkb(columns.pop("source_geometry"))
     if not len(geometry):

@@ -40,10 +40,10 @@ class LayerQuerySet(models.QuerySet["Layer"]):
 
 
 class Layer(models.Model):
-    """One imported file: its buildings and, from an OpenStreetMap extract, what is around them."""
+    """The buildings of one file or one detection and, from an extract, what is around them."""
 
     name = models.CharField(max_length=200)
-    upload = models.ForeignKey(Upload, models.PROTECT, related_name="+")
+    upload = models.ForeignKey(Upload, models.PROTECT, null=True, blank=True, related_name="+")
     format = models.TextField()
     crs = models.TextField(help_text="The source's CRS, as WKT.")
     crs_name = models.TextField()
@@ -54,6 +54,9 @@ class Layer(models.Model):
     extent = models.PolygonField(spatial_index=False)
     building_count = models.PositiveIntegerField()
     feature_count = models.PositiveIntegerField(help_text="Roads, POIs, land use and water.")
+    min_confidence = models.FloatField(
+        null=True, blank=True, help_text="Detected buildings below it count only if asked for."
+    )
 
     context = models.ForeignKey(
         "self",
@@ -137,6 +140,9 @@ class Building(models.Model):
     address = models.TextField(blank=True)
     floors = models.FloatField(null=True, blank=True)
     search_words = models.TextField(blank=True, help_text="The name and address, simplified.")
+    detection_confidence = models.FloatField(
+        null=True, blank=True, help_text="How sure the detector is that this is a building."
+    )
 
     recorded_use = models.TextField(choices=USES, blank=True)
     corrected_use = models.TextField(choices=USES, blank=True)
@@ -200,6 +206,7 @@ class Change(models.Model):
 
     class Action(models.TextChoices):
         IMPORTED = "imported"
+        DETECTED = "detected"
         CLASSIFIED = "classified"
         EDITED = "edited"
 

@@ -9,7 +9,7 @@ from django.contrib.gis.geos import GEOSGeometry
 from django.db.models import Case, Count, Q, QuerySet, When
 from django.db.models.functions import Length
 
-from buildings.models import Building
+from buildings.models import Building, Layer
 from buildings.palette import LEGENDS
 
 ACCENTS = re.compile("[\u0300-\u036f]")
@@ -23,20 +23,30 @@ def search_words(text: str) -> str:
 
 
 def select(
-    buildings: QuerySet[Building], area: str = "", search: str = "", **classes: Sequence[str]
+    layer: Layer,
+    area: str = "",
+    search: str = "",
+    min_confidence: float | None = None,
+    **classes: Sequence[str],
 ) -> QuerySet[Building]:
-    """Keep those in the given classes that touch the area (WKT) and match the search."""
+    """Keep those in the given classes that touch the area (WKT) and match the search.
+
+    Detected buildings must also reach `min_confidence`, which is the layer's unless it is given.
+    """
     chosen = {f"{field}__in": values for field, values in classes.items() if values}
-    buildings = buildings.filter(**chosen)
+    buildings = layer.buildings.filter(**chosen)
+    if layer.min_confidence is not None:
+        least = layer.min_confidence if min_confidence is None else min_confidence
+        buildings = buildings.filter(detection_confidence__gte=least)
     if area:
         buildings = buildings.filter(geometry__intersects=GEOSGeometry(area, srid=4326))
     return _search(buildings, search) if search else buildings.order_by("id")
 
 
-def summarise(buildings: QuerySet[Building], **selection: Any) -> dict[str, Any]:
+def summarise(layer: Layer, **selection: Any) -> dict[str, Any]:
     """Count the selection, and each legend's classes under the filters of the other legends."""
     chosen = {field: selection.pop(field, ()) for field in LEGENDS}
-    groups = select(buildings, **selection).order_by().values(*LEGENDS).annotate(count=Count("*"))
+    groups = select(layer, **selection).order_by().values(*LEGENDS).annotate(count=Count("*"))
     summary: dict[str, Any] = {
         field: dict.fromkeys(classes, 0) for field, classes in LEGENDS.items()
     }

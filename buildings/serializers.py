@@ -18,7 +18,7 @@ from core.serializers import CompleteUploadField
 MAX_SAFE_INTEGER = 2**53  # Beyond it, a JSON number loses digits in most clients.
 
 
-def _text(**options: Any) -> serializers.CharField:
+def text_field(**options: Any) -> serializers.CharField:
     return serializers.CharField(required=False, allow_blank=True, **options)
 
 
@@ -32,26 +32,22 @@ def _some_of(classes: dict[str, Any]) -> serializers.ListField:
     return serializers.ListField(child=child, required=False, help_text="Only these classes.")
 
 
-def _bounds() -> serializers.ListField:
+def bounds_field(**options: Any) -> serializers.ListField:
     help_text = "West, south, east and north, in degrees."
     return serializers.ListField(
-        child=serializers.FloatField(), read_only=True, help_text=help_text
+        child=serializers.FloatField(), read_only=True, help_text=help_text, **options
     )
 
 
-def _validate_crs(text: str) -> None:
+def validate_crs(text: str) -> None:
     try:
         parse_crs(text)
     except EavesError as error:
         raise serializers.ValidationError(str(error)) from error
 
 
-class SelectionSerializer(serializers.Serializer):
-    use = _some_of(USES)
-    shape = _some_of(SHAPES)
-    confidence = _some_of(CONFIDENCES)
-    area = _text(help_text="Only what touches this polygon: WKT, in WGS 84.")
-    search = _text(max_length=200, help_text="Part of an id, or words of a name or an address.")
+class AreaSerializer(serializers.Serializer):
+    area = text_field(help_text="Only what touches this polygon: WKT, in WGS 84.")
 
     def validate_area(self, text: str) -> str:
         if not text:
@@ -64,23 +60,38 @@ class SelectionSerializer(serializers.Serializer):
         return str(shapely.force_2d(shapely.make_valid(area)).wkt)
 
 
+class SelectionSerializer(AreaSerializer):
+    use = _some_of(USES)
+    shape = _some_of(SHAPES)
+    confidence = _some_of(CONFIDENCES)
+    search = text_field(max_length=200, help_text="Part of an id, or words of a name or address.")
+    min_confidence = serializers.FloatField(
+        required=False,
+        min_value=0,
+        max_value=1,
+        help_text="The least `detection_confidence`, in a detection layer. By default, its own.",
+    )
+
+
 class ExportSerializer(Strict, SelectionSerializer):
     format = serializers.ChoiceField(list(FORMATS), default="gpkg")
-    crs = _text(validators=[_validate_crs], help_text="By default, the source's.")
+    crs = text_field(validators=[validate_crs], help_text="By default, the source's.")
 
 
 class ReadOptionsSerializer(Strict):
-    layer = _text(trim_whitespace=False, help_text="The layer, in a file that has several.")
-    crs = _text(validators=[_validate_crs], help_text="If the file states none, or a wrong one.")
-    encoding = _text(help_text="The text encoding, such as cp1250.")
+    layer = text_field(trim_whitespace=False, help_text="The layer, in a file that has several.")
+    crs = text_field(
+        validators=[validate_crs], help_text="If the file states none, or a wrong one."
+    )
+    encoding = text_field(help_text="The text encoding, such as cp1250.")
 
 
 class ColumnsSerializer(Strict):
-    id = _text(trim_whitespace=False, help_text="The column of the official id.")
-    name = _text(trim_whitespace=False)
+    id = text_field(trim_whitespace=False, help_text="The column of the official id.")
+    name = text_field(trim_whitespace=False)
     address = _texts(help_text="The columns of the address, in order.")
-    floors = _text(trim_whitespace=False)
-    use = _text(trim_whitespace=False)
+    floors = text_field(trim_whitespace=False)
+    use = text_field(trim_whitespace=False)
     residential = _texts(help_text="The values of `use` that mean residential.")
     unknown = _texts(help_text="The values of `use` that record nothing.")
 
@@ -110,8 +121,8 @@ class ReadingSerializer(Strict):
 class ImportSerializer(ReadingSerializer, SurroundingsSerializer):
     """With no `context`, the layer takes an extract on the same ground, if there is one."""
 
-    name = _text(max_length=200)
-    attribution = _text(max_length=1000)
+    name = text_field(max_length=200)
+    attribution = text_field(max_length=1000)
     columns = ColumnsSerializer(required=False)
 
 
@@ -143,7 +154,7 @@ class PreviewSerializer(serializers.Serializer):
     attribution = serializers.CharField()
     building_count = serializers.IntegerField()
     feature_count = serializers.IntegerField()
-    bounds = _bounds()
+    bounds = bounds_field()
     outlines = serializers.JSONField(help_text="A sample, as a GeoJSON geometry collection.")
     flaw_count = serializers.IntegerField()
     flaws = FlawSerializer(many=True)
@@ -158,9 +169,22 @@ class ClassificationSerializer(serializers.ModelSerializer):
         fields = read_only_fields = ["shape_version", "use_version", "use_basis", "created"]
 
 
+class DetectionSerializer(serializers.Serializer):
+    collection = serializers.IntegerField(
+        source="collection_id", allow_null=True, help_text="Null once it has been deleted."
+    )
+    date = serializers.DateField(allow_null=True, help_text="When the imagery was taken.")
+    detector = serializers.CharField(help_text="Its id.")
+    version = serializers.CharField(help_text="The detector's version.")
+    min_confidence = serializers.FloatField(source="layer.min_confidence")
+    job = serializers.IntegerField(source="job_id")
+    complete = serializers.BooleanField(help_text="If not, retrying the job finds the rest.")
+
+
 class LayerSerializer(serializers.ModelSerializer):
     bounds = serializers.SerializerMethodField()
-    file = serializers.CharField(source="upload.name", read_only=True)
+    file = serializers.CharField(source="upload.name", read_only=True, allow_null=True)
+    detection = DetectionSerializer(read_only=True, allow_null=True)
     night_light = serializers.CharField(source="night_light.name", read_only=True, allow_null=True)
     columns = ColumnsSerializer(read_only=True)
     classification = ClassificationSerializer(read_only=True, allow_null=True)
@@ -172,11 +196,11 @@ class LayerSerializer(serializers.ModelSerializer):
         read_only_fields = [
             *("id", "file", "format", "crs_name", "columns", "credits", "bounds", "flaw_count"),
             *("building_count", "feature_count", "context", "night_light", "classification"),
-            *("revision", "created"),
+            *("detection", "revision", "created"),
         ]
         fields = ["name", "attribution", "deleted", *read_only_fields]
 
-    @extend_schema_field(_bounds())
+    @extend_schema_field(bounds_field())
     def get_bounds(self, layer: Layer) -> tuple[float, ...]:
         return layer.extent.extent
 
@@ -208,6 +232,7 @@ class BuildingSerializer(serializers.ModelSerializer):
         fields = read_only_fields = [
             *("id", "layer", "source_id", "name", "address", "floors", "area_m2", "courtyards"),
             *("use", "use_source", "confidence", "p_residential", "shape", "shape_confidence"),
+            "detection_confidence",
         ]
 
 

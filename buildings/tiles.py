@@ -19,7 +19,7 @@ CELLS = 256
 
 OUTLINES_SQL = """
 SELECT ST_AsMVT(tile, 'buildings', {extent}, 'outline', 'id') FROM (
-    SELECT id, use, shape, confidence,
+    SELECT id, use, shape, confidence, detection_confidence,
         COALESCE(
             ST_AsMVTGeom(mercator, envelope, {extent}, {buffer}),
             -- One that is smaller than the tile's grid still gets a cell of it.
@@ -32,7 +32,7 @@ SELECT ST_AsMVT(tile, 'buildings', {extent}, 'outline', 'id') FROM (
 """
 DOTS_SQL = """
 WITH placed AS (
-    SELECT use, shape, confidence,
+    SELECT use, shape, confidence, detection_confidence,
         floor({cells} * ((ST_X(centre) / 360 + 0.5) * %s - %s))::int AS x,
         floor({cells} * ((0.5 - asinh(tan(radians(ST_Y(centre)))) / 2 / pi()) * %s - %s))::int AS y
     FROM ({rows}) AS chosen, ST_Centroid(geometry) AS centre
@@ -40,13 +40,15 @@ WITH placed AS (
     SELECT x, y, count(*) AS buildings,
         mode() WITHIN GROUP (ORDER BY use) AS use,
         mode() WITHIN GROUP (ORDER BY shape) AS shape,
-        mode() WITHIN GROUP (ORDER BY confidence) AS confidence
+        mode() WITHIN GROUP (ORDER BY confidence) AS confidence,
+        -- A dot stays on the map for as long as its surest building would, in steps of 0.01.
+        trunc(max(detection_confidence)::numeric, 2)::float AS detection_confidence
     FROM placed WHERE x BETWEEN 0 AND {cells} - 1 AND y BETWEEN 0 AND {cells} - 1 GROUP BY x, y
 )
 SELECT ST_AsMVT(tile, 'dots', {cells} * 2, 'dots') FROM (
-    SELECT use, shape, confidence, sum(buildings)::int AS buildings,
+    SELECT use, shape, confidence, detection_confidence, sum(buildings)::int AS buildings,
         ST_Collect(ST_Point(2 * x + 1, 2 * y + 1) ORDER BY x, y) AS dots
-    FROM cells GROUP BY use, shape, confidence ORDER BY buildings DESC
+    FROM cells GROUP BY use, shape, confidence, detection_confidence ORDER BY buildings DESC
 ) AS tile
 """
 BACKGROUND_SQL = """
@@ -62,7 +64,7 @@ NAMES_FROM_ZOOM = 14
 def building_tile(buildings: QuerySet[Building], z: int, x: int, y: int) -> bytes:
     """Outlines in the tile layer `buildings`, or else dots in `dots`. None is left out."""
     inside = buildings.filter(geometry__bboverlaps=_reach(z, x, y)).order_by()
-    rows = inside.values("id", "use", "shape", "confidence", "geometry")
+    rows = inside.values("id", "use", "shape", "confidence", "detection_confidence", "geometry")
     if z == MAX_ZOOM or (z >= OUTLINES_FROM_ZOOM and not inside[MAX_OUTLINES:].exists()):
         return _render(OUTLINES_SQL, [], rows, [z, x, y])
     return _render(DOTS_SQL, [2**z, x, 2**z, y], rows, [])

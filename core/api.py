@@ -28,9 +28,9 @@ def user_of(request: HttpRequest) -> User:
     return cast(User, request.user)
 
 
-def accepted(job: Job) -> Response:
+def accepted(job: Job, serializer: type[BaseSerializer] = serializers.JobSerializer) -> Response:
     """The answer to a request that started a job."""
-    return Response(serializers.JobSerializer(job).data, status.HTTP_202_ACCEPTED)
+    return Response(serializer(job).data, status.HTTP_202_ACCEPTED)
 
 
 class UploadViewSet(mixins.CreateModelMixin, mixins.RetrieveModelMixin, viewsets.GenericViewSet):

@@ -1,12 +1,15 @@
 """What every part of the REST API shares."""
 
-from collections.abc import AsyncIterator
+import hashlib
+from collections.abc import AsyncIterator, Callable
 from pathlib import PurePath
 from typing import Any
 
 from asgiref.sync import sync_to_async
+from django.core.cache import cache
 from django.db.models.fields.files import FieldFile
-from django.http import StreamingHttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header
 from rest_framework import exceptions, pagination, serializers, views
 from rest_framework.negotiation import DefaultContentNegotiation
@@ -15,6 +18,7 @@ from rest_framework.response import Response
 from core.errors import EavesError
 
 DOWNLOAD_PIECE_BYTES = 1024**2
+TILE_CACHE_SECONDS = 24 * 60 * 60
 
 
 class Pages(pagination.LimitOffsetPagination):
@@ -27,6 +31,23 @@ class AcceptAnything(DefaultContentNegotiation):
 
     def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
         return renderers[0], renderers[0].media_type
+
+
+class TileView(views.APIView):
+    content_negotiation_class = AcceptAnything
+
+    def require_tile(self, z: int, x: int, y: int, max_zoom: int) -> None:
+        if z > max_zoom or max(x, y) >= 2**z:
+            raise Http404(f"There is no such tile. The last zoom is {max_zoom}.")
+
+    def cached(self, version: str, render: Callable[[], tuple[bytes, str]]) -> HttpResponseBase:
+        """Answer with content and its type, which are made once for each address and version."""
+        key = hashlib.sha256(f"{version} {self.request.get_full_path()}".encode()).hexdigest()
+        headers = {"ETag": f'"{key}"', "Cache-Control": "private, no-cache"}
+        if unchanged := get_conditional_response(self.request, headers["ETag"]):
+            return unchanged
+        content, kind = cache.get_or_set(key, render, TILE_CACHE_SECONDS)  # type: ignore[misc]
+        return HttpResponse(content, kind, headers=headers)
 
 
 class Strict(serializers.Serializer):

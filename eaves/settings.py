@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import dj_database_url
 
 from eaves import postgres
-from eaves.paths import ASSETS, private_folder, secret_key
+from eaves.paths import ASSETS, DATA_DIR, private_folder, secret_key
 
 DEBUG = False
 SECRET_KEY = os.environ.get("EAVES_SECRET_KEY") or secret_key()
@@ -30,6 +30,7 @@ CSRF_COOKIE_NAME = "eaves_csrf"
 ROOT_URLCONF = "eaves.urls"
 INSTALLED_APPS = [
     "frontend",
+    "imagery",
     "buildings",
     "core",
     "channels_postgres",
@@ -153,6 +154,7 @@ if (_libraries := Path(sys.prefix, "lib")).joinpath("libgdal.so").exists():
 
 MEDIA_ROOT = private_folder("files")
 FILE_UPLOAD_TEMP_DIR = private_folder("scratch")
+MODELS_DIR = DATA_DIR / "models"
 STATIC_URL = "/static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True
@@ -180,7 +182,12 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
     "COMPONENT_SPLIT_REQUEST": True,
-    "ENUM_NAME_OVERRIDES": {"Use": "buildings.models.USES", "Shape": "buildings.models.SHAPES"},
+    "ENUM_NAME_OVERRIDES": {
+        "Use": "buildings.models.USES",
+        "Shape": "buildings.models.SHAPES",
+        "StateEnum": "core.models.Job.State",
+        "CollectionState": "imagery.models.Collection.State",
+    },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

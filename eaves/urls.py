@@ -7,17 +7,21 @@ from rest_framework.routers import DefaultRouter
 
 import buildings.urls
 import core.urls
+import imagery.urls
 
 admin.site.site_header = admin.site.site_title = "Eaves administration"
 
 api = DefaultRouter(use_regex_path=False)
 api.include_format_suffixes = False
-api.registry = core.urls.router.registry + buildings.urls.router.registry
+api.registry = [
+    route for app in (core.urls, buildings.urls, imagery.urls) for route in app.router.registry
+]
 
 urlpatterns = [
     path("", include("frontend.urls")),
     path("", include("core.urls")),
     path("", include("buildings.urls")),
+    path("", include("imagery.urls")),
     path("api/", include(api.urls)),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),

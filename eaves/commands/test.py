@@ -12,6 +12,8 @@ from core.errors import EavesError
 from eaves.paths import IS_CHECKOUT, ROOT
 from eaves.terminal import say
 
+APPS = ("core", "buildings", "imagery")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("arguments", nargs=REMAINDER, help="for pytest, starting with a path")
@@ -39,7 +41,7 @@ def _checks(schema: Path) -> dict[str, list[str]]:
         "ruff's format": ["ruff", "format", "--check"],
         "import-linter": ["lint-imports"],
         "mypy": ["mypy"],
-        "migrations": [*eaves, "makemigrations", "--check", "--dry-run", "core", "buildings"],
+        "migrations": [*eaves, "makemigrations", "--check", "--dry-run", *APPS],
         "API schema": [*eaves, "spectacular", "--validate", "--fail-on-warn", f"--file={schema}"],
         "API types": [*npm, "api-types", "--", str(schema)],
         "Biome": [*npm, "lint"],

@@ -1,0 +1,87 @@
+"""The API for collections of imagery, their tiles, and detection."""
+
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, viewsets
+from rest_framework.decorators import action
+from rest_framework.exceptions import PermissionDenied
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import BaseSerializer
+
+from core.api import accepted, user_of
+from core.rest import TileView, validated
+from imagery import detecting, detectors, reading, serializers
+from imagery.models import Collection
+
+STARTS_READING = {202: serializers.ReadingJobSerializer}
+# The mosaic lists every sheet, so only the code that reads pixels loads it.
+COLLECTIONS = Collection.objects.select_related("job").defer("mosaic", "job__log")
+
+
+class CollectionViewSet(
+    mixins.UpdateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet
+):
+    """Imagery, newest first. A new `crs` or `bands` reads it again, and deleting is final."""
+
+    queryset = COLLECTIONS
+    serializer_class = serializers.CollectionSerializer
+    lookup_value_converter = "int"
+    http_method_names = ["get", "post", "patch", "delete", "head", "options"]
+
+    @extend_schema(request=serializers.NewCollectionSerializer, responses=STARTS_READING)
+    def create(self, request: Request) -> Response:
+        """Make a collection. The job reads it and prepares its far zooms."""
+        order = validated(serializers.NewCollectionSerializer, request.data)
+        if order.get("folder") and not user_of(request).is_staff:
+            raise PermissionDenied("Only an administrator can add a folder on the server.")
+        collection = reading.create(user_of(request), **order)
+        return accepted(collection.job, serializers.ReadingJobSerializer)
+
+    def perform_update(self, serializer: BaseSerializer) -> None:
+        reading.edit(self.get_object(), user_of(self.request), **serializer.validated_data)
+        serializer.instance = self.get_object()
+
+    def perform_destroy(self, instance: Collection) -> None:
+        reading.delete(instance)
+
+    @extend_schema(request=None, responses=STARTS_READING)
+    @action(detail=True, methods=["post"])
+    def read(self, request: Request, pk: int) -> Response:
+        """Read the collection again, as after a change to the sheets in its folder."""
+        job = reading.read_again(self.get_object(), user_of(request))
+        return accepted(job, serializers.ReadingJobSerializer)
+
+    @extend_schema(request=serializers.SurveySerializer, responses=serializers.EstimateSerializer)
+    @action(detail=True, methods=["post"])
+    def estimate(self, request: Request, pk: int) -> Response:
+        """How long detection would take, in the whole collection or in an area."""
+        order = validated(serializers.SurveySerializer, request.data)
+        return Response(detecting.estimate(self.get_object(), **order))
+
+    @extend_schema(
+        request=serializers.NewDetectionSerializer,
+        responses={202: serializers.DetectionJobSerializer},
+    )
+    @action(detail=True, methods=["post"])
+    def detect(self, request: Request, pk: int) -> Response:
+        """Make a layer, which the job fills with the buildings that it finds."""
+        order = validated(serializers.NewDetectionSerializer, request.data)
+        detection = detecting.start(self.get_object(), user_of(request), **order)
+        return accepted(detection.job, serializers.DetectionJobSerializer)
+
+
+class DetectorViewSet(viewsets.ViewSet):
+    @extend_schema(responses=serializers.DetectorSerializer(many=True))
+    def list(self, request: Request) -> Response:
+        """The shipped detector, and then those in the server's `models` folder."""
+        return Response(serializers.DetectorSerializer(detectors.installed(), many=True).data)
+
+
+class ImageTileView(TileView):
+    @extend_schema(operation_id="collections_tile", responses={(200, "image/*"): bytes})
+    def get(self, request: Request, id: int, z: int, x: int, y: int) -> HttpResponseBase:
+        """A 512 px Web Mercator tile, clear where there is no imagery."""
+        collection = get_object_or_404(COLLECTIONS, pk=id)
+        raise NotImplementedError(collection)

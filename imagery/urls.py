@@ -1,0 +1,12 @@
+from django.urls import path
+from rest_framework.routers import SimpleRouter
+
+from imagery import api
+
+router = SimpleRouter()
+router.register("collections", api.CollectionViewSet, "collection")
+router.register("detectors", api.DetectorViewSet, "detector")
+
+urlpatterns = [
+    path("api/collections/<int:id>/tiles/<int:z>/<int:x>/<int:y>", api.ImageTileView.as_view()),
+]
