@@ -1,0 +1,174 @@
+"""Finding the images, and the sidecars of each, among files, folders and zips."""
+
+import atexit
+import logging
+import os
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path, PurePosixPath
+from tempfile import mkdtemp
+from zipfile import ZipFile
+
+from buildings.formats.archives import ZIP_ERRORS
+from core.errors import EavesError, LimitError
+from core.progress import Progress
+from imagery.rasters import limits
+
+logger = logging.getLogger(__name__)
+
+IMAGE_SUFFIXES = (".tif", ".tiff", ".gtif", ".jpg", ".jpeg", ".png", ".jp2", ".j2k")
+CLOSED_FORMATS = {".ecw": "ECW", ".sid": "MrSID"}
+WORLD_SUFFIXES = (
+    ".tfw", ".jgw", ".pgw", ".j2w", ".tifw", ".tiffw", ".jpgw", ".jpegw", ".pngw", ".jp2w", ".jpw",
+    ".wld",
+)  # fmt: skip
+SIDECAR_SUFFIXES = (*WORLD_SUFFIXES, ".prj", ".xml", ".ovr", ".msk")
+# What else a shell's `*` picks up beside imagery.
+NOTE_SUFFIXES = (
+    "", ".aux", ".rrd", ".tab", ".eww", ".sdw", ".txt", ".md", ".pdf", ".html", ".csv", ".json",
+    ".geojson", ".gpkg", ".shp", ".shx", ".dbf", ".cpg", ".qml", ".md5", ".db",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class ImageFile:
+    path: Path
+    neighbours: dict[str, Path]
+    """The files of its folder, by their names in lower case."""
+
+    def sidecar(self, *suffixes: str) -> Path | None:
+        """The first that exists, as either `sheet.tif.suffix` or `sheet.suffix`."""
+        for suffix in suffixes:
+            for start in (self.path.name, self.path.stem):
+                if found := self.neighbours.get(f"{start}{suffix}".lower()):
+                    return found
+        return None
+
+
+def find_images(
+    paths: Sequence[Path], unpack_to: Path | None, progress: Progress
+) -> list[ImageFile]:
+    """List each image once, in the order of their paths."""
+    try:
+        found = _gather([path.absolute() for path in paths], unpack_to, progress)
+        listing = cache(_listing)
+        images = [ImageFile(path, listing(path.parent)) for path in _only_images(found)]
+    except OSError as error:
+        name = Path(error.filename or "the imagery").name
+        raise EavesError(f"Cannot read or unpack {name}: {error.strerror}.") from error
+    if len(images) > limits.MAX_SHEETS:
+        raise _too_many_sheets()
+    return images
+
+
+def _gather(paths: list[Path], unpack_to: Path | None, progress: Progress) -> set[Path]:
+    found: set[Path] = set()
+    for path in paths:
+        if path.is_dir():
+            found.update(_walk(path))
+        elif not path.is_file():
+            raise EavesError(f"There is no file or folder {path}.")
+        elif path.suffix.lower() not in SIDECAR_SUFFIXES + NOTE_SUFFIXES:
+            found.add(path)
+    archives = sorted(path for path in found if path.suffix.lower() == ".zip")
+    found.difference_update(archives)
+    # Zips that lie in a folder of sheets are their packing, or something else altogether.
+    archives = [path for path in archives if path in paths or not found]
+    for number, archive in enumerate(archives):
+        progress(number / len(archives), f"Unpacking {archive.name}")
+        unpack_to = unpack_to or _scratch_folder()
+        found.update(_unpack(archive, unpack_to.absolute() / str(number)))
+    return found
+
+
+def _only_images(found: set[Path]) -> list[Path]:
+    closed = {path for path in found if path.suffix.lower() in CLOSED_FORMATS}
+    images = sorted(found - closed)
+    converted = {path.stem for path in images}
+    if unconverted := sorted(path for path in closed if path.stem not in converted):
+        name, stem, suffix = unconverted[0].name, unconverted[0].stem, unconverted[0].suffix
+        raise EavesError(
+            f"{name} is in {CLOSED_FORMATS[suffix.lower()]}, a format that needs its maker's "
+            "licence. Convert it to GeoTIFF with a QGIS or GDAL that opens it, such as OSGeo4W's: "
+            f"gdal_translate -of COG -co COMPRESS=JPEG {name} {stem}.tif"
+        )
+    if not images:
+        raise EavesError(
+            "There is no image among these files. Give GeoTIFF, JPEG, PNG or JPEG 2000 images, "
+            "with their world files if they have any."
+        )
+    return images
+
+
+def _is_hidden(name: str) -> bool:
+    return name == "__MACOSX" or (name.startswith(".") and name != "..")
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    for parent, folders, names in os.walk(folder, onerror=fail):
+        folders[:] = [name for name in folders if not _is_hidden(name)]
+        for name in names:
+            wanted = name.lower().endswith((*IMAGE_SUFFIXES, *CLOSED_FORMATS, ".zip"))
+            if wanted and not _is_hidden(name):
+                yield Path(parent, name)
+
+
+def _listing(folder: Path) -> dict[str, Path]:
+    return {name.lower(): folder / name for name in sorted(os.listdir(folder))}  # noqa: PTH208
+
+
+def _scratch_folder() -> Path:
+    folder = mkdtemp(prefix="eaves-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
+
+
+def _unpack(path: Path, folder: Path) -> list[Path]:
+    """Write the images and sidecars as plain files, in numbered folders of our own."""
+    wanted = (*IMAGE_SUFFIXES, *CLOSED_FORMATS, *SIDECAR_SUFFIXES)
+    try:
+        with ZipFile(path) as archive:
+            members = {
+                name: info
+                for info in archive.infolist()
+                if (name := PurePosixPath(info.filename.replace("\\", "/"))).suffix.lower()
+                in wanted
+                and not any(map(_is_hidden, name.parts))
+                and not info.is_dir()
+            }
+            # zipfile stops at the size that a member declares.
+            _check_size(path, [info.file_size for info in members.values()])
+            numbers = {parent: n for n, parent in enumerate(sorted({m.parent for m in members}))}
+            files = {name: folder / str(numbers[name.parent]) / name.name for name in members}
+            for name, file in files.items():
+                file.parent.mkdir(parents=True, exist_ok=True)
+                with archive.open(members[name]) as packed, file.open("wb") as unpacked:
+                    shutil.copyfileobj(packed, unpacked)
+    except ZIP_ERRORS as error:
+        raise EavesError(
+            f"{path.name} is damaged, cut short or locked with a password. Zip the images again."
+        ) from error
+    return [file for file in files.values() if file.suffix.lower() not in SIDECAR_SUFFIXES]
+
+
+def _check_size(path: Path, sizes: list[int]) -> None:
+    if len(sizes) > limits.MAX_SHEETS * 6:  # A sheet has five sidecars at most.
+        raise _too_many_sheets()
+    plausible = max(limits.MAX_UNPACKED_RATIO * path.stat().st_size, limits.ALWAYS_UNPACKED_BYTES)
+    if sum(sizes) > (limit := min(plausible, limits.MAX_UNPACKED_BYTES)):
+        raise LimitError(
+            f"{path.name} unpacks to more than {limit:,} bytes, which is the limit for a zip of "
+            "its size. Give the images without the zip."
+        )
+
+
+def _too_many_sheets() -> LimitError:
+    return LimitError(
+        f"There are more than {limits.MAX_SHEETS:,} sheets, which is the limit. "
+        "Split them into several collections."
+    )

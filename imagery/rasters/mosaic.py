@@ -1,0 +1,160 @@
+"""Any number of sheets as one picture: the reader that commands, jobs and the map share."""
+
+import datetime
+import logging
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import shapely
+from pyproj import CRS
+
+from core.arrays import Mask
+from core.progress import Progress, between, silent
+from imagery.rasters import placement
+from imagery.rasters.appearance import with_appearance
+from imagery.rasters.bands import RGB, parse_bands
+from imagery.rasters.collars import with_collars
+from imagery.rasters.files import ImageFile, find_images
+from imagery.rasters.grid import Grid, Pixels
+from imagery.rasters.headers import UnplacedError, read_header
+from imagery.rasters.lattice import Lattice, find_lattices
+from imagery.rasters.resampling import Layer, flatten, mesh, resample
+from imagery.rasters.sheet import Sheet
+
+logger = logging.getLogger(__name__)
+
+# A picture without georeferencing is a logo or a preview if it is this much smaller than a sheet.
+MAX_STRAY_SHARE = 0.25
+# Closes the hairline gaps that rounding leaves between adjoining sheets.
+GAP_PIXELS = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Mosaic:
+    """Immutable, and safe to read from several threads."""
+
+    sheets: tuple[Sheet, ...]
+
+    @cached_property
+    def crs(self) -> CRS:
+        """The imagery's own; where sheets differ, that of most."""
+        return CRS(Counter(sheet.crs for sheet in self.sheets).most_common(1)[0][0])
+
+    @cached_property
+    def metric_crs(self) -> CRS:
+        """The UTM zone of its centre."""
+        return placement.utm_zone(self.sheets)
+
+    @cached_property
+    def bands(self) -> tuple[str, ...]:
+        """A role for each band; where sheets differ, those of most."""
+        return Counter(sheet.bands for sheet in self.sheets).most_common(1)[0][0]
+
+    @cached_property
+    def metres_per_pixel(self) -> float:
+        """On the ground, in the median sheet."""
+        return statistics.median_low(sheet.metres_per_pixel for sheet in self.sheets)
+
+    @cached_property
+    def date(self) -> datetime.date | None:
+        """The last day of the flight, where tags give one."""
+        return max((sheet.date for sheet in self.sheets if sheet.date), default=None)
+
+    def footprint(self, crs: CRS) -> shapely.Geometry:
+        """The ground that the sheets cover, less their collars."""
+        shapes = [
+            shapely.box(*sheet.box) if sheet.picture is None else sheet.picture
+            for sheet in self.sheets
+        ]
+        if crs.srs not in self._footprints:
+            grown = shapely.buffer(shapes, GAP_PIXELS * (len(shapes) > 1), join_style="mitre")
+            placed = placement.outlines(self.sheets, grown, crs.srs)
+            self._footprints[crs.srs] = shapely.union_all(shapely.make_valid(placed))
+        return self._footprints[crs.srs]
+
+    def read(self, grid: Grid, bands: Sequence[str] = RGB) -> tuple[Pixels, Mask]:
+        """Pixels as (row, column, band), and which are valid. The others are black."""
+        return flatten(self._layers(grid, bands), grid, len(bands))
+
+    def as_json(self, root: Path) -> dict[str, Any]:
+        """With paths relative to `root`, which must hold every sheet and may later move."""
+        systems = list(dict.fromkeys(sheet.crs for sheet in self.sheets))
+        sheets = [sheet.as_json(root) | {"crs": systems.index(sheet.crs)} for sheet in self.sheets]
+        return {"systems": systems, "sheets": sheets}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any], root: Path) -> Self:
+        """Opens no file. Keep the result: its index is built by the first read."""
+        sheets = (sheet | {"crs": data["systems"][sheet["crs"]]} for sheet in data["sheets"])
+        return cls(tuple(Sheet.from_json(sheet, root) for sheet in sheets))
+
+    @cached_property
+    def _footprints(self) -> dict[str, shapely.Geometry]:
+        return {}
+
+    @cached_property
+    def _index(self) -> dict[str, tuple[list[Lattice], shapely.STRtree]]:
+        by_crs = defaultdict(list)
+        for lattice in find_lattices(self.sheets):
+            by_crs[lattice.crs].append(lattice)
+        return {
+            crs: (lattices, shapely.STRtree([lattice.outline for lattice in lattices]))
+            for crs, lattices in by_crs.items()
+        }
+
+    def _layers(self, grid: Grid, bands: Sequence[str]) -> Iterator[Layer]:
+        for crs, (lattices, tree) in self._index.items():
+            nodes = mesh(grid, crs)
+            if not len(points := nodes[:, np.isfinite(nodes).all(axis=0)].T):
+                continue
+            # One cell more, for sheets that lie just outside but within reach of the kernel.
+            reach = np.ptp(points, axis=0).max() / (max(nodes.shape[1:]) - 1)
+            area = shapely.box(*points.min(axis=0) - reach, *points.max(axis=0) + reach)
+            for number in np.sort(tree.query(area)):
+                if layer := resample(lattices[number], grid, nodes, bands):
+                    yield layer
+
+
+def open_mosaic(
+    paths: Sequence[Path],
+    *,
+    crs: str | None = None,
+    bands: str | None = None,
+    unpack_to: Path | None = None,
+    progress: Progress = silent,
+) -> Mosaic:
+    """Survey the images among `paths`, which may be files, their sidecars, zips and folders.
+
+    `crs` and `bands` overrule what the files say. Zips are unpacked under `unpack_to`, which a
+    mosaic that is to be stored needs: without it, they last only until this process ends.
+    Raises ChoiceError where `crs` or `bands` would help, LimitError, or another EavesError.
+    """
+    chosen_crs = placement.chosen_crs(crs) if crs else None
+    chosen_bands = parse_bands(bands) if bands else None
+    images = find_images(paths, unpack_to, between(progress, 0.0, 0.2))
+    sheets = _read_headers(images, chosen_crs, between(progress, 0.2, 0.4))
+    progress(0.4, "Looking at the bands")
+    sheets = with_appearance(sheets, chosen_bands)
+    return Mosaic(tuple(with_collars(sheets, between(progress, 0.45, 1.0))))
+
+
+def _read_headers(images: list[ImageFile], crs: str | None, progress: Progress) -> list[Sheet]:
+    sheets, unplaced = [], []
+    for number, image in enumerate(images):
+        progress(number / len(images), "Reading the sheets")
+        try:
+            sheets.append(read_header(image, crs))
+        except UnplacedError as error:
+            unplaced.append(error)
+    smallest = min((sheet.width * sheet.height for sheet in sheets), default=0)
+    for picture in unplaced:
+        if picture.pixels > MAX_STRAY_SHARE * smallest:
+            raise picture
+        logger.warning("%s has no georeferencing, and was left out.", picture.path.name)
+    return sheets

@@ -1,0 +1,107 @@
+"""Where a sheet lies: its CRS, the size of its pixels on the ground, and its outline."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import shapely
+from affine import Affine
+from pyproj import CRS, Geod, Transformer
+
+from buildings.formats.placement import FILE_PATH
+from core.arrays import Geometries
+from core.crs import WGS84, crs_label, parse_crs, transformer
+from core.errors import ChoiceError, EavesError
+from imagery.rasters import limits
+from imagery.rasters.sheet import Sheet
+
+# No aerial photograph is finer. Degrees that are read as metres are.
+MIN_METRES_PER_PIXEL = 0.002
+# Nor is any this coarse, but metres that are read as degrees are.
+ABSURD_METRES_PER_PIXEL = 1000.0
+EDGE_SEGMENTS = 8
+EARTH = Geod(ellps="WGS84")
+
+
+@lru_cache(maxsize=64)
+def between(source: str, target: str) -> Transformer:
+    return transformer(CRS(source), CRS(target))
+
+
+def chosen_crs(text: str) -> str:
+    try:
+        return _standard(text)
+    except EavesError as error:
+        raise ChoiceError(str(error), "crs") from None
+
+
+def stated_crs(name: str, text: str) -> str:
+    if not text:
+        raise _ask(f"{name} does not state its coordinate system.")
+    if FILE_PATH.search(text):
+        raise _ask(f"The coordinate system of {name} refers to another file.")
+    try:
+        return _standard(text)
+    except EavesError:
+        raise _ask(f"{name} states a coordinate system that is not tied to the Earth.") from None
+
+
+@lru_cache(maxsize=64)
+def _standard(text: str) -> str:
+    """The WKT of the EPSG system that `text` spells out, so that sheets agree; else its own."""
+    crs = parse_crs(text).to_2d()
+    code = crs.to_epsg(min_confidence=90)
+    return (CRS.from_epsg(code) if code else crs).to_wkt()
+
+
+def ground_resolution(name: str, crs: str, transform: Affine, width: int, height: int) -> float:
+    """The side in metres of a square as large as the central pixel. Checks that it is credible."""
+    x, y = transform @ (width / 2 + np.array([0, 1, 0]), height / 2 + np.array([0, 0, 1]))
+    move = between(crs, WGS84.srs).transform
+    longitude, latitude = move(x, y)
+    # Projections wrap round, so impossible coordinates show only in failing to come back.
+    back = move(longitude, latitude, direction="INVERSE")
+    on_earth = (np.abs(longitude) <= 360).all() and (np.abs(latitude) <= 90).all()
+    if not on_earth or not np.allclose(back, (x, y), rtol=0.01, atol=1000):
+        raise _ask(f"In {crs_label(CRS(crs))}, {name} is not on Earth.")
+    sides = EARTH.inv(longitude[[0, 0]], latitude[[0, 0]], longitude[1:], latitude[1:])[2]
+    metres = math.sqrt(sides.prod())
+    if not MIN_METRES_PER_PIXEL <= metres <= ABSURD_METRES_PER_PIXEL:
+        raise _ask(f"In {crs_label(CRS(crs))}, the pixels of {name} are {metres:.2g} m across.")
+    if metres > limits.MAX_METRES_PER_PIXEL:
+        raise EavesError(
+            f"{name} is too coarse to show buildings: its pixels are {metres:.3g} m across. "
+            f"Give imagery of {limits.MAX_METRES_PER_PIXEL:.0f} m a pixel or finer, "
+            "at best 0.5 m or finer."
+        )
+    return metres
+
+
+def outlines(sheets: Sequence[Sheet], shapes: Sequence[shapely.Geometry], crs: str) -> Geometries:
+    """Take each shape from the pixels of its sheet to `crs`."""
+    sides = [max(sheet.width, sheet.height) / EDGE_SEGMENTS for sheet in sheets]
+    placed = np.array(shapes, dtype=object)
+    systems = np.array([sheet.crs for sheet in sheets], dtype=object)
+    placed = np.where(systems == crs, placed, shapely.segmentize(placed, sides))
+    points, owners = shapely.get_coordinates(placed, return_index=True)
+    a, b, c, d, e, f = np.array([sheet.transform[:6] for sheet in sheets])[owners].T
+    x, y = points.T
+    points = np.column_stack([a * x + b * y + c, d * x + e * y + f])
+    for system in set(systems) - {crs}:
+        members = (systems == system)[owners]
+        points[members] = np.column_stack(between(system, crs).transform(*points[members].T))
+    return shapely.set_coordinates(placed, points)
+
+
+def utm_zone(sheets: Sequence[Sheet]) -> CRS:
+    """The zone of the middle of the sheets' extent."""
+    frames = outlines(sheets, [shapely.box(*sheet.box) for sheet in sheets], WGS84.srs)
+    west, south, east, north = shapely.total_bounds(frames)
+    longitude = (west + east) / 2 if east - west < 180 else 180
+    zone = int((longitude + 180) % 360 // 6) + 1
+    return CRS.from_epsg((32600 if south + north >= 0 else 32700) + zone)
+
+
+def _ask(problem: str) -> ChoiceError:
+    return ChoiceError(f"{problem} Say which system it is in, such as EPSG:27700.", "crs")
