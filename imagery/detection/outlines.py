@@ -1,52 +1,85 @@
-"""Redraws traced outlines as a surveyor would: straight walls, and right angles where they fit."""
+"""Redraws traced outlines as a surveyor would: straight walls, and right angles where they fit.
+
+Inside, lengths are in pixels and a point is the complex number x + iy.
+"""
 
 import numpy as np
 import shapely
 
 from buildings.shape.rings import Points, Rings, cross
-from core.arrays import Floats, Geometries, Integers, Mask
-from core.ranges import runs
-from imagery.detection.walls import Walls, fit_walls
+from core.arrays import Floats, Geometries, Mask
+from core.polygons import largest_parts
+from core.ranges import batches, runs
+from imagery.detection.walls import MIN_STEP_PX, Kind, Walls, fit_walls
 
 MIN_COURTYARD_M2 = 8.0
+# Two walls are extended until they meet, unless that is farther than this from the traced corner.
+CORNER_REACH_PX = 7.0
+# A network rounds the corners of anything smaller, so that a shed cannot be told from a silo.
+MIN_RADIUS_PX = 7.0
+# A round ring is within both of these of its circle (root mean square).
+ROUND_RADII = 0.04
+ROUND_PX = 0.6
+CIRCLE_CORNERS = 32
+# A drawing is given up if it strays from the trace by this much, plus a share of √area.
+STRAY_PX = 4.0
+STRAY_SIZES = 0.15
 SIMPLIFY_PX = 1.0
-CORNER_REACH_PX = 5.0
-MIN_STEP_PX = 1.0
-MAX_STRAY_PX = 6.0
+OUTLINES_AT_ONCE = 2000
 
 
 def regularise(polygons: Geometries, metres_per_pixel: float) -> Geometries:
-    """Give each polygon, in metres, straight walls and the area that it had."""
-    if not len(polygons):
-        return polygons.copy()
+    """Redraw valid polygons, in metres, with few walls and the area that they had.
+
+    Courtyards stay and smaller holes go. Where walls do not fit, the polygon is only simplified.
+    Each result depends on its own polygon alone.
+    """
+    outlines = polygons.copy()
+    present = np.flatnonzero(~shapely.is_empty(polygons))
+    for rows in filter(len, batches(len(present), OUTLINES_AT_ONCE)):
+        outlines[present[rows]] = _regularise(polygons[present[rows]], metres_per_pixel)
+    return outlines
+
+
+def _regularise(polygons: Geometries, metres_per_pixel: float) -> Geometries:
     lines, building = shapely.get_rings(shapely.orient_polygons(polygons), return_index=True)
-    origins = shapely.bounds(polygons)[:, :2].copy().view(complex).ravel()
+    holes = np.flatnonzero(np.diff(building, prepend=-1) == 0)
+    tiny = holes[shapely.area(shapely.polygons(lines[holes])) < MIN_COURTYARD_M2]
+    lines, building = np.delete(lines, tiny), np.delete(building, tiny)
+
+    # Rounded, so that the same pixels give the same walls wherever they lie.
+    origins = (shapely.bounds(polygons)[:, :2] @ (1, 1j))[building]
     raw = Rings.of_lines(lines)
-    raw = Rings(
-        ((raw.points - origins[building[raw.owner]]) / metres_per_pixel).round(4), raw.counts
-    )
-    areas = _areas(raw)
-    kept = (areas >= 0) | (areas < -MIN_COURTYARD_M2 / metres_per_pixel**2)
-    raw = Rings(raw.points[kept[raw.owner]], raw.counts[kept])
-    building, areas = building[kept], areas[kept]
-
-    traced = _smoothed(raw)
+    raw = Rings(((raw.points - origins[raw.owner]) / metres_per_pixel).round(4), raw.counts)
+    traced, areas = _smoothed(raw), _areas(raw)
     walls = fit_walls(traced, building)
-    drawn = _drawn(traced, walls, areas)
 
-    def placed(rings: Rings) -> Geometries:
-        points = rings.points * metres_per_pixel + origins[building[rings.owner]]
-        closed = shapely.linearrings(points.real, points.imag, indices=rings.owner)
-        return shapely.polygons(closed, indices=building)
+    def placed(rings: Rings, origins: Points) -> Geometries:
+        points = rings.points * metres_per_pixel + origins[rings.owner]
+        # A ring needs three points, even if it has come down to one.
+        copies = np.where(rings.counts < 3, 3, 1)[rings.owner]
+        points, ring = points.repeat(copies), rings.owner.repeat(copies)
+        return shapely.linearrings(points.real, points.imag, indices=ring)
 
-    short = drawn.counts < 3
-    drawn = Rings(
-        np.repeat(drawn.points, np.where(short, 3, 1)[drawn.owner]),
-        drawn.counts * np.where(short, 3, 1),
-    )
-    outlines = placed(drawn)
-    failed = ~shapely.is_valid(outlines)
-    outlines[failed] = shapely.simplify(polygons[failed], SIMPLIFY_PX * metres_per_pixel)
+    drawn = placed(_corners(traced, walls, areas), origins)
+    is_round, circles = _circles(traced, areas)
+    drawn[is_round] = placed(circles, origins[is_round])
+    outlines, plain = (shapely.polygons(each, indices=building) for each in (drawn, lines))
+    return _checked(outlines, plain, metres_per_pixel)
+
+
+def _checked(outlines: Geometries, plain: Geometries, metres_per_pixel: float) -> Geometries:
+    """Mend outlines whose walls cross, and put a simplified trace in place of any that stray."""
+    crossed = ~shapely.is_valid(outlines)
+    mended = shapely.make_valid(outlines[crossed], method="structure", keep_collapsed=False)
+    outlines[crossed] = largest_parts(mended)
+    area = shapely.area(plain)
+    limit = STRAY_PX * metres_per_pixel + STRAY_SIZES * np.sqrt(area)
+    near = shapely.hausdorff_distance(outlines, plain) < limit
+    failed = ~(near & np.isclose(shapely.area(outlines), area, rtol=0.1, atol=0))
+    # Area over perimeter is about half the width of a sliver, which must not be simplified away.
+    tolerance = np.minimum(SIMPLIFY_PX * metres_per_pixel, area / shapely.length(plain) / 2)
+    outlines[failed] = shapely.simplify(plain[failed], tolerance[failed])
     return outlines
 
 
@@ -55,52 +88,72 @@ def _areas(rings: Rings) -> Floats:
     return np.add.reduceat(cross(rings.points, rings.points[rings.after]), rings.starts) / 2
 
 
+def _from_centres(rings: Rings) -> tuple[Points, Floats]:
+    """The mean of each ring's points, and each point's distance from it."""
+    centres = np.add.reduceat(rings.points, rings.starts) / rings.counts
+    return centres, abs(rings.points - centres[rings.owner])
+
+
 def _smoothed(rings: Rings) -> Rings:
-    """A point for each pixel of length, with the stairs blurred away, starting at a corner."""
+    """A point for each pixel of length, with the stairs blurred away, starting at the outermost."""
     sides = rings.points[rings.after] - rings.points
     steps = np.ceil(abs(sides)).astype(int)
     side, step = runs(np.zeros_like(steps), steps)
-    dense = Rings(
-        rings.points[side] + sides[side] * ((step + 0.5) / steps[side]),
-        np.add.reduceat(steps, rings.starts),
-    )
-    points = dense.points
+    points = rings.points[side] + sides[side] * ((step + 0.5) / steps[side])
+    dense = Rings(points, np.add.reduceat(steps, rings.starts))
     points = (points[dense.before] + points + points[dense.after]) / 3
-    centres = np.add.reduceat(points, dense.starts) / dense.counts
-    reach = abs(points - centres[dense.owner])
+    reach = _from_centres(dense)[1]
     farthest = np.flatnonzero(reach == np.maximum.reduceat(reach, dense.starts)[dense.owner])
-    ring, place = runs(
-        farthest[np.searchsorted(farthest, dense.starts)] - dense.starts, dense.counts
-    )
+    first = farthest[np.searchsorted(farthest, dense.starts)] - dense.starts
+    ring, place = runs(first, dense.counts)
     return Rings(points[dense.starts[ring] + place % dense.counts[ring]], dense.counts)
 
 
-def _drawn(traced: Rings, walls: Walls, areas: Floats) -> Rings:
-    centres, onward = walls.centres, walls.directions
-    bend, back = traced.points[walls.first], onward[centres.before]
+def _corners(traced: Rings, walls: Walls, areas: Floats) -> Rings:
+    """Join each wall to the one before: where they cross, or else by a step at the traced bend."""
+    centres, before, onward = walls.centres, walls.centres.before, walls.directions
+    bend, back = traced.points[walls.first], onward[before]
     sine = cross(back, onward)
+    sine[sine == 0] = np.nan  # Parallel walls never cross.
 
-    def corners(centre: Points) -> tuple[Points, Points, Points]:
-        earlier = centre[centres.before]
+    def ends(centre: Points) -> tuple[Points, Points, Points]:
+        earlier = centre[before]
         end = earlier + back * ((bend - earlier) * back.conj()).real
         start = centre + onward * ((bend - centre) * onward.conj()).real
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return end, start, earlier + back * (cross(centre - earlier, onward) / sine)
+        return end, start, earlier + back * (cross(centre - earlier, onward) / sine)
 
-    end, start, crossing = corners(centres.points)
-    meet = abs(crossing - bend) < CORNER_REACH_PX + 2 * abs(sine)
-    step = ~meet & (
-        (abs(end - start) > MIN_STEP_PX) | walls.is_square & walls.is_square[centres.before]
+    end, start, crossing = ends(centres.points)
+    meet = abs(crossing - bend) < CORNER_REACH_PX
+    # A crossing that lies beyond the middle of either wall would turn that wall round.
+    meet &= ((crossing - centres.points[before]) * back.conj()).real > 0
+    meet &= ((centres.points - crossing) * onward.conj()).real > 0
+    is_square = walls.kinds != Kind.OBLIQUE
+    step = ~meet & ((abs(end - start) > MIN_STEP_PX) | (is_square & is_square[before]))
+    used = np.column_stack([step, np.ones_like(step)])
+
+    def drawn(centre: Points) -> Rings:
+        end, start, crossing = ends(centre)
+        corner = np.where(meet, crossing, np.where(step | is_square, start, end))
+        return Rings(
+            np.column_stack([end, corner])[used], np.add.reduceat(1 + step, centres.starts)
+        )
+
+    # Moving every wall out by the missing area over the perimeter gives the ring its area back.
+    draft = drawn(centres.points)
+    perimeters = np.add.reduceat(abs(draft.points[draft.after] - draft.points), draft.starts)
+    outward = (areas - _areas(draft)) / np.maximum(perimeters, 1)
+    return drawn(centres.points - 1j * onward * outward[centres.owner])
+
+
+def _circles(traced: Rings, areas: Floats) -> tuple[Mask, Rings]:
+    """Which rings are round, and for those, regular polygons of the same area."""
+    centres, reach = _from_centres(traced)
+    radii = np.sqrt(abs(areas) / np.pi)
+    variance = np.add.reduceat((reach - radii[traced.owner]) ** 2, traced.starts) / traced.counts
+    is_round = (radii >= MIN_RADIUS_PX) & (
+        variance < np.minimum(ROUND_RADII * radii, ROUND_PX) ** 2
     )
-
-    def ring(centre: Points) -> Rings:
-        end, start, crossing = corners(centre)
-        single = np.where(meet, crossing, np.where(walls.is_square, start, end))
-        points = np.column_stack([end, np.where(step, start, single)])
-        used = np.column_stack([step, np.ones_like(step)])
-        return Rings(points[used], np.add.reduceat(1 + step, centres.starts))
-
-    draft = ring(centres.points)
-    lengths = np.add.reduceat(abs(draft.points[draft.after] - draft.points), draft.starts)
-    outward = (areas - _areas(draft)) / np.maximum(lengths, 1)
-    return ring(centres.points - 1j * onward * outward[centres.owner])
+    angle = 2 * np.pi / CIRCLE_CORNERS
+    unit = np.exp(1j * angle * np.arange(CIRCLE_CORNERS)) * np.sqrt(angle / np.sin(angle))
+    points = centres[is_round, None] + radii[is_round, None] * unit
+    return is_round, Rings(points.ravel(), np.full(len(points), CIRCLE_CORNERS))

@@ -13,12 +13,12 @@ from typing import Self
 import numpy as np
 import shapely
 
-from buildings.shape.rings import Points, Rings
+from buildings.shape.rings import Points, Rings, cross
 from core.arrays import Floats, Integers, Mask
 from core.ranges import runs
 
 # A wall may end wherever Douglas-Peucker at this tolerance keeps a point...
-BEND_PX = 0.3
+BEND_PX = 0.4
 # ...and may pass this many such points.
 MAX_PIECES = 32
 # The misfit that a wall must save, on a ring of USUAL_LENGTH_PX. Long rings are rougher.
@@ -27,9 +27,16 @@ USUAL_LENGTH_PX = 100
 GROWTH = 0.7
 # An oblique wall costs as much as this many square ones, so that a round corner gets no chamfer.
 OBLIQUE_WALLS = 3.0
+# Stretches vote on a building's axes unless they are this far from straight (root mean square).
 STRAIGHT_PX = 0.6
-SHARPEN = 2
-POWER = 2
+# A stretch this far from straight has turned a corner, and will not straighten by growing.
+CROOKED_PX = 2.0
+# Parallel walls that are less than this out of line are one wall.
+MIN_STEP_PX = 1.5
+# Walls that meet at less than this and bow by this much are a curve, to be drawn in short walls.
+GENTLE_TURN_DEGREES = 65
+MIN_BOW_PX = 0.5
+WALLS_IN_A_BOW = 3
 
 
 class Kind(IntEnum):
@@ -44,9 +51,10 @@ class Walls:
     """A point on each wall, in order round each ring."""
     directions: Points
     """Of unit length, and pointing onward."""
+    kinds: Integers
     first: Integers
-    """The traced point at which each wall starts."""
-    is_square: Mask
+    """The number of the traced point at which each wall starts."""
+    lengths: Floats
 
 
 @dataclass(frozen=True)
@@ -59,15 +67,17 @@ class _Stretches:
     second: Points
 
     @classmethod
-    def between(cls, rings: Rings, starts: Integers) -> Self:
-        """From each of the points numbered `starts` to the next."""
+    def steps(cls, rings: Rings) -> Self:
+        """From each point to the next."""
         following = rings.points[rings.after]
         length, middle = abs(following - rings.points), (following + rings.points) / 2
         moment = length * middle
-        terms = length, moment, (moment * middle.conj()).real, moment * middle
-        return cls(*(np.add.reduceat(term, starts) for term in terms))
+        return cls(length, moment, (moment * middle.conj()).real, moment * middle)
 
-    def __getitem__(self, rows: Integers | slice) -> Self:
+    def joined(self, starts: Integers) -> Self:
+        return type(self)(*(np.add.reduceat(sums, starts) for sums in vars(self).values()))
+
+    def __getitem__(self, rows: Integers) -> Self:
         return type(self)(*(sums[rows] for sums in vars(self).values()))
 
     def __add__(self, other: Self) -> Self:
@@ -80,67 +90,64 @@ class _Stretches:
 
 
 def fit_walls(rings: Rings, building: Integers) -> Walls:
-    """Fit walls to smooth rings that start at a corner. A `building`'s rings share their axes."""
-    bends = _bends(rings)
-    pieces = Rings(rings.points[bends], np.bincount(rings.owner[bends]))
-    sums = _Stretches.between(rings, bends)
-    last, span, length, total, skew = _candidates(pieces, sums)
-    owner = building[pieces.owner[last]]
+    """Fit walls to smooth rings that start near a corner. A `building`'s rings share their axes."""
+    steps = _Stretches.steps(rings)
+    price = WALL_PX3 * (np.add.reduceat(steps.length, rings.starts) / USUAL_LENGTH_PX) ** GROWTH
+    bends = _bends(rings, BEND_PX * np.cbrt(price / WALL_PX3))
+    pieces, sums = Rings(rings.points[bends], np.bincount(rings.owner[bends])), steps.joined(bends)
+    starts, kinds = _cheapest(pieces, _misfits(pieces, sums, building), price)
 
-    oblique = (total - abs(skew)) / 2
-    weight = np.maximum(1 - oblique / length / STRAIGHT_PX**2, 1e-3) * length**POWER
-    axes = _main_axes(skew, weight, owner)
-    lean = (skew * axes[owner].conj()).real
-    misfits = np.full((len(bends), span.max(), len(Kind)), np.inf)
-    misfits[last, span - 1] = np.column_stack([(total - lean) / 2, (total + lean) / 2, oblique])
-    perimeters = np.add.reduceat(sums.length, pieces.starts)
-    starts, kinds = _cheapest(pieces, misfits, WALL_PX3 * (perimeters / USUAL_LENGTH_PX) ** GROWTH)
-    return _refit(rings, building, bends[starts], kinds)
+    walls = _fitted(rings, steps, building, bends[starts], kinds)
+    apart = ~_needless_steps(walls, price)
+    walls = _fitted(rings, steps, building, walls.first[apart], walls.kinds[apart])
+    return _fitted(rings, steps, building, *_with_curves(rings, walls))
 
 
-def _bends(rings: Rings) -> Integers:
+def _bends(rings: Rings, tolerances: Floats) -> Integers:
     """The numbers of the points that Douglas-Peucker keeps. They ride through it as heights."""
     ring, number = runs(rings.starts, rings.counts)
     points = rings.points
     lines = shapely.linestrings(points.real, points.imag, number, indices=ring)
-    kept = shapely.simplify(lines, BEND_PX, preserve_topology=False)
+    kept = shapely.simplify(lines, tolerances, preserve_topology=False)
     return shapely.get_coordinates(kept, include_z=True)[:, 2].astype(int)
 
 
-def _candidates(
-    pieces: Rings, sums: _Stretches
-) -> tuple[Integers, Integers, Floats, Floats, Points]:
-    """Every stretch that might be a wall: its last piece, count of pieces, length, T and S."""
+def _misfits(pieces: Rings, sums: _Stretches, building: Integers) -> Floats:
+    """At `[n, i, kind]`, the misfit of a wall of n + 1 pieces that ends with piece i."""
     last, stretch, found = np.arange(len(pieces.points)), sums, []
-    place = last - pieces.starts[pieces.owner]
-    for span in range(1, MAX_PIECES + 1):
+    most = np.minimum(last - pieces.starts[pieces.owner] + 1, pieces.counts[pieces.owner] - 1)
+    for count in range(1, MAX_PIECES + 1):
         total, skew = stretch.spread()
-        found.append((last, np.full(len(last), span), stretch.length, total, skew))
-        # A stretch that has turned a corner will not straighten by growing.
-        grows = np.flatnonzero((place[last] >= span) & (total - abs(skew) < 2 * 4 * stretch.length))
+        oblique = (total - abs(skew)) / 2
+        found.append((last, np.full(len(last), count - 1), stretch.length, total, skew, oblique))
+        grows = np.flatnonzero((most[last] > count) & (oblique < CROOKED_PX**2 * stretch.length))
         if not len(grows):
             break
         last = last[grows]
-        stretch = stretch[grows] + sums[last - span]
-    return tuple(map(np.concatenate, zip(*found, strict=True)))
+        stretch = stretch[grows] + sums[last - count]
+    last, more, length, total, skew, oblique = map(np.concatenate, zip(*found, strict=True))
+
+    owner = building[pieces.owner[last]]
+    straightness = np.maximum(1 - oblique / length / STRAIGHT_PX**2, 1e-3)
+    lean = (skew * _main_axes(skew, straightness * length**2, owner)[owner].conj()).real
+    misfits = np.full((len(found), len(pieces.points), len(Kind)), np.inf)
+    misfits[more, last] = np.column_stack([(total - lean) / 2, (total + lean) / 2, oblique])
+    return misfits
 
 
 def _main_axes(skew: Points, weight: Floats, owner: Integers) -> Points:
     """Each building's u²: the commonest direction of its stretches, modulo a right angle."""
     votes = _unit(skew) ** 2
     mean = _unit(_sum_by(owner, weight * votes))
-    for _ in range(SHARPEN):
+    for _ in range(2):  # Mean shift, so that an oblique wall does not pull the others round.
         agreement = (1 + (votes * mean[owner].conj()).real) / 2
-        mean = _unit(_sum_by(owner, weight * agreement**4 * votes))
+        mean = _unit(_sum_by(owner, weight * np.square(agreement**2) * votes))
     return np.sqrt(mean)
 
 
 def _cheapest(pieces: Rings, misfits: Floats, price: Floats) -> tuple[Integers, Integers]:
-    """The first piece and the kind of each wall, by dynamic programming along all rings at once.
-
-    `misfits[i, n, kind]` is that of a wall of n + 1 pieces which ends with piece i.
-    """
-    count, longest, _ = misfits.shape
+    """The first piece and the kind of each wall, by dynamic programming along all rings at once."""
+    longest, count, _ = misfits.shape
     # The price of a wall after each kind. One that is parallel to the last needs a step between.
     walls = np.array([[2, 1, OBLIQUE_WALLS], [1, 2, OBLIQUE_WALLS], [1, 1, OBLIQUE_WALLS]])
     cost, span = np.empty((count, len(Kind))), np.empty((count, len(Kind)), int)
@@ -150,10 +157,10 @@ def _cheapest(pieces: Rings, misfits: Floats, price: Floats) -> tuple[Integers, 
         ring = np.flatnonzero(pieces.counts > place)
         now, back = pieces.starts[ring] + place, np.arange(min(place + 1, longest))
         if place:
-            ways = cost[now - 1, :, None] + price[ring, None, None] * walls
-            entry[now], earlier[now] = ways.min(axis=1), ways.argmin(axis=1)
-        ways = entry[now[:, None] - back] + misfits[now, : len(back)]
-        cost[now], span[now] = ways.min(axis=1), ways.argmin(axis=1)
+            ways = cost[now - 1].T[:, :, None] + price[ring, None] * walls[:, None]
+            entry[now], earlier[now] = ways.min(axis=0), ways.argmin(axis=0)
+        ways = entry.take(now - back[:, None], axis=0) + misfits[: len(back)].take(now, axis=1)
+        cost[now], span[now] = ways.min(axis=0), ways.argmin(axis=0)
 
     kinds = np.full(count, -1)
     last = pieces.starts + pieces.counts - 1
@@ -167,18 +174,69 @@ def _cheapest(pieces: Rings, misfits: Floats, price: Floats) -> tuple[Integers, 
     return starts, kinds[starts]
 
 
-def _refit(rings: Rings, building: Integers, first: Integers, kinds: Integers) -> Walls:
-    """Least squares again, now with the square walls alone deciding their building's axes."""
-    sums = _Stretches.between(rings, first)
-    centres = Rings(sums.first / sums.length, np.bincount(rings.owner[first]))
+def _fitted(
+    rings: Rings, steps: _Stretches, building: Integers, first: Integers, kinds: Integers
+) -> Walls:
+    """The least-squares walls from these points on. The square ones settle the building's axes."""
+    counts = np.bincount(rings.owner[first])
+    # What comes before a ring's first wall is the end of its last.
+    cuts = np.union1d(first, rings.starts)
+    sums, lasts = steps.joined(cuts), counts.cumsum() - 1
+    wall = np.searchsorted(first, cuts, side="right") - 1
+    wall = np.where(rings.owner[first[wall]] == rings.owner[cuts], wall, lasts[rings.owner[cuts]])
+    sums = _Stretches(*(_sum_by(wall, term) for term in vars(sums).values()))
+
+    centres = Rings(sums.first / sums.length, counts)
     owner, skew = building[centres.owner], sums.spread()[1]
     sign = np.array([1, -1, 0])[kinds]
-    is_square = kinds != Kind.OBLIQUE
-    axes = _sum_by(owner, sign * skew)[owner]
-    directions = np.sqrt(_unit(np.where(is_square, sign * axes, skew)))
+    doubled = _unit(np.where(sign, sign * _sum_by(owner, sign * skew)[owner], skew))
+    directions = np.sqrt(doubled)
     chords = rings.points[first[centres.after]] - rings.points[first]
     directions[(chords * directions.conj()).real < 0] *= -1
-    return Walls(centres, directions, first, is_square)
+    return Walls(centres, directions, kinds, first, sums.length)
+
+
+def _needless_steps(walls: Walls, price: Floats) -> Mask:
+    """Walls that only go on from the one before: over a ring's start, or past `MAX_PIECES`."""
+    centres, before = walls.centres, walls.centres.before
+    parallel = (walls.kinds == walls.kinds[before]) & (walls.kinds != Kind.OBLIQUE)
+    onward = (walls.directions * walls.directions[before].conj()).real > 0
+    step = abs(cross(walls.directions, centres.points - centres.points[before]))
+    saved = step**2 / (1 / walls.lengths + 1 / walls.lengths[before])
+    slight = (step < MIN_STEP_PX) | (saved < 2 * price[centres.owner])
+    return parallel & onward & slight & (centres.counts[centres.owner] > 4)
+
+
+def _with_curves(rings: Rings, walls: Walls) -> tuple[Integers, Integers]:
+    """Split the walls that follow a curve. Gives the first point and the kind of every wall."""
+    centres, before, after = walls.centres, walls.centres.before, walls.centres.after
+    size, start = rings.counts[centres.owner], rings.starts[centres.owner]
+    count = (walls.first[after] - walls.first - 1) % size + 1
+
+    def point_at(share: float) -> Integers:
+        return start + (walls.first - start + (share * count).astype(int)) % size
+
+    def offset(*shares: float) -> Floats:
+        points = np.mean([rings.points[point_at(share)] for share in shares], axis=0)
+        return cross(points - centres.points, walls.directions)
+
+    # The sagitta of a parabola through these points. The very ends are round on any wall.
+    bow = (offset(0.4, 0.5, 0.6) - offset(0.1, 0.2, 0.8, 0.9)) / 0.493
+    turn = np.angle(walls.directions / walls.directions[before])
+
+    def bends_with(turn: Floats) -> Mask:
+        # An arc of this length that turns so far has a sagitta of length * turn / 8.
+        arc, inward = walls.lengths * abs(turn) / 8, bow * np.sign(turn)
+        return (inward > np.maximum(MIN_BOW_PX, 0.4 * arc)) & (inward < 2.5 * arc)
+
+    soft = (abs(turn) < np.radians(GENTLE_TURN_DEGREES)) & bends_with(turn)
+    soft &= bends_with(turn[after])[before]
+    curved = soft | soft[after]
+    extra = [point_at(part / WALLS_IN_A_BOW)[curved] for part in range(1, WALLS_IN_A_BOW)]
+    first = np.union1d(walls.first, np.concatenate(extra))
+    kinds = np.full(len(first), Kind.OBLIQUE)
+    kinds[np.searchsorted(first, walls.first[~curved])] = walls.kinds[~curved]
+    return first, kinds
 
 
 def _unit(points: Points) -> Points:
@@ -186,5 +244,7 @@ def _unit(points: Points) -> Points:
     return np.divide(points, size, out=np.ones_like(points), where=size > 0)
 
 
-def _sum_by(owner: Integers, points: Points) -> Points:
-    return np.bincount(owner, points.real) + 1j * np.bincount(owner, points.imag)
+def _sum_by[T: np.ndarray](owner: Integers, values: T) -> T:
+    sums = np.zeros_like(values, shape=owner.max() + 1)
+    np.add.at(sums, owner, values)
+    return sums
