@@ -1,0 +1,61 @@
+"""Find the buildings in orthophotos. This needs no database and no server.
+
+The images are read as one mosaic. The output has one polygon a building, with its confidence.
+"""
+
+import time
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import pyarrow as pa
+
+from buildings.formats.write import format_of, write_layer
+from core.crs import parse_crs
+from core.errors import EavesError
+from core.progress import Progress
+from eaves import imagery_options
+from eaves.terminal import say, show_progress
+from imagery.detection.detector import load_detector
+from imagery.detection.survey import Survey
+
+SECONDS_BETWEEN_REPORTS = 5
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "images", type=Path, nargs="+", metavar="IMAGE", help="sheets, or a zip or folder of them"
+    )
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, help="its extension sets the format"
+    )
+    parser.add_argument("--to-crs", help="the output's CRS (default: the imagery's)")
+    imagery_options.add_detection_flags(parser)
+
+
+def run(args: Namespace) -> None:
+    format_of(args.output)
+    to_crs = parse_crs(args.to_crs) if args.to_crs else None
+    if args.output.resolve() in [path.resolve() for path in (*args.images, args.area) if path]:
+        raise EavesError("The output would replace an input. Give it another name.")
+    mosaic = imagery_options.read_mosaic(args)
+    survey = Survey(mosaic, load_detector(args.model), imagery_options.read_area(args))
+
+    show_progress(0, f"Searching {survey.square_km:,.2f} km²")
+    found = survey.run(_with_time_left())
+    found = found[found.confidences >= args.min_confidence]
+    table = pa.table({"confidence": found.confidences})
+    write_layer(args.output, table, found.outlines, mosaic.crs, to_crs=to_crs)
+    say(f"Detected {len(found):,} buildings.")
+
+
+def _with_time_left() -> Progress:
+    start = reported = time.monotonic()
+
+    def report(done: float, message: str) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > SECONDS_BETWEEN_REPORTS:
+            reported = time.monotonic()
+            minutes = (reported - start) * (1 - done) / done / 60
+            show_progress(done, f"{message}, {minutes:,.1f} minutes left")
+
+    return report

@@ -1,0 +1,57 @@
+"""The flags that say how to read imagery and where to look, shared by the commands that detect."""
+
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+import shapely
+
+from buildings.footprints import ReadOptions
+from buildings.formats.read import read_footprints
+from core.arrays import Geometries
+from core.errors import ChoiceError, EavesError
+from imagery.detection.detector import DEFAULT_MIN_CONFIDENCE, SHIPPED
+from imagery.rasters.mosaic import Mosaic, open_mosaic
+
+
+def add_detection_flags(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--model", type=_model, default=SHIPPED, metavar="DIR", help="a detector (default: fast)"
+    )
+    parser.add_argument(
+        "--min-confidence",
+        type=_share,
+        default=DEFAULT_MIN_CONFIDENCE,
+        metavar="C",
+        help="leave out buildings below this, from 0 to 1 (default: %(default)s)",
+    )
+    parser.add_argument("--area", type=Path, metavar="FILE", help="look only within its polygons")
+    parser.add_argument("--crs", help="the imagery's CRS, if it states none or a wrong one")
+    parser.add_argument("--bands", help="what the bands are, such as nir,red,green")
+
+
+def _model(text: str) -> Path:
+    return SHIPPED if text == "fast" else Path(text)
+
+
+def _share(text: str) -> float:
+    if not 0 <= float(text) <= 1:
+        raise ArgumentTypeError("give a number from 0 to 1")
+    return float(text)
+
+
+def read_mosaic(args: Namespace) -> Mosaic:
+    return open_mosaic(args.images, crs=args.crs, bands=args.bands)
+
+
+def read_area(args: Namespace) -> shapely.Geometry | None:
+    return shapely.union_all(read_polygons(args.area)) if args.area else None
+
+
+def read_polygons(path: Path) -> Geometries:
+    """In WGS 84. The flags describe the imagery, so this file has to speak for itself."""
+    try:
+        return read_footprints(path, ReadOptions()).outlines
+    except ChoiceError as error:
+        raise EavesError(
+            f"{error} To do so, save {path.name} as a GeoPackage with one layer and its CRS."
+        ) from error

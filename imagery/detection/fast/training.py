@@ -1,0 +1,92 @@
+"""From labelled tiles to a folder that holds a detector."""
+
+import hashlib
+from collections.abc import Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+import safetensors.torch
+import torch
+
+from core.cards import Card
+from core.errors import EavesError
+from core.progress import Progress
+from imagery.detection.detector import TASK
+from imagery.detection.examples import Example
+from imagery.detection.fast.chips import Chips
+from imagery.detection.fast.fitting import fit
+from imagery.detection.fast.network import BACKBONE, Network, to_onnx
+from imagery.detection.segmenter import NETWORK_NAME
+
+METHOD = "fast"
+METRES_PER_PIXEL = 0.4
+RENDERED_SHARE = 0.5
+STATE_NAME = "state.safetensors"
+"""The weights as torch holds them, for further training. Detecting needs only the network."""
+
+
+def train(
+    examples: Sequence[Example],
+    folder: Path,
+    *,
+    minutes: float,
+    start: Path | None,
+    credits: Sequence[str],
+    command: str,
+    progress: Progress,
+) -> Card:
+    """Train from the detector in `start`, or else from the backbone's ImageNet weights."""
+    torch.manual_seed(0)
+    torch.set_flush_denormal(True)  # Decayed weights would slow a CPU many times over.
+    cv2.setNumThreads(1)  # Chips are too small to share out.
+    network = _resumed(start) if start else _pretrained()
+    chips = Chips(np.random.default_rng(0), examples, METRES_PER_PIXEL, RENDERED_SHARE)
+    steps = fit(network, chips, minutes * 60, progress)
+
+    graph = to_onnx(network)
+    (folder / NETWORK_NAME).write_bytes(graph)
+    state = {
+        name: (value.half() if value.dim() > 1 else value).contiguous()
+        for name, value in network.state_dict().items()
+    }
+    (folder / STATE_NAME).write_bytes(safetensors.torch.save(state))
+    earlier = Card.read(start) if start else None
+    places = ", ".join(sorted({example.place for example in examples}))
+    card = Card(
+        task=TASK,
+        method=METHOD,
+        version=f"{METHOD}-{hashlib.sha256(graph).hexdigest()[:8]}",
+        data=(
+            f"{steps:,} steps on {len(examples)} tiles of {places}, and on rendered towns, "
+            f"starting from {earlier.version if earlier else f'timm/{BACKBONE}'}."
+        ),
+        credits=list(dict.fromkeys([*(earlier.credits if earlier else ()), *credits])),
+        inputs=["red", "green", "blue"],
+        scores={},
+        command=command,
+        settings={"metres_per_pixel": METRES_PER_PIXEL, "maps": ["roof", "core"]},
+    )
+    card.write(folder)
+    return card
+
+
+def _pretrained() -> Network:
+    try:
+        return Network(pretrained=True)
+    except OSError as error:
+        raise EavesError(
+            f"Cannot download the backbone timm/{BACKBONE}. "
+            "Go online, or start from a detector's folder with --weights."
+        ) from error
+
+
+def _resumed(folder: Path) -> Network:
+    network = Network(pretrained=False)
+    try:
+        network.load_state_dict(safetensors.torch.load_file(folder / STATE_NAME))
+    except (OSError, RuntimeError, safetensors.SafetensorError) as error:
+        raise EavesError(
+            f"{folder} has no usable {STATE_NAME}. Give a folder that `train detector` wrote."
+        ) from error
+    return network
