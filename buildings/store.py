@@ -20,23 +20,47 @@ from buildings.models import Building, Classification, Feature, Layer
 from buildings.records import Columns, Records
 from buildings.selection import search_words
 from core import bulk
-from core.arrays import Geometries, Integers, Texts
+from core.arrays import Floats, Geometries, Integers, Texts
 from core.crs import crs_label
 
 
 def save_layer(footprints: Footprints, columns: Columns, records: Records, **details: Any) -> Layer:
-    layer = Layer.objects.create(
+    extent = Polygon.from_bbox(shapely.total_bounds(footprints.outlines).tolist())
+    layer = create_layer(footprints, columns, extent=extent, **details)
+    add_buildings(layer, footprints, records)
+    context = footprints.context
+    role, min_zoom = background.roles(context)
+    bulk.insert(
+        Feature,
+        layer_id=repeat(layer.pk),
+        geometry=_ewkb(context.geometry),
+        key=context.key,
+        value=context.value,
+        name=context.name,
+        role=role,
+        min_zoom=min_zoom,
+    )
+    for model in (Building, Feature):
+        bulk.analyse(model, "layer_id")
+    return layer
+
+
+def create_layer(footprints: Footprints, columns: Columns, **details: Any) -> Layer:
+    """The layer's own row, without its buildings."""
+    return Layer.objects.create(
         format=footprints.format,
         crs=footprints.crs.to_wkt(),
         crs_name=crs_label(footprints.crs),
         schema=footprints.attributes.schema.serialize().to_pybytes(),
         columns=asdict(columns),
         flaws=[asdict(flaw) for flaw in footprints.flaws],
-        extent=Polygon.from_bbox(shapely.total_bounds(footprints.outlines).tolist()),
         building_count=len(footprints),
         feature_count=len(footprints.context),
         **details,
     )
+
+
+def add_buildings(layer: Layer, footprints: Footprints, records: Records, **more: Floats) -> None:
     area_m2, courtyards = measure(footprints.outlines)
     bulk.insert(
         Building,
@@ -53,22 +77,8 @@ def save_layer(footprints: Footprints, columns: Columns, records: Records, **det
         search_words=map(search_words, records.name + " " + records.address),
         recorded_use=np.where(records.use_source == RECORDED, records.use, ""),
         corrected_use=np.where(records.use_source == CORRECTED, records.use, ""),
+        **more,
     )
-    context = footprints.context
-    role, min_zoom = background.roles(context)
-    bulk.insert(
-        Feature,
-        layer_id=repeat(layer.pk),
-        geometry=_ewkb(context.geometry),
-        key=context.key,
-        value=context.value,
-        name=context.name,
-        role=role,
-        min_zoom=min_zoom,
-    )
-    for model in (Building, Feature):
-        bulk.analyse(model, "layer_id")
-    return layer
 
 
 def load_buildings(layer: Layer) -> tuple[Integers, Geometries, Records]:

@@ -19,10 +19,9 @@ from buildings.records import Columns, read_records
 from core import uploads
 from core.errors import EavesError
 from core.jobs import queue
+from core.jobs.queue import Result
 from core.models import Job, Upload, User
 from core.progress import Progress, between
-
-type Result = dict[str, Any]
 
 
 def start_preview(upload: Upload, owner: User | None, **options: str) -> Job:
@@ -92,7 +91,7 @@ def start_classification(
 
 def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any) -> Result:
     queue.take_turns(job, layer)
-    target = _live_layer(layer)
+    target = live_layer(layer)
     chosen = Layer.objects.live().filter(pk__in=[surroundings.get("context", target.context_id)])
     extract = chosen.first()
     night_light_id = surroundings.get("night_light", target.night_light_id)
@@ -100,6 +99,8 @@ def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any
 
     progress(0, "Reading the buildings and their surroundings")
     ids, outlines, records = store.load_buildings(target)
+    if not len(ids):
+        raise EavesError("The layer has no buildings to classify.")
     context = store.load_context(extract)
     if extract and extract != target:
         require_cover(context, extract.name, outlines)
@@ -121,7 +122,7 @@ def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any
         context_id=extract and extract.pk,
         night_light_id=night_light and night_light.pk,
     )
-    progress(1, f"Classified {len(ids):,} buildings")
+    progress(1, f"Classified {target.building_count:,} buildings")
     return {"layer": layer}
 
 
@@ -133,7 +134,7 @@ def start_export(layer: Layer, owner: User | None, format: str, **arguments: Any
 def export_layer(
     job: Job, progress: Progress, layer: int, format: str, crs: str = "", **selection: Any
 ) -> Result:
-    target = _live_layer(layer)
+    target = live_layer(layer)
     stem = slugify(target.name, allow_unicode=True)[:40] or "buildings"
     with TemporaryDirectory() as scratch:
         path = Path(scratch, stem + FORMATS[format].suffix)
@@ -154,7 +155,7 @@ def _upload(id: Any) -> Upload:
     raise EavesError("The file is no longer on the server. Upload it again.")
 
 
-def _live_layer(id: int) -> Layer:
+def live_layer(id: int) -> Layer:
     if layer := Layer.objects.live().filter(pk=id).first():
         return layer
     raise EavesError("The layer has been deleted. Restore it under Data, and try again.")
@@ -168,6 +169,6 @@ def _layer_name(upload: Upload) -> str:
 def _lend_context(extract: Layer, job: Job) -> None:
     """Classify again the layers on the same ground that had no extract to choose from."""
     layers = Layer.objects.live().filter(feature_count=0, extent__intersects=extract.extent)
-    for layer in layers.exclude(context__deleted=False):
+    for layer in layers.exclude(context__deleted=False).exclude(building_count=0):
         if not Layer.objects.extracts_at(layer.extent).exclude(pk=extract.pk):
             start_classification(layer, job.owner, job, context=extract.pk)

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from core.models import Job, User
@@ -22,4 +23,7 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 class JobAdmin(ReadOnlyAdmin):
     list_display = ["title", "state", "owner", "created", "finished"]
     list_filter = ["state"]
-    exclude = ["result", "output"]
+    exclude = ["result", "output", "whole", "number", "finish"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
+        return super().get_queryset(request).filter(whole=None)

@@ -57,7 +57,8 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
     lookup_value_converter = "int"
 
     def get_queryset(self) -> QuerySet[Job]:
-        return Job.objects.defer("result", "log") if self.action == "list" else Job.objects.all()
+        jobs = Job.objects.filter(whole=None)
+        return jobs.defer("result", "log") if self.action == "list" else jobs
 
     def get_serializer_class(self) -> type[BaseSerializer]:
         detailed = self.action == "retrieve"
@@ -66,14 +67,14 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def cancel(self, request: Request, pk: int) -> Response:
-        """Stop a job. It leaves nothing behind."""
+        """Stop a job. It leaves nothing behind, but for the chunks that it has finished."""
         queue.cancel(self.get_object())
         return self.retrieve(request)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def retry(self, request: Request, pk: int) -> Response:
-        """Run a job that failed, or was cancelled, again."""
+        """Run a job that failed, or was cancelled, again. Chunks that are done are not redone."""
         queue.retry(self.get_object())
         return self.retrieve(request)
 

@@ -58,6 +58,9 @@ class Upload(models.Model):
 
 
 class JobQuerySet(models.QuerySet["Job"]):
+    def active(self) -> Self:
+        return self.filter(state__in=Job.ACTIVE)
+
     def end(self, state: str, **outcome: Any) -> int:
         """Bring these jobs to a final state. Returns how many there were."""
         # Pages order what they hear of a job by its heartbeat, so that never runs backwards.
@@ -66,7 +69,11 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """Work that takes more than a moment. This row, not the queue, says how it stands."""
+    """Work that takes more than a moment. This row, not the queue, says how it stands.
+
+    A job that has been split stays running while its chunks, which are rows of this table too,
+    are claimed and run. Users see only the whole.
+    """
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -76,11 +83,12 @@ class Job(models.Model):
         CANCELLED = "cancelled"
 
     ACTIVE = (State.QUEUED, State.RUNNING)
+    CPU, GPU = "cpu", "gpu"
 
     title = models.TextField()
     task = models.TextField(help_text="The dotted name of the function that does the work.")
     arguments = models.JSONField(default=dict)
-    queue = models.CharField(max_length=8, default="cpu")
+    queue = models.CharField(max_length=8, default=CPU)
     parent = models.ForeignKey(
         "self",
         models.SET_NULL,
@@ -90,6 +98,17 @@ class Job(models.Model):
         help_text="The job that started this one.",
     )
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+
+    whole = models.ForeignKey(
+        "self",
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="chunks",
+        help_text="The job that this is a chunk of, or the finishing step of.",
+    )
+    number = models.PositiveIntegerField(default=0, help_text="A chunk's, from 1. Otherwise 0.")
+    finish = models.TextField(blank=True, help_text="Once it is split, the task that ends it.")
 
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED, db_index=True)
     claim = models.UUIDField(
@@ -120,6 +139,10 @@ class Job(models.Model):
     @property
     def kind(self) -> str:
         return self.task.rpartition(".")[2]
+
+    @property
+    def is_chunk(self) -> bool:
+        return self.number > 0
 
     def while_claimed(self) -> JobQuerySet:
         """This job's row, unless it was cancelled or given to another worker since it was read."""

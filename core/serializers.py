@@ -3,8 +3,9 @@ from typing import Any
 from django.urls import reverse
 from rest_framework import serializers
 
+from core.limits import max_bytes
 from core.models import Job, Upload
-from core.uploads import MAX_UPLOAD_BYTES
+from core.uploads import free_bytes
 
 
 class UploadSerializer(serializers.ModelSerializer):
@@ -13,13 +14,7 @@ class UploadSerializer(serializers.ModelSerializer):
     file = serializers.FileField(write_only=True, required=False)
     name = serializers.CharField(max_length=255, required=False)
     size = serializers.IntegerField(
-        required=False,
-        min_value=1,
-        max_value=MAX_UPLOAD_BYTES,
-        error_messages={
-            "min_value": "The file is empty.",
-            "max_value": f"A file may have up to {MAX_UPLOAD_BYTES // 1024**3} GB. Split this one.",
-        },
+        required=False, min_value=1, error_messages={"min_value": "The file is empty."}
     )
 
     class Meta:
@@ -32,6 +27,12 @@ class UploadSerializer(serializers.ModelSerializer):
             return {"file": file, "name": file.name, "size": file.size, "received": file.size}
         if not {"name", "size"} <= attrs.keys():
             raise serializers.ValidationError("Give a file, or its name and size.")
+        if attrs["size"] > (limit := max_bytes(attrs["name"])):
+            message = f"A file of this kind may have up to {limit / 1e9:g} GB. Split this one."
+            raise serializers.ValidationError({"size": [message]})
+        if attrs["size"] > (free := free_bytes()):
+            message = f"The server has room for only {free / 1e9:.1f} GB. Free some space there."
+            raise serializers.ValidationError({"size": [message]})
         return attrs
 
 

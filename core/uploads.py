@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
@@ -17,8 +18,6 @@ from django.db.models.functions import Now
 from core.errors import EavesError
 from core.models import Upload
 
-MAX_UPLOAD_BYTES = 8 * 1024**3
-
 
 class FileToMove(File):
     """A file on disk that storage may take as it is, with no copy."""
@@ -31,6 +30,10 @@ def store(field: FieldFile, name: str, path: Path) -> None:
     """Move a finished file into storage."""
     with path.open("rb") as stream:
         field.save(name, FileToMove(stream), save=False)
+
+
+def free_bytes() -> int:
+    return shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR).free
 
 
 @transaction.atomic
@@ -56,7 +59,12 @@ def receive(upload: Upload, offset: int, piece: IO[bytes]) -> Upload:
 
 def discard_unused(age: timedelta) -> None:
     """Delete the uploads of at least this age that nothing refers to."""
-    for upload in Upload.objects.filter(created__lt=Now() - age):
+    discard(Upload.objects.filter(created__lt=Now() - age))
+
+
+def discard(uploads: Iterable[Upload]) -> None:
+    """Delete those of these uploads that nothing refers to."""
+    for upload in uploads:
         partial = _partial(upload)
         with suppress(ProtectedError):
             upload.delete()

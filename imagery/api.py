@@ -1,6 +1,8 @@
 """The API for collections of imagery, their tiles, and detection."""
 
-from django.http import HttpResponseBase
+import cv2
+import numpy as np
+from django.http import Http404, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, viewsets
@@ -14,7 +16,13 @@ from core.api import accepted, user_of
 from core.rest import TileView, validated
 from imagery import detecting, detectors, reading, serializers
 from imagery.models import Collection
+from imagery.mosaics import mosaic_of
+from imagery.rasters.tiles import TILE_PIXELS, Tile, render_tile
 
+CLEAR_TILE = Tile(
+    cv2.imencode(".png", np.zeros((TILE_PIXELS, TILE_PIXELS, 4), np.uint8))[1].tobytes(),
+    "image/png",
+)
 STARTS_READING = {202: serializers.ReadingJobSerializer}
 # The mosaic lists every sheet, so only the code that reads pixels loads it.
 COLLECTIONS = Collection.objects.select_related("job").defer("mosaic", "job__log")
@@ -84,4 +92,15 @@ class ImageTileView(TileView):
     def get(self, request: Request, id: int, z: int, x: int, y: int) -> HttpResponseBase:
         """A 512 px Web Mercator tile, clear where there is no imagery."""
         collection = get_object_or_404(COLLECTIONS, pk=id)
-        raise NotImplementedError(collection)
+        if collection.max_zoom is None:
+            raise Http404("This imagery has not been read yet.")
+        self.require_tile(z, x, y, collection.max_zoom)
+
+        def render() -> tuple[bytes, str]:
+            mosaic = mosaic_of(collection)
+            return render_tile(mosaic, collection.pyramid_folder, z, x, y) or CLEAR_TILE
+
+        # The far zooms fill in for as long as the job moves.
+        return self.cached(
+            f"{collection.key} {collection.job_id} {collection.job.progress}", render
+        )

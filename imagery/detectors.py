@@ -8,6 +8,7 @@ from django.conf import settings
 
 from core.cards import Card
 from core.errors import EavesError
+from imagery.detection.detector import SHIPPED, TASK
 
 SHIPPED_ID = "shipped"
 
@@ -26,8 +27,6 @@ class Installed:
 
 
 def installed() -> list[Installed]:
-    from imagery.detection.detector import SHIPPED
-
     found = [Installed(SHIPPED_ID, SHIPPED, Card.read(SHIPPED))]
     for folder in sorted(settings.MODELS_DIR.glob("[!.]*/")):
         try:
@@ -35,7 +34,7 @@ def installed() -> list[Installed]:
         except EavesError as error:
             logger.warning("%s", error)
         else:
-            if card.task == found[0].card.task:
+            if card.task == TASK:
                 found.append(Installed(f"models/{folder.name}", folder, card))
     return found
 

@@ -5,24 +5,29 @@ from pathlib import Path
 from typing import Any
 
 from buildings.models import Layer
+from core.errors import EavesError
 from core.jobs.supervisor import run_here
 from core.models import Upload, User
 from core.progress import Progress, silent
 from imagery import detecting, reading
+from imagery.local_files import with_sidecars
 from imagery.models import Collection
 
 
 def load_imagery(
     paths: Sequence[Path], owner: User | None = None, progress: Progress = silent, **details: Any
 ) -> Collection:
-    """Make a collection of one folder, in place, or of copies of files.
+    """Make a collection of one folder, in place, or of copies of files and their sidecars.
 
     The details are its `name`, `date`, `attribution`, `crs` and `bands`. A failure leaves none.
     """
-    if len(paths) == 1 and paths[0].is_dir():
-        collection = reading.create(owner, folder=str(paths[0].absolute()), **details)
+    if not any(path.is_dir() for path in paths):
+        uploads = [Upload.of(path, owner) for path in with_sidecars(paths)]
+        collection = reading.create(owner, uploads, **details)
+    elif len(paths) == 1:
+        collection = reading.create(owner, folder=str(paths[0].resolve()), **details)
     else:
-        collection = reading.create(owner, [Upload.of(path, owner) for path in paths], **details)
+        raise EavesError("A collection is one folder, or files. Import each folder by itself.")
     try:
         run_here(collection.job, progress)
     except BaseException:

@@ -7,6 +7,8 @@ from django.contrib.gis.db import models
 from buildings.models import Layer
 from core.models import Job, Upload
 
+HOMES = Path(settings.MEDIA_ROOT, "collections")
+
 
 class Collection(models.Model):
     """The sheets of one flight, uploaded or lying in a server folder, seen as one image."""
@@ -28,7 +30,10 @@ class Collection(models.Model):
     revision = models.PositiveIntegerField(default=1, help_text="Rises with every reading.")
     created = models.DateTimeField(auto_now_add=True)
 
-    # What reading found
+    FINDINGS = (
+        *("mosaic", "extent", "sheet_count", "bytes", "crs_name", "band_roles"),
+        *("metres_per_pixel", "square_km", "max_zoom"),
+    )
     mosaic = models.JSONField(null=True, blank=True)
     extent = models.PolygonField(null=True, blank=True, spatial_index=False)
     sheet_count = models.PositiveIntegerField(default=0)
@@ -54,15 +59,19 @@ class Collection(models.Model):
     @property
     def home(self) -> Path:
         """Holds all that Eaves writes for this collection."""
-        return Path(settings.MEDIA_ROOT, "collections", str(self.key))
+        return HOMES / str(self.key)
 
     @property
-    def sheets_folder(self) -> Path:
-        return Path(self.folder) if self.folder else self.home / "sheets"
+    def reading_folder(self) -> Path:
+        """Holds what this revision's reading made, which no other revision can use."""
+        return self.home / f"reading-{self.revision}"
 
     @property
     def pyramid_folder(self) -> Path:
-        return self.home / f"pyramid-{self.revision}"
+        return self.reading_folder / "pyramid"
+
+    def uploads(self) -> list[Upload]:
+        return [source.upload for source in self.sources.select_related("upload")]
 
 
 class Source(models.Model):

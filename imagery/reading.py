@@ -1,18 +1,29 @@
-"""A collection's life: making it, the job that reads it, and deleting it."""
+"""A collection's life: making it, the job that reads it and builds its pyramid, and deleting it."""
 
 from collections.abc import Sequence
+from itertools import batched
 from pathlib import Path
 from typing import Any
 
 from django.db import transaction
+from django.db.models import DateField, Value
+from django.db.models.functions import Coalesce
 
+from core.errors import EavesError
 from core.jobs import queue
+from core.jobs.live import announce
+from core.jobs.queue import Result, Split
 from core.models import Job, Upload, User
-from core.progress import Progress
+from core.progress import Progress, between
+from core.uploads import discard
 from imagery import sheets
 from imagery.models import Collection, Source
+from imagery.mosaics import findings, mosaic_of
+from imagery.rasters import tiles
+from imagery.rasters.mosaic import open_mosaic
 
 CHOICES = ("crs", "bands")
+PARTS_IN_A_CHUNK = 4
 
 
 @transaction.atomic
@@ -38,22 +49,93 @@ def create(
 @transaction.atomic
 def edit(collection: Collection, owner: User | None, **values: Any) -> None:
     """Change details. A new choice of how to read it, or any after a failure, reads it again."""
+    Collection.objects.filter(pk=collection.pk).update(**values)
     failed = collection.state == Collection.State.FAILED
     if any(failed or values[key] != getattr(collection, key) for key in values.keys() & CHOICES):
         read_again(collection, owner)
-    Collection.objects.filter(pk=collection.pk).update(**values)
     if "date" in values:
         collection.detections.update(date=values["date"])
 
 
 @transaction.atomic
 def read_again(collection: Collection, owner: User | None) -> Job:
-    raise NotImplementedError
+    collection = locked(collection)
+    if collection.detections.filter(job__state__in=Job.ACTIVE).exists():
+        raise EavesError("Buildings are being detected in this imagery. Wait, or cancel that job.")
+    _stop(collection.job)
+    job = queue.start(read_collection, f"Read {collection.name}", owner, collection=collection.pk)
+    unread = {name: Collection._meta.get_field(name).get_default() for name in Collection.FINDINGS}  # type: ignore[union-attr]
+    changes = {"job": job, "revision": collection.revision + 1, **unread}
+    Collection.objects.filter(pk=collection.pk).update(**changes)
+    transaction.on_commit(sheets.sweep)
+    return job
 
 
 def delete(collection: Collection) -> None:
-    raise NotImplementedError
+    """Stop its jobs and free its files. Detected layers stay, and so does a server folder."""
+    with transaction.atomic():
+        collection = locked(collection)
+        detections = collection.detections.select_related("job")
+        for job in (collection.job, *(detection.job for detection in detections)):
+            _stop(job)
+        uploads = collection.uploads()
+        collection.delete()
+    discard(uploads)
+    sheets.sweep()
 
 
-def read_collection(job: Job, progress: Progress, collection: int) -> dict[str, Any]:
-    raise NotImplementedError
+def locked(collection: Collection) -> Collection:
+    """The collection as it is now, and as it stays until the transaction ends."""
+    rows = Collection.objects.defer("mosaic").select_for_update(no_key=True)
+    return _found(rows.filter(pk=collection.pk).first())
+
+
+def read_collection(job: Job, progress: Progress, collection: int) -> Split:
+    target = _read_by(job)
+    paths = [Path(target.folder)] if target.folder else sheets.lay_side_by_side(target)
+    mosaic = open_mosaic(
+        paths,
+        crs=target.crs,
+        bands=target.bands,
+        unpack_to=target.reading_folder / "unpacked",
+        progress=between(progress, 0, 0.2),
+    )
+    parts = tiles.pyramid_parts(mosaic)
+    date = Coalesce("date", Value(mosaic.date, DateField()))
+    Collection.objects.filter(pk=collection).update(date=date, **findings(target, mosaic))
+    progress(0.2, "Drawing the far zooms")
+    chunks = [{"parts": some} for some in batched(parts, PARTS_IN_A_CHUNK)]
+    return Split(build_parts, chunks, finish_pyramid)
+
+
+def build_parts(job: Job, progress: Progress, collection: int, parts: list[list[int]]) -> Result:
+    target = _read_by(job)
+    for part in parts:
+        tiles.build_part(mosaic_of(target), target.pyramid_folder, part)
+    return {}
+
+
+def finish_pyramid(job: Job, progress: Progress, collection: int) -> Result:
+    target = _read_by(job)
+    tiles.finish_pyramid(mosaic_of(target), target.pyramid_folder)
+    progress(1, f"Read {target.sheet_count:,} sheet{'s' * (target.sheet_count > 1)}")
+    return {"collection": collection}
+
+
+def _read_by(job: Job) -> Collection:
+    rows = Collection.objects.defer("mosaic").filter(pk=job.arguments["collection"])
+    collection = _found(rows.first())
+    if collection.job_id != job.pk:
+        raise EavesError("A later job reads this imagery. See how it stands under Data.")
+    return collection
+
+
+def _found(collection: Collection | None) -> Collection:
+    if collection is None:
+        raise EavesError("The imagery has been deleted. Add it again under Data.")
+    return collection
+
+
+def _stop(job: Job) -> None:
+    if queue.stop(job):
+        transaction.on_commit(lambda: announce(job))

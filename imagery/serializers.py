@@ -72,11 +72,15 @@ class CollectionSerializer(Strict, serializers.ModelSerializer):
         return collection.extent.extent if collection.extent else None
 
     def get_tiles(self, collection: Collection) -> str | None:
-        """The address of its 512 px tiles, with `{z}/{x}/{y}`, once it is ready."""
-        if collection.state != Collection.State.READY:
+        """The address of its 512 px tiles, with `{z}/{x}/{y}`, once the sheets are known.
+
+        The far zooms are whole when the collection is ready, and the address then changes.
+        """
+        if collection.max_zoom is None:
             return None
-        tile = "{z}/{x}/{y}"
-        return f"/api/collections/{collection.pk}/tiles/{tile}?revision={collection.revision}"
+        draft = "" if collection.state == Collection.State.READY else "&draft"
+        tile = f"{{z}}/{{x}}/{{y}}?revision={collection.revision}{draft}"
+        return f"/api/collections/{collection.pk}/tiles/{tile}"
 
 
 class ReadingJobSerializer(JobSerializer):

@@ -1,13 +1,16 @@
 """Where a collection's files lie: uploads side by side, or a folder on the server."""
 
 import os
+import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
 from django.conf import settings
 
 from core.errors import EavesError
 from core.models import Upload
+from imagery.models import HOMES, Collection
 
 MAX_NAME_BYTES = 255
 MIN_COMMON_NAME_LENGTH = 3
@@ -33,15 +36,30 @@ def common_name(names: Sequence[str]) -> str:
     return shared if len(shared) >= MIN_COMMON_NAME_LENGTH else stems[0] or "Imagery"
 
 
-def lay_side_by_side(uploads: Sequence[Upload], folder: Path) -> None:
-    """Give each upload a second name, in this folder. A hard link takes no space."""
+def lay_side_by_side(collection: Collection) -> list[Path]:
+    """Give each upload a second name, all in one folder. A hard link takes no space."""
+    folder = collection.home / "sheets"
     folder.mkdir(parents=True, exist_ok=True)
-    for name, upload in by_name(uploads).items():
-        if not (folder / name).exists():
-            try:
-                (folder / name).hardlink_to(upload.gdal_path())
-            except FileNotFoundError:
-                raise EavesError(f"{name} is no longer on the server. Upload it again.") from None
+    files = {folder / name: upload for name, upload in by_name(collection.uploads()).items()}
+    for path, upload in files.items():
+        try:
+            with suppress(FileExistsError):
+                path.hardlink_to(upload.gdal_path())
+        except OSError as error:
+            raise EavesError(
+                f"Cannot use {path.name}: {error.strerror}. Upload it again."
+            ) from error
+    return list(files)
+
+
+def sweep(**_: object) -> None:
+    """Remove the files of deleted collections, and of readings that a later one has replaced."""
+    # Listed first: a collection or a revision is stored before its folder is made.
+    folders = {*HOMES.glob("*"), *HOMES.glob("*/reading-*")}
+    for collection in Collection.objects.only("key", "revision"):
+        folders -= {collection.home, collection.reading_folder}
+    for folder in folders:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def server_folder(text: str) -> Path:

@@ -1,8 +1,8 @@
 """How much one file may hold. Each limit is above what a city of five million buildings brings."""
 
 from core.errors import LimitError
+from core.limits import MAX_FILE_BYTES as MAX_FILE_BYTES
 
-MAX_FILE_BYTES = 8_000_000_000
 MAX_UNPACKED_BYTES = 16_000_000_000
 MAX_FEATURES = 10_000_000
 MAX_VERTICES = 250_000_000

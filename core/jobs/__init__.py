@@ -1,2 +1,3 @@
 """Jobs. `queue` starts and stops them. In a `cluster`, a `supervisor` watches each one's `child`
-process, and tells the browsers through `live`. `upkeep` mends what a crash leaves behind."""
+process, and tells the browsers through `live`. `outcomes` stores what comes of a run, which may be
+to split the job into chunks. `upkeep` mends what a crash leaves behind."""

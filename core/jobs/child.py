@@ -1,7 +1,8 @@
-"""The process that runs one job, so that a crash or a cancel costs no more than that job.
+"""The process that runs a job, so that a crash or a cancel costs no more than that job or chunk.
 
-It loads its libraries, waits for a job on standard input, and writes its progress to standard
-output, a JSON line at a time: its own transaction hides whatever it writes to the database.
+It loads its libraries, and then takes runs from standard input. It writes their progress to
+standard output, a JSON line at a time, since its own transaction hides whatever it writes to the
+database. An empty line ends each run.
 """
 
 import errno
@@ -13,6 +14,7 @@ import tempfile
 import threading
 import traceback
 from importlib import import_module
+from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
 import django
@@ -29,7 +31,7 @@ from core.startup import travel_light
 if TYPE_CHECKING:
     from core.models import Job
 
-UNEXPECTED = "Eaves met a fault of its own, and changed nothing. The job's log has the details."
+UNEXPECTED = "Eaves met a fault of its own. The job's log has the details."
 DISK_FULL = "The server's disk is full. Free some space and try again."
 
 
@@ -43,45 +45,47 @@ def main() -> None:
     from core.jobs import scratch
     from core.models import Job
 
-    if order := sys.stdin.readline():
-        threading.Thread(target=_end_with_supervisor, daemon=True).start()
-        job = Job.objects.filter(**json.loads(order)).first()
-        if job:
-            scratch.folder_of(job).mkdir()
-            tempfile.tempdir = str(scratch.folder_of(job))
-            execute(job, lambda done, message: print(json.dumps([done, message]), file=reports))
-    os._exit(0)  # Freeing a city's worth of objects one by one would only delay the news.
+    orders: SimpleQueue[str] = SimpleQueue()
+    threading.Thread(target=_listen, args=[orders], daemon=True).start()
+    while True:
+        if run := Job.objects.filter(**json.loads(orders.get())).first():
+            scratch.folder_of(run).mkdir()
+            tempfile.tempdir = str(scratch.folder_of(run))
+            execute(run, lambda done, message: print(json.dumps([done, message]), file=reports))
+        print(file=reports)
 
 
-def _end_with_supervisor() -> None:
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(1)
+def _listen(orders: SimpleQueue[str]) -> None:
+    for order in sys.stdin:
+        orders.put(order)
+    os._exit(1)  # The supervisor is gone.
 
 
-def execute(job: "Job", progress: Progress) -> None:
-    """Run a claimed job. Its results and its success commit together, so none is ever doubled."""
-    end = job.while_claimed().end
+def execute(run: "Job", progress: Progress) -> None:
+    """Run a claimed job or chunk. Its results and its success commit together: none is doubled."""
+    from core.jobs.outcomes import fail, succeed
+
+    job, run.message = run.whole or run, ""
 
     def report(done: float, message: str) -> None:
-        job.message = message
+        run.message = message
         progress(done, message)
 
     try:
         with transaction.atomic():
-            result = import_string(job.task)(job, report, **job.arguments)
-            outcome = {"result": result, "output": job.output.name, "message": job.message}
-            if not end(job.State.SUCCEEDED, progress=1, **outcome):
+            result = import_string(run.task)(job, report, **job.arguments | run.arguments)
+            if not succeed(run, result):
                 job.output.delete(save=False)
                 transaction.set_rollback(True)
     except ChoiceError as error:
         question = {"option": error.option, "choices": error.choices}
-        end(job.State.FAILED, error=str(error), question=question)
+        fail(run, error=str(error), question=question)
     except EavesError as error:
-        end(job.State.FAILED, error=str(error))
+        fail(run, error=str(error))
     except Exception as error:
         is_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
         log = Concat(F("log"), Value(traceback.format_exc()), output_field=TextField())
-        end(job.State.FAILED, error=DISK_FULL if is_full else UNEXPECTED, log=log)
+        fail(run, error=DISK_FULL if is_full else UNEXPECTED, log=log)
 
 
 if __name__ == "__main__":

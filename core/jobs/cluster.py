@@ -15,6 +15,7 @@ def main() -> None:
     from django_q.signals import post_spawn
 
     from core.jobs.supervisor import keep_spare
+    from core.models import Job
 
     class AllOrNothing(Sentinel):
         def reincarnate(self, process: Process) -> None:
@@ -25,7 +26,7 @@ def main() -> None:
             os.killpg(0, signal.SIGKILL)
 
     # People wait for this queue's previews and downloads, so its workers stand ready.
-    if Conf.CLUSTER_NAME == "cpu":
+    if Conf.CLUSTER_NAME == Job.CPU:
         post_spawn.connect(lambda **_: keep_spare(), weak=False)
     AllOrNothing(Event(), Event(), uuid.uuid4())
 

@@ -1,4 +1,4 @@
-"""Claims a job, runs it in a child process, and keeps its row and the open pages up to date."""
+"""Claims jobs, runs them in child processes, and keeps their rows and the open pages up to date."""
 
 import json
 import os
@@ -7,28 +7,71 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any
 
-from django.db.models import F, TextField, Value
+from django.db import transaction
+from django.db.models import F, Q, TextField, Value
 from django.db.models.functions import Concat, Now
 from django.utils import timezone
 
 from core.errors import ChoiceError, EavesError
-from core.jobs import queue, scratch
+from core.jobs import outcomes, queue, scratch
 from core.jobs.live import announce
 from core.models import Job
 from core.progress import Progress, silent
 
 HEARTBEAT_SECONDS = 0.5
+ANNOUNCE_CHUNKS_EVERY_SECONDS = 1
 CRASHED = (
-    "The job's process stopped abruptly, and changed nothing. "
+    "The job's process stopped abruptly. "
     "The file may be damaged, or the server may have run out of memory."
 )
 
-type Child = subprocess.Popen[str]
+type Report = tuple[float, str]
+
+
+class Child:
+    """The process in `core.jobs.child`, from the outside."""
+
+    def __init__(self) -> None:
+        command, pipe = [sys.executable, "-P", "-m", "core.jobs.child"], subprocess.PIPE
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
+        self._lines: SimpleQueue[str] = SimpleQueue()
+        threading.Thread(target=self._relay, daemon=True).start()
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.poll() is None
+
+    def run(self, job: Job) -> Iterator[Report | None]:
+        """Yield each report of progress, or None when a heartbeat is due, until the run ends."""
+        with suppress(BrokenPipeError):
+            order = json.dumps({"pk": job.pk, "claim": str(job.claim)})
+            print(order, file=self._process.stdin, flush=True)
+        while True:
+            try:
+                line = self._lines.get(timeout=HEARTBEAT_SECONDS)
+            except Empty:
+                yield None
+                continue
+            if not line:
+                self.kill()
+            if not line.strip():
+                return
+            yield tuple(json.loads(line))
+
+    def kill(self) -> None:
+        with suppress(BrokenPipeError), self._process:
+            self._process.kill()
+
+    def _relay(self) -> None:
+        with suppress(ValueError):  # `kill` has closed the pipe.
+            for line in self._process.stdout or ():
+                self._lines.put(line)
+        self._lines.put("")
+
 
 _spares: list[Child] = []
 
@@ -36,25 +79,31 @@ _spares: list[Child] = []
 def keep_spare() -> None:
     """Start the next job's process now, so that its libraries are loaded by the time it comes."""
     if not _spares:
-        _spares.append(_spawn())
+        _spares.append(Child())
 
 
-def take(id: int) -> None:
-    """django-q2's task: run this job, unless it is no longer waiting."""
-    if job := _claim(id):
-        _supervise(job, silent)
-        keep_spare()
+def serve(name: str) -> None:
+    """django-q2's task: run what waits in this queue, until nothing does."""
+    _work(Q(queue=name), silent, between_runs=keep_spare)
 
 
-def run_here(job: Job, progress: Progress) -> dict[str, Any]:
-    """See a job through, with the jobs that follow from it, for a command.
+def run_here(job: Job, progress: Progress) -> queue.Result:
+    """See a job through, with the jobs that follow from it, for a command. Workers may help.
 
     Returns its result, or raises the error that any of them ends with.
     """
+    shown = ""
+
+    def show(done: float, message: str) -> None:
+        nonlocal shown
+        if message != shown:
+            progress(done, shown := message)
+
     try:
-        if claimed := _claim(job.pk):
-            _supervise(claimed, progress)
-        job = _wait_for(job, progress)
+        while (job := Job.objects.get(pk=job.pk)).state in Job.ACTIVE:
+            if not _work(Q(pk=job.pk) | Q(whole=job), show):
+                show(job.progress, job.message)
+                time.sleep(HEARTBEAT_SECONDS)
     except KeyboardInterrupt:
         with suppress(EavesError):
             queue.cancel(job)
@@ -63,80 +112,88 @@ def run_here(job: Job, progress: Progress) -> dict[str, Any]:
         raise ChoiceError(job.error, **job.question)
     if job.state != Job.State.SUCCEEDED:
         raise EavesError(job.error or f"{job.title} was cancelled.")
+    show(job.progress, job.message)
     for sequel in job.sequels.all():
         run_here(sequel, progress)
     return job.result or {}
 
 
-def _wait_for(job: Job, progress: Progress) -> Job:
-    """Follow a job to its end, in case a worker claimed it first."""
-    shown = ""
-    while (job := Job.objects.get(pk=job.pk)).state in Job.ACTIVE:
-        if job.message != shown:
-            progress(job.progress, shown := job.message)
-        time.sleep(HEARTBEAT_SECONDS)
+def _work(among: Q, progress: Progress, between_runs: Callable[[], None] = lambda: None) -> bool:
+    """Run whatever waits among these jobs. Returns whether anything did.
+
+    A job gets a fresh child. Chunks that follow share it, with all that it has loaded.
+    """
+    child, last, announce_at = None, None, 0.0
+    try:
+        while run := _claim(among):
+            queue.wake_for_waiting()
+            follows = last and run.whole_id and (last.whole_id or last.pk == run.whole_id)
+            if not (child and follows and child.is_alive):
+                if child:
+                    child.kill()
+                child = _fresh_child()
+            _supervise(last := run, child, progress)
+            scratch.sweep()
+            between_runs()
+
+            job = Job.objects.only("state", "progress", "message").get(pk=run.whole_id or run.pk)
+            if run.is_chunk and job.state in Job.ACTIVE:
+                if time.monotonic() < announce_at:
+                    continue
+                announce_at = time.monotonic() + ANNOUNCE_CHUNKS_EVERY_SECONDS
+                progress(job.progress, job.message)
+            announce(job)
+    finally:
+        if child:
+            child.kill()
+    return last is not None
+
+
+@transaction.atomic
+def _claim(among: Q) -> Job | None:
+    """Take the oldest job that waits or, failing that, the chunk with the lowest number.
+
+    A short job therefore waits for one chunk at most, and a small split job overtakes a large one.
+    """
+    waiting = Job.objects.filter(among, state=Job.State.QUEUED).order_by("number", "pk")
+    if not (job := waiting.select_for_update(skip_locked=True, no_key=True).first()):
+        return None
+    job.state, job.claim, job.message = Job.State.RUNNING, uuid.uuid4(), "Starting"
+    job.worker = os.environ.get("EAVES_WORKER_NAME", "")
+    job.attempts += 1
+    job.heartbeat = Now()
+    job.save(update_fields=["state", "claim", "message", "worker", "attempts", "heartbeat"])
     return job
 
 
-def _claim(id: int) -> Job | None:
-    claim = uuid.uuid4()
-    Job.objects.filter(pk=id, state=Job.State.QUEUED).update(
-        state=Job.State.RUNNING,
-        claim=claim,
-        worker=os.environ.get("EAVES_WORKER_NAME", ""),
-        attempts=F("attempts") + 1,
-        heartbeat=Now(),
-        message="Starting",
-    )
-    return Job.objects.filter(pk=id, claim=claim).first()
-
-
-def _spawn() -> Child:
-    command = [sys.executable, "-P", "-m", "core.jobs.child"]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-
-
-def _supervise(job: Job, progress: Progress) -> None:
-    announce(job)
+def _fresh_child() -> Child:
     spare = _spares.pop() if _spares else None
-    with spare if spare and spare.poll() is None else _spawn() as child:
-        try:
-            print(json.dumps({"pk": job.pk, "claim": str(job.claim)}), file=child.stdin, flush=True)
-            for report in _reports(child):
-                if not _record(job, report):
-                    break
-                if report:
-                    progress(*report)
-                    announce(job)
-        finally:
+    return spare if spare and spare.is_alive else Child()
+
+
+def _supervise(run: Job, child: Child, progress: Progress) -> None:
+    if not run.whole_id:
+        announce(run)
+    claimed_at = time.monotonic()
+    for report in child.run(run):
+        if _record(run, report):
+            claimed_at = time.monotonic()
+            if report and not run.whole_id:
+                progress(*report)
+                announce(run)
+        # A run that has just committed has no claim either, but is about to say that it is over.
+        elif time.monotonic() > claimed_at + 2 * HEARTBEAT_SECONDS:
             child.kill()
-    job.while_claimed().end(Job.State.FAILED, error=CRASHED)
-    announce(job)
-    scratch.sweep()
+            return
+    if child.is_alive:
+        return
+    if run.whole_id:
+        outcomes.try_again(run, CRASHED)
+    else:
+        outcomes.fail(run, error=CRASHED)
 
 
-def _reports(child: Child) -> Iterator[tuple[float, str] | None]:
-    """Yield each report of progress, or None when a heartbeat is due, until the child ends."""
-    lines: SimpleQueue[str] = SimpleQueue()
-
-    def relay() -> None:
-        for line in child.stdout or ():
-            lines.put(line)
-        lines.put("")
-
-    threading.Thread(target=relay, daemon=True).start()
-    while True:
-        try:
-            line = lines.get(timeout=HEARTBEAT_SECONDS)
-        except Empty:
-            yield None
-        else:
-            if not line:
-                return
-            yield tuple(json.loads(line))
-
-
-def _record(job: Job, report: tuple[float, str] | None) -> bool:
+def _record(job: Job, report: Report | None) -> bool:
     """Store a heartbeat or a report. Returns whether the job is still ours to run."""
     changes: dict[str, object] = {"heartbeat": Now()}
     if report:

@@ -9,20 +9,23 @@ from channels_postgres.models import GroupChannel, Message
 from django.db import DatabaseError, connection
 from django.db.models import F
 from django.db.models.functions import Now
+from django.dispatch import Signal
 from django_q.models import OrmQ
 
 from core import uploads
-from core.jobs import queue, scratch
+from core.jobs import outcomes, queue, scratch
 from core.jobs.live import announce
+from core.jobs.outcomes import MAX_ATTEMPTS
 from core.models import Job
 
 SILENCE = timedelta(seconds=30)
-MAX_ATTEMPTS = 3
 KEEP_UNUSED = timedelta(days=7)
 TIDY_EVERY_SECONDS = 600
 ABANDONED = f"The worker stopped during each of {MAX_ATTEMPTS} attempts. Check the server's memory."
 
 logger = logging.getLogger(__name__)
+tidying = Signal()
+"""Tells the other apps that it is time to clear away what they no longer need."""
 
 
 def rounds() -> Iterator[None]:
@@ -41,17 +44,16 @@ def rounds() -> Iterator[None]:
 
 
 def reap() -> None:
-    """Queue again, or fail, each job that has gone silent."""
-    silent = Job.objects.filter(heartbeat__lt=Now() - SILENCE)
-    for job in silent.filter(state=Job.State.RUNNING):
-        if job.attempts < MAX_ATTEMPTS:
-            queue.requeue(job.while_claimed())
-        else:
-            job.while_claimed().end(Job.State.FAILED, error=ABANDONED)
-        announce(job)
-    # A worker may have taken a job's offer and died before it claimed the job.
-    offered = OrmQ.objects.filter(lock__lte=Now()).values("key")
-    queue.requeue(silent.filter(state=Job.State.QUEUED).exclude(queue__in=offered))
+    """Queue again, or fail, each run that has gone silent, and see that what waits is served."""
+    long_ago = Now() - SILENCE
+    for run in Job.objects.filter(state=Job.State.RUNNING, finish="", heartbeat__lt=long_ago):
+        outcomes.try_again(run, ABANDONED)
+        announce(run.whole or run)
+    for_gpu = Job.objects.filter(queue=Job.GPU)
+    if not for_gpu.filter(heartbeat__gte=long_ago).exists():  # Then nobody serves that queue.
+        for_gpu.filter(state=Job.State.QUEUED).update(queue=Job.CPU)
+    # A call may have been lost with its worker, or be held by a cluster that is busy.
+    queue.wake_for_waiting()
 
 
 def hand_back(worker: str) -> None:
@@ -66,6 +68,7 @@ def tidy() -> None:
         job.output.delete()
     scratch.sweep()
     uploads.discard_unused(KEEP_UNUSED)
+    tidying.send(None)
     Message.objects.filter(expire__lt=Now()).delete()
     GroupChannel.objects.filter(expire__lt=Now()).delete()
     OrmQ.objects.filter(lock__lt=Now() - KEEP_UNUSED).delete()

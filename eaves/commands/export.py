@@ -1,6 +1,6 @@
 """Write a layer, or a part of it, to a file."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import SUPPRESS, ArgumentParser, Namespace
 from pathlib import Path
 
 from buildings.formats.write import format_of
@@ -9,6 +9,12 @@ from core.errors import EavesError
 from eaves import installation
 from eaves.options import comma_separated
 from eaves.terminal import show_progress
+
+TAKES = {
+    **{field: ", ".join(classes) for field, classes in LEGENDS.items()},
+    "area": "a WKT polygon in degrees",
+    "min_confidence": "a number from 0 to 1",
+}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,6 +25,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--to-crs", default="", help="the output's CRS (default: the source's)")
     parser.add_argument(
         "--area", default="", metavar="WKT", help="only what touches this WGS 84 polygon"
+    )
+    parser.add_argument(
+        "--min-confidence",
+        type=float,
+        default=SUPPRESS,
+        metavar="P",
+        help="only detected buildings at least this sure, from 0 to 1 (default: the layer's)",
     )
     for field, classes in LEGENDS.items():
         parser.add_argument(
@@ -40,8 +53,7 @@ def run(args: Namespace) -> None:
         form = SelectionSerializer(data=vars(args))
         if not form.is_valid():
             flag = next(iter(form.errors))
-            wanted = ", ".join(LEGENDS[flag]) if flag in LEGENDS else "a WKT polygon in degrees"
-            raise EavesError(f"--{flag} takes {wanted}.")
+            raise EavesError(f"--{flag.replace('_', '-')} takes {TAKES[flag]}.")
 
         layers = list(Layer.objects.live())
         named = [layer for layer in layers if str(layer.pk) == args.layer]

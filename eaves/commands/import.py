@@ -1,16 +1,22 @@
-"""Load files as layers, and classify them. Prints each new layer's id and name.
+"""Load footprints as layers, and classify them; or load imagery as one collection.
 
-A footprint file takes its context from an OpenStreetMap extract on the same ground.
+A footprint file takes its context from an OpenStreetMap extract on the same ground. Images, with
+their sidecars, and zips of images are copied in. A folder of them is read in place.
+
+Prints each new layer's id and name, and for imagery the word `imagery` before them.
 """
 
+import datetime
 from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
 from buildings.footprints import Flaw
 from buildings.formats.archives import as_one_file
+from core.errors import EavesError
 from eaves import installation, options
 from eaves.terminal import show_progress
+from imagery.local_files import sort_out
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,27 +26,58 @@ def add_arguments(parser: ArgumentParser) -> None:
     options.add_night_light_flag(parser)
     options.add_reading_flags(parser)
 
+    imagery = parser.add_argument_group("imagery, to which --name and --crs apply too")
+    imagery.add_argument("--date", type=date, help="when it was taken, such as 2026-05-31")
+    imagery.add_argument("--bands", default="", help="each band's role, such as nir,red,green")
+    imagery.add_argument("--detect", action="store_true", help="also make a layer of its buildings")
+
+
+def date(text: str) -> datetime.date:
+    return datetime.date.fromisoformat(text)
+
 
 def run(args: Namespace) -> None:
+    imagery, footprints = sort_out(args.files)
+    if not imagery and (args.date or args.bands or args.detect):
+        raise EavesError("--date, --bands and --detect are for imagery, and no file is an image.")
     with installation.opened():
-        from buildings.models import Layer
-        from buildings.tasks import start_import
-        from core.jobs.supervisor import run_here
-        from core.models import Upload
+        _import_footprints(
+            footprints, args
+        )  # First, so that detections can take context from them.
+        if imagery:
+            _import_imagery(imagery, args)
 
-        night_light = args.night_light and str(Upload.of(args.night_light, owner=None).pk)
-        for path in args.files:
-            with as_one_file(path) as whole:
-                upload = Upload.of(whole, owner=None)
-            job = start_import(
-                upload,
-                owner=None,
-                name=args.name[:200],
-                options=asdict(options.read_options(args)),
-                columns=asdict(options.columns(args)),
-                attribution=args.attribution,
-                night_light=night_light,
-            )
-            layer = Layer.objects.get(pk=run_here(job, show_progress)["layer"])
-            options.report_flaws([Flaw(**flaw) for flaw in layer.flaws])
-            print(f"{layer.pk}\t{layer.name}")
+
+def _import_footprints(paths: list[Path], args: Namespace) -> None:
+    from buildings.models import Layer
+    from buildings.tasks import start_import
+    from core.jobs.supervisor import run_here
+    from core.models import Upload
+
+    night_light = args.night_light and str(Upload.of(args.night_light, owner=None).pk)
+    for path in paths:
+        with as_one_file(path) as whole:
+            upload = Upload.of(whole, owner=None)
+        job = start_import(
+            upload,
+            owner=None,
+            name=args.name[:200],
+            options=asdict(options.read_options(args)),
+            columns=asdict(options.columns(args)),
+            attribution=args.attribution,
+            night_light=night_light,
+        )
+        layer = Layer.objects.get(pk=run_here(job, show_progress)["layer"])
+        options.report_flaws([Flaw(**flaw) for flaw in layer.flaws])
+        print(f"{layer.pk}\t{layer.name}")
+
+
+def _import_imagery(paths: list[Path], args: Namespace) -> None:
+    from imagery.loading import detect_in, load_imagery
+
+    details = {key: vars(args)[key] for key in ("name", "date", "attribution", "crs", "bands")}
+    collection = load_imagery(paths, progress=show_progress, **details)
+    print(f"imagery {collection.pk}\t{collection.name}")
+    if args.detect:
+        layer = detect_in(collection, progress=show_progress)
+        print(f"{layer.pk}\t{layer.name}")

@@ -48,7 +48,7 @@ def test_a_job_reports_its_progress_and_keeps_its_result(tmp_path):
 def test_a_job_that_is_offered_twice_runs_once():
     job = start()
     supervisor.run_here(job, silent)
-    supervisor.take(job.pk)
+    supervisor.serve(job.queue)
     assert (fresh(job).attempts, Group.objects.count()) == (1, 1)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from buildings.formats import limits
 from core import uploads
 from core.models import Upload
 
@@ -37,10 +38,20 @@ def test_a_small_file_goes_in_one_request(api):
 
 
 @pytest.mark.parametrize(
-    ("size", "message"), [(0, "empty"), (uploads.MAX_UPLOAD_BYTES + 1, "8 GB")]
+    ("size", "name", "message"),
+    [
+        (0, "town.gpkg", "empty"),
+        (limits.MAX_FILE_BYTES + 1, "town.gpkg", "up to 8 GB"),
+        (201 * 10**9, "town.tif", "up to 200 GB"),
+        (51 * 10**9, "town.tif", "room for only 50.0 GB"),
+    ],
 )
-def test_an_impossible_size_is_refused_before_any_byte_is_sent(api, size, message):
-    assert message in announce(api, size).data["size"][0]
+def test_an_impossible_size_is_refused_before_any_byte_is_sent(
+    api, monkeypatch, size, name, message
+):
+    monkeypatch.setattr("core.serializers.free_bytes", lambda: 50 * 10**9)
+    assert message in announce(api, size, name).data["size"][0]
+    assert announce(api, 49 * 10**9, "TOWN.TIF").status_code == 201
 
 
 @pytest.mark.parametrize(
