@@ -9,6 +9,8 @@ from buildings.formats.write import FORMATS
 from buildings.palette import LEGENDS
 from buildings.tiles import MAX_ZOOM
 from core.api import user_of
+from imagery.rasters.bands import LETTERS
+from imagery.rasters.files import CLOSED_FORMATS, IMAGE_SUFFIXES, SIDECAR_SUFFIXES
 
 
 @never_cache
@@ -27,6 +29,12 @@ def app(request: HttpRequest) -> HttpResponse:
             for field, classes in LEGENDS.items()
         },
         "suffixes": SUFFIXES,
+        "imagery": {
+            "suffixes": IMAGE_SUFFIXES,
+            "sidecars": SIDECAR_SUFFIXES,
+            "closed": list(CLOSED_FORMATS),
+            "bandLetters": LETTERS,
+        },
         "formats": [{"value": value, "label": format.label} for value, format in FORMATS.items()],
         "maxTileZoom": MAX_ZOOM,
         "background": settings.MAP_BACKGROUND,

@@ -14,6 +14,12 @@ interface Config {
   user: { name: string; isAdministrator: boolean; hasPassword: boolean };
   legends: Record<Field, Swatch[]>;
   suffixes: string[];
+  imagery: {
+    suffixes: string[];
+    sidecars: string[];
+    closed: string[];
+    bandLetters: Record<string, string>;
+  };
   formats: { value: string; label: string }[];
   maxTileZoom: number;
   background: { url: string; attribution: string };

@@ -5,6 +5,7 @@ import { MapPage } from "./map/MapPage";
 import { Header } from "./shell/Header";
 import { JobTray } from "./shell/JobTray";
 import { Notice } from "./shell/Notice";
+import { allCollections, loadCollections } from "./state/collections";
 import { followJobs } from "./state/jobs";
 import { allLayers, loadLayers } from "./state/layers";
 import { attempt } from "./state/notices";
@@ -14,7 +15,9 @@ function App() {
   return (
     <>
       <Header />
-      {allLayers.value && (page.value === "/data/" ? <DataPage /> : <MapPage />)}
+      {allLayers.value &&
+        allCollections.value &&
+        (page.value === "/data/" ? <DataPage /> : <MapPage />)}
       <Importer />
       <JobTray />
       <Notice />
@@ -22,6 +25,6 @@ function App() {
   );
 }
 
-void attempt(loadLayers);
+void attempt(() => Promise.all([loadLayers(), loadCollections()]));
 followJobs();
 render(<App />, document.getElementById("app") as HTMLElement);

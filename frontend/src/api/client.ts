@@ -5,16 +5,20 @@ import type { components, paths } from "./schema";
 export type Schemas = components["schemas"];
 export type Job = Schemas["Job"];
 export type Layer = Schemas["Layer"];
+export type Collection = Schemas["Collection"];
 export type Building = Schemas["BuildingDetail"];
 export type Preview = Schemas["Preview"];
 
 export const api = createClient<paths>({ headers: { "X-CSRFToken": config.csrfToken } });
 
+/** What a proxy answers while Eaves, behind it, restarts. */
+const GATEWAY_FAILURES = [502, 503, 504];
+
 export class Unreachable extends Error {
   message = "Eaves does not answer. Check your connection, and that it is still running.";
 }
 
-/** The body of an answer, or an error with the server's own words. */
+/** The body of an answer, or an error with the server's own words and its status as the cause. */
 export async function call<T>(
   request: Promise<{ data?: T; error?: unknown; response: Response }>,
 ): Promise<T> {
@@ -23,10 +27,12 @@ export async function call<T>(
   });
   if (response.ok) return data as T;
   if (response.status === 401) location.reload(); // The session has ended: sign in again.
+  if (GATEWAY_FAILURES.includes(response.status)) throw new Unreachable();
   throw new Error(
     error instanceof Object
       ? messages(error).join(" ")
       : `The server could not do that (error ${response.status}). Try again.`,
+    { cause: response.status },
   );
 }
 

@@ -1,3 +1,4 @@
+import { overlap } from "../map/bounds";
 import { Choice } from "../shell/controls";
 import { extracts } from "../state/layers";
 
@@ -22,12 +23,4 @@ export function ContextChoice({ bounds, value, onChange }: Props) {
       ]}
     />
   );
-}
-
-function overlap(a: number[], b: number[]): boolean {
-  const startsBeforeEndOf = (
-    [west = 0, south = 0]: number[],
-    [, , east = 0, north = 0]: number[],
-  ) => west <= east && south <= north;
-  return startsBeforeEndOf(a, b) && startsBeforeEndOf(b, a);
 }

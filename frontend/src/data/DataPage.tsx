@@ -1,17 +1,43 @@
+import { computed } from "@preact/signals";
 import { Undo2 } from "lucide-preact";
 import { counted } from "../format";
+import { CollectionCard } from "../imagery/CollectionCard";
+import { TransferCards } from "../imagery/TransferCard";
 import { Button } from "../shell/controls";
+import { allCollections } from "../state/collections";
 import { allLayers, editLayer, layers } from "../state/layers";
 import { attempt } from "../state/notices";
+import { transfers } from "../state/transfers";
 import { DropZone } from "./DropZone";
 import { LayerCard } from "./LayerCard";
 
+const isUploading = computed(() => transfers.value.length > 0);
+
 export function DataPage() {
   const deleted = allLayers.value?.filter((layer) => layer.deleted) ?? [];
+  const collections = allCollections.value ?? [];
   return (
     <main class="page">
       <h1>Data</h1>
       <DropZone />
+      <h2>Imagery</h2>
+      <TransferCards />
+      {collections.map((collection) => (
+        <CollectionCard key={collection.id} collection={collection} />
+      ))}
+      {collections.length === 0 && !isUploading.value && (
+        <p class="empty">
+          None yet. Drop the orthophotos of one flight above, to see them on the map and detect
+          their buildings.
+        </p>
+      )}
+      <h2>Building layers</h2>
+      {layers.value.length === 0 && (
+        <p class="empty">
+          None yet. Drop footprints or an OpenStreetMap extract above, or detect buildings in
+          imagery.
+        </p>
+      )}
       {layers.value.map((layer) => (
         <LayerCard key={layer.id} layer={layer} />
       ))}

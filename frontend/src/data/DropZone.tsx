@@ -1,25 +1,57 @@
 import { Upload } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
 import { config } from "../config";
-import { offer, SHAPEFILE_PARTS } from "./files";
+import { FolderDialog } from "../imagery/collectionDialogs";
+import { picked } from "./chosen";
+import { offer } from "./files";
 
 export function DropZone() {
+  const [registering, setRegistering] = useState(false);
   return (
-    <label class="drop-zone">
+    <div class="drop-zone">
       <Upload size={24} aria-hidden />
-      <strong>
-        Drop a file here, or <u>choose one</u>
-      </strong>
-      <small>
-        An OpenStreetMap extract (.osm.pbf), or footprints as GeoPackage, Shapefile, GeoJSON,
-        FlatGeobuf, GeoParquet or CSV, in any coordinate system
-      </small>
+      <strong>Drop files or a folder here</strong>
+      <dl>
+        <dt>Footprints</dt>
+        <dd>
+          An OpenStreetMap extract (.osm.pbf), GeoPackage, Shapefile, GeoJSON, FlatGeobuf,
+          GeoParquet or CSV
+        </dd>
+        <dt>Orthophotos</dt>
+        <dd>GeoTIFF, JPEG 2000, or JPEG and PNG with world files: one sheet, hundreds, or a zip</dd>
+      </dl>
+      <div class="buttons">
+        <FilePicker class="button primary">Choose files</FilePicker>
+        <FilePicker class="button" folder>
+          Choose a folder
+        </FilePicker>
+        {config.user.isAdministrator && (
+          <button type="button" class="button" onClick={() => setRegistering(true)}>
+            Use a server folder
+          </button>
+        )}
+      </div>
+      {registering && <FolderDialog onClose={() => setRegistering(false)} />}
+    </div>
+  );
+}
+
+export function FilePicker(props: {
+  class: string;
+  folder?: boolean;
+  children: ComponentChildren;
+}) {
+  return (
+    <label class={`file-picker ${props.class}`}>
+      {props.children}
       <input
         type="file"
         class="unseen"
         multiple
-        accept={[...config.suffixes, ...SHAPEFILE_PARTS].join()}
+        {...{ webkitdirectory: props.folder }}
         onChange={({ currentTarget }) => {
-          offer([...(currentTarget.files ?? [])]);
+          offer(picked(currentTarget.files));
           currentTarget.value = "";
         }}
       />

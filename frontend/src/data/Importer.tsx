@@ -1,4 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
+import { UploadDialog } from "../imagery/UploadDialog";
+import { dropped } from "./chosen";
 import { offer, waiting } from "./files";
 import { ImportDialog } from "./ImportDialog";
 
@@ -18,11 +20,11 @@ export function Importer() {
       if (!event.dataTransfer?.files.length) return;
       event.preventDefault();
       setHovering(false);
-      offer([...event.dataTransfer.files]);
+      offer(dropped(event.dataTransfer));
     });
   }, []);
 
-  const [file, ...rest] = waiting.value;
+  const [first, ...rest] = waiting.value;
   const next = () => {
     waiting.value = rest;
     setTurn(turn + 1);
@@ -30,7 +32,11 @@ export function Importer() {
   return (
     <>
       {hovering && <div class="drop-veil">Drop to import</div>}
-      {file && <ImportDialog key={turn} file={file} onClose={next} />}
+      {first instanceof File ? (
+        <ImportDialog key={turn} file={first} onClose={next} />
+      ) : (
+        first && <UploadDialog key={turn} delivery={first} onClose={next} />
+      )}
     </>
   );
 }

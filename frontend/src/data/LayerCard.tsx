@@ -4,6 +4,7 @@ import type { Layer } from "../api/client";
 import { counted, moment } from "../format";
 import { Button, Facts } from "../shell/controls";
 import { Link } from "../shell/Link";
+import { allCollections, dated } from "../state/collections";
 import { allLayers } from "../state/layers";
 import { mapOf } from "../state/route";
 import {
@@ -22,7 +23,7 @@ export function LayerCard({ layer }: { layer: Layer }) {
   return (
     <article class="card layer" aria-label={layer.name}>
       <header>
-        <h2>{layer.name}</h2>
+        <h3>{layer.name}</h3>
         <small>{counted(layer.building_count, "building")}</small>
         <Link class="button primary" href={mapOf(layer.id)}>
           <MapIcon size={16} aria-hidden />
@@ -31,7 +32,8 @@ export function LayerCard({ layer }: { layer: Layer }) {
       </header>
       <Facts
         rows={[
-          ["Source", `${layer.file} (${layer.format}), imported ${moment(layer.created)}`],
+          ["Source", sourceOf(layer)],
+          ["Detector", layer.detection?.version],
           ["Coordinates", layer.crs_name],
           [
             "Context",
@@ -74,4 +76,11 @@ export function LayerCard({ layer }: { layer: Layer }) {
       {Open && <Open layer={layer} onClose={() => setOpen(undefined)} />}
     </article>
   );
+}
+
+function sourceOf({ detection, file, format, created }: Layer): string {
+  if (!detection) return `${file} (${format}), imported ${moment(created)}`;
+  const collection = allCollections.value?.find(({ id }) => id === detection.collection);
+  const imagery = collection ? dated(collection) : "Imagery that has since been deleted";
+  return `${imagery}, detected ${moment(created)}${detection.complete ? "" : " (unfinished)"}`;
 }

@@ -25,7 +25,9 @@ export function ClassifyDialog({ layer, onClose }: Props) {
   const [sent, setSent] = useState(0);
 
   async function run() {
-    const body = raster ? { ...changes, night_light: await upload(raster, setSent) } : changes;
+    const body = raster
+      ? { ...changes, night_light: await upload(raster, { onProgress: setSent }) }
+      : changes;
     track(await call(api.POST("/api/layers/{id}/classify/", { ...byId(layer.id), body })));
   }
 
@@ -64,7 +66,9 @@ export function ClassifyDialog({ layer, onClose }: Props) {
           )}
         </div>
       </details>
-      {sent > 0 && sent < 1 && <Progress label="Uploading" done={sent} />}
+      {raster && sent > 0 && sent < raster.size && (
+        <Progress label="Uploading" done={sent / raster.size} />
+      )}
     </Dialog>
   );
 }
@@ -131,6 +135,7 @@ function describe(change: Schemas["Change"]): string {
   const before = change.before as Record<string, unknown>;
   const after = change.after as Record<string, unknown>;
   if (change.action === "imported") return `Imported ${after.file}`;
+  if (change.action === "detected") return "Detected in imagery";
   if (change.action === "classified") return "Classified";
   const edits = Object.entries(after).map(([field, value]) => {
     if (field === "deleted") return value ? "Deleted" : "Restored";

@@ -18,7 +18,7 @@ interface Reading {
 /** Upload a file, and preview it again whenever the options change. */
 export function usePreview(file: File, options: ReadOptions): Reading {
   const [sent, setSent] = useState(0);
-  const stored = useAnswer(file.name, (signal) => upload(file, setSent, signal));
+  const stored = useAnswer(file.name, (signal) => upload(file, { onProgress: setSent, signal }));
   const uploadId = stored.value;
 
   const read = useAnswer([uploadId, options], async (signal): Promise<Reading> => {
@@ -32,7 +32,7 @@ export function usePreview(file: File, options: ReadOptions): Reading {
     return { preview: await call(api.GET("/api/previews/{id}/", byId(id))) };
   });
 
-  if (stored.loading) return { waitingFor: { label: "Uploading", done: sent } };
+  if (stored.loading) return { waitingFor: { label: "Uploading", done: sent / file.size } };
   if (read.loading) return { waitingFor: { label: "Reading the file" } };
   return { uploadId, error: (stored.error ?? read.error)?.message, ...read.value };
 }

@@ -2,7 +2,7 @@ import type { MultiPolygon, Polygon } from "geojson";
 import { LocateFixed, X } from "lucide-preact";
 import type { Building, Layer } from "../api/client";
 import { type Field, swatch } from "../config";
-import { count, moment, probability } from "../format";
+import { count, day, moment, probability } from "../format";
 import { Dot, Facts, IconButton } from "../shell/controls";
 import { update } from "../state/route";
 import { Outline } from "./Outline";
@@ -27,7 +27,7 @@ export function BuildingPanel({ building, layer, onLocate }: Props & { onLocate(
         {String(value)} <small>{origin}</small>
       </>
     ) : null;
-  const { columns } = layer;
+  const { columns, detection } = layer;
   return (
     <aside class="panel right" aria-label="Selected building">
       <header>
@@ -42,7 +42,10 @@ export function BuildingPanel({ building, layer, onLocate }: Props & { onLocate(
         />
         <Facts
           rows={[
-            ["Id", from(source_id, columns.id ? `from ${columns.id}` : "from the file")],
+            [
+              "Id",
+              !detection && from(source_id, columns.id ? `from ${columns.id}` : "from the file"),
+            ],
             ["Address", from(address, "recorded")],
             ["Floors", from(floors, "recorded")],
             ["Area", from(`${count(building.area_m2)} m²`, "measured")],
@@ -50,14 +53,37 @@ export function BuildingPanel({ building, layer, onLocate }: Props & { onLocate(
           ]}
         />
       </section>
+      {detection && <Detected confidence={building.detection_confidence ?? 0} {...detection} />}
       <Use building={building} layer={layer} />
       <Shape building={building} />
-      <section>
-        <h3>Attributes in {layer.file}</h3>
-        <Facts rows={attributes.map(({ name, value }) => [name, String(value)])} />
-        {attributes.length === 0 && <p class="muted">The file has none for this building.</p>}
-      </section>
+      {!detection && (
+        <section>
+          <h3>Attributes in {layer.file}</h3>
+          <Facts rows={attributes.map(({ name, value }) => [name, String(value)])} />
+          {attributes.length === 0 && <p class="muted">The file has none for this building.</p>}
+        </section>
+      )}
     </aside>
+  );
+}
+
+function Detected(props: { confidence: number; date: string | null; version: string }) {
+  const { confidence, date, version } = props;
+  return (
+    <section aria-label="Detection">
+      <h3>Outline</h3>
+      <p class="verdict">
+        Detected
+        <span class="badge predicted">Predicted</span>
+      </p>
+      <ul class="classes plain">
+        <Share label="Confidence that it is a building" colour="var(--accent)" share={confidence} />
+      </ul>
+      <p class="muted">
+        Model {version}
+        {date && `, in imagery of ${day(date)}`}
+      </p>
+    </section>
   );
 }
 
@@ -126,11 +152,17 @@ function Probabilities({ field, values }: { field: Field; values: [string, numbe
   return (
     <ul class="classes plain">
       {values.map(([value, share]) => (
-        <li key={value} style={{ "--colour": swatch(field, value).colour, "--share": share }}>
-          <span>{swatch(field, value).label}</span>
-          <data value={share}>{probability(share)}</data>
-        </li>
+        <Share key={value} {...swatch(field, value)} share={share} />
       ))}
     </ul>
+  );
+}
+
+function Share({ label, colour, share }: { label: string; colour: string; share: number }) {
+  return (
+    <li style={{ "--colour": colour, "--share": share }}>
+      <span>{label}</span>
+      <data value={share}>{probability(share)}</data>
+    </li>
   );
 }

@@ -5,6 +5,7 @@ import { counted } from "../format";
 import { Choice, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { ending } from "../state/jobs";
+import { minConfidence } from "../state/layers";
 import { area, classFilter, isFiltered, type Selection, selection } from "../state/route";
 import { useSummary } from "./Legend";
 
@@ -30,7 +31,12 @@ export function DownloadDialog({ layer, onClose }: { layer: Layer; onClose(): vo
   const [otherCrs, setOtherCrs] = useState("");
 
   async function start() {
-    const body = { ...scopes[scope]?.[1], format, crs: crs === OTHER ? otherCrs : crs };
+    const body = {
+      ...scopes[scope]?.[1],
+      min_confidence: minConfidence.value,
+      format,
+      crs: crs === OTHER ? otherCrs : crs,
+    };
     const job = await call(api.POST("/api/layers/{id}/export/", { ...byId(layer.id), body }));
     void ending(job).then(({ download }) => {
       if (download)
@@ -58,7 +64,16 @@ export function DownloadDialog({ layer, onClose }: { layer: Layer; onClose(): vo
             <Total layer={layer} query={query} />
           </label>
         ))}
+        {minConfidence.value !== undefined && (
+          <p class="muted">
+            Detections with a confidence of {Math.round(100 * minConfidence.value)}% or more, as the
+            slider is set.
+          </p>
+        )}
       </fieldset>
+      {layer.detection?.complete === false && (
+        <p class="caution">Detection has not finished, so buildings will be missing.</p>
+      )}
       <Choice
         label="Format"
         hint={FORMAT_NOTES[format]}

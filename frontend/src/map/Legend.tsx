@@ -5,6 +5,8 @@ import { config, FIELDS, type Field, swatch } from "../config";
 import { count, counted } from "../format";
 import { Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
+import { isActive, jobs } from "../state/jobs";
+import { minConfidence } from "../state/layers";
 import {
   area,
   chosen,
@@ -15,6 +17,7 @@ import {
   update,
 } from "../state/route";
 
+const SLIDING_PAUSE_MS = 60;
 const TITLES: Record<Field, string> = { use: "Use", shape: "Shape", confidence: "Confidence" };
 const NOTES: Record<Field, string> = {
   use: "The recorded use where there is one, and otherwise the predicted use.",
@@ -22,12 +25,14 @@ const NOTES: Record<Field, string> = {
   confidence: "How sure the model is of each building’s use.",
 };
 
-export function useSummary(layer: Layer, query: Selection) {
-  return useAnswer([layer.id, layer.revision, query], (signal) =>
-    call(
-      api.GET("/api/layers/{id}/summary/", { params: { path: { id: layer.id }, query }, signal }),
-    ),
-  );
+export function useSummary(layer: Layer, chosen: Selection) {
+  const query = { ...chosen, min_confidence: minConfidence.value };
+  return useAnswer([layer.id, layer.revision, query], async (signal) => {
+    // A slider passes many values, and the server would count the layer for each.
+    if (layer.detection) await new Promise((resume) => setTimeout(resume, SLIDING_PAUSE_MS));
+    const params = { path: { id: layer.id }, query };
+    return call(api.GET("/api/layers/{id}/summary/", { params, signal }));
+  });
 }
 
 export function Legend({ layer }: { layer: Layer }) {
@@ -51,12 +56,20 @@ export function Legend({ layer }: { layer: Layer }) {
         ))}
       </fieldset>
       <p class="total" role="status">
-        {narrowed && summary && `${count(summary.total)} of `}
-        {counted(layer.building_count, "building")}
+        {layer.detection ? (
+          summary && counted(summary.total, "building")
+        ) : (
+          <>
+            {narrowed && summary && `${count(summary.total)} of `}
+            {counted(layer.building_count, "building")}
+          </>
+        )}
         {area.value && ", in the drawn area"}
       </p>
       {layer.classification ? (
         <Classes field={field} counts={summary?.[field]} />
+      ) : layer.detection && Object.values(jobs.value).some(isActive) ? (
+        <p class="muted">Shapes and uses follow once all the buildings are found.</p>
       ) : (
         <p class="muted">
           This layer is not classified yet. If no job is under way,{" "}

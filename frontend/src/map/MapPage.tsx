@@ -1,17 +1,30 @@
 import type { Geometry } from "geojson";
-import L from "leaflet";
-import { Download, Lasso, Maximize, X } from "lucide-preact";
+import { Download, Lasso, X } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { api, byId, call, type Layer } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { DropZone } from "../data/DropZone";
-import { Button, Choice, IconButton, Problem } from "../shell/controls";
+import { DetectDialog } from "../imagery/DetectDialog";
+import { ImageryControls } from "../imagery/ImageryControls";
+import { ImageryView } from "../imagery/ImageryView";
+import { Button, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
-import { currentLayer, extracts, layers } from "../state/layers";
-import { area, buildingId, classFilter, colour, go, mapOf, update } from "../state/route";
+import {
+  allCollections,
+  currentImagery,
+  type Imagery,
+  imageries,
+  versus,
+} from "../state/collections";
+import { drawing } from "../state/drawing";
+import { currentLayer, extracts, layers, minConfidence } from "../state/layers";
+import { area, buildingId, classFilter, colour, layerId, NONE, update } from "../state/route";
 import { BuildingPanel } from "./BuildingPanel";
+import { boxAround, overlap } from "./bounds";
 import type { Canvas } from "./canvas";
+import { Detections } from "./Detections";
 import { DownloadDialog } from "./DownloadDialog";
+import { LayerControls } from "./LayerControls";
 import { Legend } from "./Legend";
 import { MapCanvas } from "./MapCanvas";
 import { Search } from "./Search";
@@ -19,20 +32,33 @@ import { useArea, usePicking, useView } from "./useMapControls";
 
 export function MapPage() {
   const layer = currentLayer.value;
-  if (layer) return <LayerMap layer={layer} />;
+  const imagery = currentImagery.value;
+  const lacksLayer = !layer && ![NONE, ""].includes(layerId.value);
+  if ((layer || imagery) && !lacksLayer) return <MapView layer={layer} imagery={imagery} />;
   return (
     <main class="page welcome">
-      {layers.value.length > 0 ? (
+      {lacksLayer ? (
         <>
           <h1>That layer is not here</h1>
           <p>
             It may have been deleted. <Link href="/data/">Find or restore it under Data.</Link>
           </p>
         </>
+      ) : layers.value.length > 0 || allCollections.value?.length ? (
+        <>
+          <h1>The imagery cannot be shown</h1>
+          <p>
+            It may still be being read, need an answer from you, or have been deleted.{" "}
+            <Link href="/data/">See how it stands under Data.</Link>
+          </p>
+        </>
       ) : (
         <>
           <h1>Start with your buildings</h1>
-          <p>Eaves gives each footprint its shape and its use, and puts them on a map.</p>
+          <p>
+            Eaves gives each footprint its shape and its use. With no footprints, it finds them in
+            your orthophotos.
+          </p>
           <DropZone />
         </>
       )}
@@ -40,24 +66,24 @@ export function MapPage() {
   );
 }
 
-function LayerMap({ layer }: { layer: Layer }) {
+function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
   const [canvas, setCanvas] = useState<Canvas>();
-  const [drawing, setDrawing] = useState(false);
-  const [downloading, setDownloading] = useState(false);
-  useView(canvas, layer);
-  useArea(canvas, drawing, () => setDrawing(false));
-  usePicking(canvas, !drawing);
+  const [open, setOpen] = useState<"download" | "detect">();
+  const close = () => setOpen(undefined);
+  useView(canvas);
+  useArea(canvas, () => setOpen("detect"));
+  usePicking(canvas, !drawing.value);
 
   const id = Number(buildingId.value);
-  const selected = useAnswer([id, layer.revision], async (signal) =>
+  const selected = useAnswer([id, layer?.revision], async (signal) =>
     id ? call(api.GET("/api/buildings/{id}/", { ...byId(id), signal })) : undefined,
   );
-  const building = id && selected.value?.layer === layer.id ? selected.value : undefined;
+  const building = id && selected.value?.layer === layer?.id ? selected.value : undefined;
   const outline = building?.geometry as Geometry | undefined;
 
   // A building found by search is brought into view. One that was clicked is there already.
   const sought = useRef(0);
-  const reveal = () => outline && canvas?.fit(boundsOf(outline), { maxZoom: 18 });
+  const reveal = () => outline && canvas?.fit(boxAround(outline), { maxZoom: 18 });
   useEffect(() => {
     if (building?.id !== sought.current) return;
     sought.current = 0;
@@ -70,33 +96,30 @@ function LayerMap({ layer }: { layer: Layer }) {
   }
 
   return (
-    <main class={`map-page ${drawing ? "drawing" : ""}`}>
+    <main class={`map-page ${drawing.value ? "drawing" : ""}`}>
       <aside class="panel left" aria-label="Layer and legend">
-        <section class="layer-choice">
-          <Choice
-            label="Layer"
-            value={String(layer.id)}
-            options={layers.value.map(({ id, name }) => ({ value: String(id), label: name }))}
-            onChange={(value) => go(mapOf(Number(value)))}
-          />
-          <IconButton
-            label="Zoom to the layer"
-            icon={Maximize}
-            onClick={() => canvas?.fit(layer.bounds)}
-          />
-        </section>
-        <Legend layer={layer} />
+        {layers.value.length > 0 && <LayerControls canvas={canvas} />}
+        {layer?.detection && <Detections detection={layer.detection} />}
+        {layer && <Legend layer={layer} />}
+        {imageries.value.length > 0 && (
+          <ImageryControls canvas={canvas} onDetect={() => setOpen("detect")} />
+        )}
+        {layers.value.length === 0 && (
+          <section>
+            <p class="muted">
+              There are no buildings yet. Detect them in this imagery, or{" "}
+              <Link href="/data/">load footprints under Data</Link>.
+            </p>
+          </section>
+        )}
         <section class="actions">
-          {area.value && !drawing ? (
-            <Button icon={X} onClick={() => update({ area: null })}>
-              Clear area
-            </Button>
-          ) : (
-            <Button icon={drawing ? X : Lasso} onClick={() => setDrawing(!drawing)}>
-              {drawing ? "Stop drawing" : "Draw area"}
-            </Button>
-          )}
-          <Button class="primary" icon={Download} onClick={() => setDownloading(true)}>
+          <AreaButton />
+          <Button
+            class="primary"
+            icon={Download}
+            disabled={!layer}
+            onClick={() => setOpen("download")}
+          >
             Download
           </Button>
         </section>
@@ -105,40 +128,75 @@ function LayerMap({ layer }: { layer: Layer }) {
       <div class="stage">
         <MapCanvas
           label="Map"
-          credits={layer.credits}
+          credits={creditsOf(layer, imagery)}
           onReady={setCanvas}
           scene={{
-            context: backgroundOf(layer),
-            buildings: { layer, colour: colour.value, filter: classFilter.value },
+            context: backgroundOf(layer, imagery)?.id ?? null,
+            buildings: layer && {
+              layer,
+              colour: colour.value,
+              filter: classFilter.value,
+              minConfidence: minConfidence.value,
+            },
+            overImagery: Boolean(imagery),
             highlight: outline,
           }}
         />
-        {drawing ? (
+        {canvas && <ImageryView canvas={canvas} />}
+        {drawing.value ? (
           <p class="hint card">
             Click each corner, then the first one again. By keyboard: arrows move, Space adds a
             corner and Enter ends.
           </p>
         ) : (
-          <Search key={layer.id} layer={layer} onPick={seek} />
+          layer && <Search key={layer.id} layer={layer} onPick={seek} />
         )}
         {selected.error && (
           <Problem>That building could not be shown. {selected.error.message}</Problem>
         )}
       </div>
 
-      {building && <BuildingPanel building={building} layer={layer} onLocate={reveal} />}
+      {layer && building && <BuildingPanel building={building} layer={layer} onLocate={reveal} />}
       {/* Keeps the panel's room, so that a link's view is centred as its sender saw it. */}
       {id > 0 && !building && selected.loading && <div class="panel right" />}
-      {downloading && <DownloadDialog layer={layer} onClose={() => setDownloading(false)} />}
+      {open === "download" && layer && <DownloadDialog layer={layer} onClose={close} />}
+      {open === "detect" && imagery && <DetectDialog imagery={imagery} onClose={close} />}
     </main>
   );
 }
 
-function backgroundOf(layer: Layer): number | null {
-  const extract = (id: number | null) => extracts.value.find((each) => each.id === id);
-  return (extract(layer.context) ?? extract(layer.id))?.id ?? null;
+function AreaButton() {
+  if (area.value && !drawing.value) {
+    return (
+      <Button icon={X} onClick={() => update({ area: null })}>
+        Clear area
+      </Button>
+    );
+  }
+  const toggle = () => {
+    drawing.value = drawing.value ? null : "selection";
+  };
+  return (
+    <Button icon={drawing.value ? X : Lasso} onClick={toggle}>
+      {drawing.value ? "Stop drawing" : "Draw area"}
+    </Button>
+  );
 }
 
-function boundsOf(outline: Geometry): number[] {
-  return L.geoJSON(outline).getBounds().toBBoxString().split(",").map(Number);
+function creditsOf(layer?: Layer, imagery?: Imagery): string {
+  const sources = [
+    layer?.credits,
+    backgroundOf(layer, imagery)?.credits,
+    imagery?.attribution,
+    versus.value !== NONE && versus.value?.attribution,
+  ];
+  return [...new Set(sources.flatMap((text) => (text ? text.split("; ") : [])))].join("; ");
+}
+
+/** The layer's context or, with no layer, an extract on the imagery's ground. */
+function backgroundOf(layer?: Layer, imagery?: Imagery): Layer | undefined {
+  if (!layer)
+    return extracts.value.find(({ bounds }) => imagery && overlap(bounds, imagery.bounds));
+  const extract = (id: number | null) => extracts.value.find((each) => each.id === id);
+  return extract(layer.context) ?? extract(layer.id);
 }

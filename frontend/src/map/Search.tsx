@@ -5,6 +5,7 @@ import { useAnswer } from "../api/useAnswer";
 import { swatch } from "../config";
 import { count } from "../format";
 import { Dot } from "../shell/controls";
+import { minConfidence } from "../state/layers";
 
 const SHOWN = 8;
 const TYPING_PAUSE_MS = 120;
@@ -16,10 +17,13 @@ export function Search({ layer, onPick }: { layer: Layer; onPick(building: numbe
   const search = text.trim();
 
   const find = (signal?: AbortSignal) => {
-    const params = { path: { id: layer.id }, query: { search, limit: SHOWN } };
+    const params = {
+      path: { id: layer.id },
+      query: { search, limit: SHOWN, min_confidence: minConfidence.value },
+    };
     return call(api.GET("/api/layers/{id}/buildings/", { params, signal }));
   };
-  const found = useAnswer([search, layer.revision], async (signal) => {
+  const found = useAnswer([search, layer.revision, minConfidence.value], async (signal) => {
     if (!search) return undefined;
     await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
     return find(signal);

@@ -4,15 +4,21 @@ import { maplibreGL } from "@maplibre/maplibre-gl-leaflet";
 import L from "leaflet";
 import type { Map as GlMap, VectorTileSource } from "maplibre-gl";
 import { config } from "../config";
+import { boundsFrom } from "./bounds";
 import { type Scene, styleOf } from "./style";
 
-const MAX_ZOOM = 21;
+export const MAX_ZOOM = 21;
 const MAX_FITTED_ZOOM = 19;
+// From the bottom up. They lie over Leaflet's background tiles, and under its shapes.
+const PANES = ["ground", "versus", "imagery", "drawing"];
+const FIRST_PANE_Z_INDEX = 300;
 
 export interface Canvas {
   map: L.Map;
   gl: GlMap;
   show(scene: Scene): void;
+  /** Returns a way to take them off again. */
+  addTiles(tiles: L.TileLayer): () => void;
   fit(bounds: number[], options?: L.FitBoundsOptions): void;
   credit(text: string): void;
   destroy(): void;
@@ -26,14 +32,30 @@ export function createCanvas(element: HTMLElement): Canvas {
   L.control.scale({ imperial: false, position: "bottomright" }).addTo(map);
   externalBackground()?.addTo(map);
 
-  map.createPane("drawing").style.zIndex = "300"; // Over the background, under Leaflet's shapes.
-  const options = { style: styleOf({ context: null }), pane: "drawing" };
-  const gl = maplibreGL(options).addTo(map).getMaplibreMap();
-  const ready = gl.once("style.load");
-  gl.getCanvas().removeAttribute("tabindex"); // Leaflet's container is the map, to the keyboard.
-  gl.getCanvas().ariaHidden = "true";
-  gl.on("dataloading", () => element.setAttribute("aria-busy", "true"));
-  gl.on("idle", () => element.setAttribute("aria-busy", "false"));
+  PANES.forEach((name, index) => {
+    map.createPane(name).style.zIndex = String(FIRST_PANE_Z_INDEX + index);
+  });
+
+  const loading = new Set<object>();
+  function mark(source: object, isLoading: boolean) {
+    if (isLoading) loading.add(source);
+    else loading.delete(source);
+    element.ariaBusy = String(loading.size > 0);
+  }
+
+  function addGl(pane: string) {
+    const options = { style: styleOf({ context: null }), pane };
+    const gl = maplibreGL(options).addTo(map).getMaplibreMap();
+    gl.getCanvas().removeAttribute("tabindex"); // Leaflet's container is the map, to the keyboard.
+    gl.getCanvas().ariaHidden = "true";
+    gl.on("dataloading", () => mark(gl, true));
+    gl.on("idle", () => mark(gl, false));
+    return { gl, ready: gl.once("style.load") };
+  }
+
+  const { gl, ready } = addGl("drawing");
+  // Imagery comes between the background and the buildings, which then need a WebGL layer each.
+  let ground: ReturnType<typeof addGl> | undefined;
 
   const resizing = new ResizeObserver(() => map.invalidateSize({ pan: false }));
   resizing.observe(element);
@@ -44,9 +66,11 @@ export function createCanvas(element: HTMLElement): Canvas {
     map,
     gl,
     async show(scene) {
-      await ready;
+      if (scene.overImagery && scene.context !== null) ground ??= addGl("ground");
+      await Promise.all([ready, ground?.ready]);
       if (!isAlive) return;
-      const style = styleOf(scene);
+      ground?.gl.setStyle(styleOf({ context: scene.overImagery ? scene.context : null }));
+      const style = styleOf(scene.overImagery ? { ...scene, context: null } : scene);
       // A source that is changed in place keeps its old tiles on show until the new ones come.
       const source = gl.getSource<VectorTileSource>("buildings");
       const wanted = style.sources.buildings;
@@ -55,10 +79,13 @@ export function createCanvas(element: HTMLElement): Canvas {
       }
       gl.setStyle(style);
     },
-    fit([west = 0, south = 0, east = 0, north = 0], options) {
-      const bounds = L.latLngBounds([south, west], [north, east]);
+    addTiles(tiles) {
+      tiles.on("loading load remove", ({ type }) => mark(tiles, type === "loading")).addTo(map);
+      return () => void tiles.remove();
+    },
+    fit(bounds, options) {
       map.invalidateSize({ pan: false }); // A panel may have opened a moment ago.
-      map.fitBounds(bounds, {
+      map.fitBounds(boundsFrom(bounds), {
         padding: [24, 24],
         maxZoom: MAX_FITTED_ZOOM,
         animate: false,

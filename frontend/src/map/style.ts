@@ -17,15 +17,20 @@ export const ACCENT = "#0b5d56";
 // A tile's grid doubles on screen from one zoom to the next, and its dots grow with it.
 const DOT_RADII = [10, 11, 12, 13, 14, 15].flatMap((zoom) => [zoom, 1.3, zoom + 0.99, 2.4]);
 
+/** Outlines that have no class yet, over imagery. Hardly any roof has this colour. */
+const FRESH = "#00c8e0";
+
 export interface Scene {
   /** The extract whose roads, water and land use are the background. */
   context: number | null;
-  buildings?: { layer: Layer; colour: Field; filter: Selection };
+  buildings?: { layer: Layer; colour: Field; filter: Selection; minConfidence?: number };
+  /** Whether imagery lies beneath. Buildings are then outlines, which leave the roofs in view. */
+  overImagery?: boolean;
   /** The selected building or, with no `buildings`, the outlines of a preview. */
   highlight?: Geometry;
 }
 
-export function styleOf({ context, buildings, highlight }: Scene): StyleSpecification {
+export function styleOf({ context, buildings, overImagery, highlight }: Scene): StyleSpecification {
   const drawsGround = context !== null && !config.background.url;
   const nothing: Geometry = { type: "GeometryCollection", geometries: [] };
   return {
@@ -37,7 +42,7 @@ export function styleOf({ context, buildings, highlight }: Scene): StyleSpecific
     },
     layers: [
       ...(drawsGround ? GROUND : []),
-      ...(buildings ? [...buildingLayers(buildings.colour), ...SELECTED] : PREVIEWED),
+      ...(buildings ? [...buildingLayers(buildings, overImagery), ...SELECTED] : PREVIEWED),
       ...(drawsGround ? [STREET_NAMES] : []),
     ],
   };
@@ -54,39 +59,67 @@ function query({ layer, filter }: NonNullable<Scene["buildings"]>): string {
   return `?${new URLSearchParams([["revision", String(layer.revision)], ...classes])}`;
 }
 
-function buildingLayers(field: Field): LayerSpecification[] {
+function buildingLayers(
+  { colour: field, minConfidence }: NonNullable<Scene["buildings"]>,
+  overImagery = false,
+): LayerSpecification[] {
   const pairs = config.legends[field].flatMap(({ value, colour }) => [value, colour]);
   const colour = [
     "match",
     ["get", field],
     ...pairs,
-    UNCLASSIFIED.colour,
+    overImagery ? FRESH : UNCLASSIFIED.colour,
   ] as unknown as ExpressionSpecification;
-  const outlines = { source: "buildings", "source-layer": "buildings" };
+  // The tiles hold every detection, so the slider needs nothing from the server.
+  const filter: ExpressionSpecification = [
+    ">=",
+    ["coalesce", ["get", "detection_confidence"], 1],
+    minConfidence ?? 0,
+  ];
+  const outlines = { source: "buildings", "source-layer": "buildings", filter };
+  const walls = (id: string, colour: ExpressionSpecification | string, ...widths: number[]) =>
+    ({
+      ...outlines,
+      id,
+      type: "line",
+      minzoom: 14,
+      paint: { "line-color": colour, "line-width": byZoom(...widths) },
+    }) satisfies LayerSpecification;
   return [
     {
       id: "dots",
       type: "circle",
       source: "buildings",
       "source-layer": "dots",
-      paint: {
-        "circle-color": colour,
-        "circle-radius": ["interpolate", ["linear"], ["zoom"], 5, 2.2, ...DOT_RADII],
-      },
+      filter,
+      paint: { "circle-color": colour, "circle-radius": byZoom(5, 2.2, ...DOT_RADII) },
     },
-    { ...outlines, id: "buildings", type: "fill", paint: { "fill-color": colour } },
     {
       ...outlines,
-      id: "walls",
-      type: "line",
-      minzoom: 14,
+      id: "buildings",
+      type: "fill",
+      // From afar an outline would close up, and there is no roof to see.
       paint: {
-        "line-color": "#ffffff",
-        "line-width": ["interpolate", ["linear"], ["zoom"], 14, 0.2, 18, 1.2],
+        "fill-color": colour,
+        "fill-opacity": overImagery ? byZoom(14, 0.9, 15.5, 0.08) : 1,
       },
     },
+    ...(overImagery
+      ? [
+          walls("casing", "#ffffffb3", 14, 0, 16, 2.4, 19, 5),
+          walls("outlines", colour, 14, 0.6, 16, 1.4, 19, 3),
+        ]
+      : [walls("walls", "#ffffff", 14, 0.2, 18, 1.2)]),
   ];
 }
+
+/** From pairs of a zoom and its value. */
+const byZoom = (...stops: number[]): ExpressionSpecification => [
+  "interpolate",
+  ["linear"],
+  ["zoom"],
+  ...stops,
+];
 
 function edge(id: string, colour: string, width: number): LayerSpecification {
   const paint = { "line-color": colour, "line-width": width };

@@ -2,23 +2,31 @@
 
 import type L from "leaflet";
 import { useEffect } from "preact/hooks";
-import type { Layer } from "../api/client";
-import { area, at, update } from "../state/route";
+import { currentImagery } from "../state/collections";
+import { drawing } from "../state/drawing";
+import { currentLayer } from "../state/layers";
+import { area, at, imageryId, NONE, update } from "../state/route";
 import { areaShape, drawArea } from "./area";
 import type { Canvas } from "./canvas";
 
 const REACH_PIXELS = 5;
 const ZOOM_STEP_FROM_DOTS = 2;
 
-export function useView(canvas: Canvas | undefined, layer: Layer): void {
+export function useView(canvas: Canvas | undefined): void {
+  const [layer, imagery] = [currentLayer.value, currentImagery.value];
+  const home = (imageryId.value ? imagery : layer) ?? layer ?? imagery;
   const wanted = at.value;
   useEffect(() => {
     if (!canvas || (wanted && wanted === viewOf(canvas.map))) return;
     const [zoom = Number.NaN, lat = Number.NaN, lng = Number.NaN] = wanted.split(",").map(Number);
     if (Number.isFinite(zoom + lat + lng)) canvas.map.setView([lat, lng], zoom, { animate: false });
-    else canvas.fit(layer.bounds);
-    update({ layer: layer.id, at: viewOf(canvas.map) });
-  }, [canvas, layer.id, wanted]);
+    else if (home) canvas.fit(home.bounds);
+    update({
+      layer: layer?.id ?? NONE,
+      ...(imagery && { imagery: imagery.id }),
+      at: viewOf(canvas.map),
+    });
+  }, [canvas, layer?.id, wanted]);
 
   useEffect(() => {
     if (!canvas) return;
@@ -33,19 +41,27 @@ function viewOf(map: L.Map): string {
   return [map.getZoom(), lat.toFixed(6), lng.toFixed(6)].join();
 }
 
-export function useArea(canvas: Canvas | undefined, drawing: boolean, onDrawn: () => void): void {
+export function useArea(canvas: Canvas | undefined, onDrawnToDetect: () => void): void {
   const wkt = area.value;
+  const purpose = drawing.value;
   useEffect(() => {
-    if (!canvas || !(drawing || wkt)) return;
-    if (drawing) {
+    if (!canvas || !(purpose || wkt)) return;
+    if (purpose) {
       return drawArea(canvas.map, (drawn) => {
         if (drawn) update({ area: drawn });
-        onDrawn();
+        drawing.value = null;
+        if (drawn && purpose === "detection") onDrawnToDetect();
       });
     }
     const shape = areaShape(wkt).addTo(canvas.map);
     return () => shape.remove();
-  }, [canvas, drawing, wkt]);
+  }, [canvas, purpose, wkt]);
+  useEffect(
+    () => () => {
+      drawing.value = null;
+    },
+    [],
+  );
 }
 
 /** A click, or Enter for the middle of the map, selects a building. On dots it zooms in. */

@@ -6,13 +6,17 @@ import {
   CircleCheck,
   Clock,
   LoaderCircle,
+  Upload,
 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, byId, call, type Job } from "../api/client";
 import { moment } from "../format";
 import { isActive, justEnded, listedJobs, track } from "../state/jobs";
 import { attempt } from "../state/notices";
+import { page } from "../state/route";
+import { progressOf, transfers } from "../state/transfers";
 import { Button, Progress } from "./controls";
+import { Link } from "./Link";
 
 const ICONS = {
   queued: Clock,
@@ -26,7 +30,9 @@ const ICONS = {
 export function JobTray() {
   const [open, setOpen] = useState(false);
   const jobs = listedJobs.value;
-  if (jobs.length === 0) return null;
+  // The Data page has a card for each upload.
+  const uploads = page.value === "/data/" ? [] : transfers.value.filter(({ files }) => files);
+  if (jobs.length + uploads.length === 0) return null;
 
   const active = jobs.filter(isActive);
   const shown = jobs.filter((job) => open || isActive(job) || justEnded.value.includes(job.id));
@@ -38,6 +44,18 @@ export function JobTray() {
   return (
     <section class="tray card" aria-label="Jobs">
       <ul aria-live="polite">
+        {uploads.map((transfer) => (
+          <li key={transfer.key} class={`job ${transfer.error ? "failed" : ""}`}>
+            <Upload size={18} aria-hidden />
+            <div>
+              <strong>Upload {transfer.details.name}</strong>
+              {transfer.error ? <p>{transfer.error}</p> : <Progress {...progressOf(transfer)} />}
+            </div>
+            <Link class="button" href="/data/">
+              Show
+            </Link>
+          </li>
+        ))}
         {shown.map((job) => (
           <JobRow key={job.id} job={job} />
         ))}

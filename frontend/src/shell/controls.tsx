@@ -86,6 +86,7 @@ interface TextProps extends Omit<FieldProps, "children"> {
   value: string;
   placeholder?: string;
   required?: boolean;
+  type?: "text" | "date";
   onChange(value: string): void;
 }
 
@@ -94,6 +95,28 @@ export function Text({ label, hint, onChange, ...input }: TextProps) {
     <Field label={label} hint={hint}>
       <input type="text" {...input} onInput={(event) => onChange(event.currentTarget.value)} />
     </Field>
+  );
+}
+
+interface SliderProps {
+  label: string;
+  percent: number;
+  onChange(percent: string): void;
+}
+
+export function Slider({ label, percent, onChange }: SliderProps) {
+  return (
+    <label class="slider">
+      <span>{label}</span>
+      <data value={percent}>{percent}%</data>
+      <input
+        type="range"
+        aria-label={label}
+        aria-valuetext={`${percent}%`}
+        value={percent}
+        onInput={(event) => onChange(event.currentTarget.value)}
+      />
+    </label>
   );
 }
 
@@ -106,14 +129,23 @@ export function Problem({ children }: { children: ComponentChildren }) {
   ) : null;
 }
 
-export function Progress({ label, done }: { label: string; done?: number }) {
+export function Progress({
+  label,
+  done,
+  still,
+}: {
+  label: string;
+  done?: number;
+  still?: boolean;
+}) {
+  const isKnown = done || still;
   return (
     <div class="progress">
       {label}
       <progress
-        key={done ? "known" : "unknown"}
+        key={isKnown ? "known" : "unknown"}
         aria-label={label}
-        {...(done && { value: done })}
+        {...(isKnown && { value: done })}
       />
     </div>
   );

@@ -2,13 +2,15 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import { api, call, type Job } from "../api/client";
-import { loadLayers } from "./layers";
+import { loadCollections } from "./collections";
+import { layers, loadLayers } from "./layers";
 
 const RECENT = 30;
 const RECONNECT_MS = 3000;
 const POLL_MS = 4000;
 const LINGER_MS = 6000;
-const CHANGE_LAYERS = ["import_layer", "classify_layer"];
+const RELOAD_MS = 1000;
+const CHANGE_NOTHING = ["preview_file", "export_layer"];
 
 export const jobs = signal<Record<number, Job>>({});
 export const isActive = (job: Job) => job.state === "queued" || job.state === "running";
@@ -28,12 +30,36 @@ export function track(job: Job): Job {
   if (before && before.updated > job.updated) return before; // An answer that a push overtook.
   jobs.value = { ...jobs.peek(), [job.id]: job };
   if (before && isActive(before) && !isActive(job)) noteEnd(job);
+  if (changesData(job, before)) reloadSoon();
   return job;
 }
 
-function noteEnd({ id, kind, state }: Job): void {
+/** Most jobs change layers or collections as they start or end. A detection does so all along. */
+function changesData(job: Job, before?: Job): boolean {
+  if (CHANGE_NOTHING.includes(job.kind)) return false;
+  if (before ? before.state !== job.state : isActive(job)) return true;
+  return isActive(job) && layers.peek().some(({ detection }) => detection?.job === job.id);
+}
+
+let reloading = false;
+let outdated = false;
+
+/** At once, and then no more often than a map can follow. */
+async function reloadSoon(): Promise<void> {
+  outdated = true;
+  if (reloading) return;
+  reloading = true;
+  while (outdated) {
+    outdated = false;
+    await Promise.allSettled([loadLayers(), loadCollections()]);
+    await new Promise((resume) => setTimeout(resume, RELOAD_MS));
+  }
+  reloading = false;
+}
+
+function noteEnd({ id, state }: Job): void {
   justEnded.value = [...justEnded.peek(), id];
-  if (state === "succeeded" && CHANGE_LAYERS.includes(kind)) quietly(loadLayers(), refresh());
+  if (state === "succeeded") quietly(refresh()); // It may have started a sequel.
   if (state === "failed") return;
   setTimeout(() => {
     justEnded.value = justEnded.peek().filter((other) => other !== id);
@@ -63,7 +89,7 @@ export function followJobs(): void {
 
 function connect(): void {
   const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/jobs/`);
-  socket.onopen = () => quietly(refresh(), loadLayers());
+  socket.onopen = () => quietly(refresh(), loadLayers(), loadCollections());
   socket.onmessage = (event) => track(JSON.parse(event.data));
   socket.onclose = () => setTimeout(connect, RECONNECT_MS);
 }

@@ -1,6 +1,6 @@
 import { computed, signal } from "@preact/signals";
 import { api, byId, call, type Layer, type Schemas } from "../api/client";
-import { layerId } from "./route";
+import { layerId, minPercent } from "./route";
 
 /** Every layer, newest first, or null until they have loaded. */
 export const allLayers = signal<Layer[] | null>(null);
@@ -12,6 +12,13 @@ export const currentLayer = computed(() =>
     ? layers.value.find((layer) => String(layer.id) === layerId.value)
     : layers.value[0],
 );
+
+/** The slider's value, from 0 to 1, if the layer is one of detections. */
+export const minConfidence = computed(() => {
+  const detection = currentLayer.value?.detection;
+  if (!detection) return undefined;
+  return minPercent.value === undefined ? detection.min_confidence : minPercent.value / 100;
+});
 
 let latestRequest = 0;
 

@@ -1,12 +1,27 @@
-/** The address bar holds the page, layer, view, filter and selection, so a link can be shared. */
+/** The address bar holds the page and all that the map shows, so a link can be shared. */
 
 import { computed, effect, signal } from "@preact/signals";
 import type { Schemas } from "../api/client";
 import { config, FIELDS, type Field } from "../config";
 
-type Parameter = Field | "layer" | "colour" | "building" | "area" | "at";
+type Parameter =
+  | Field
+  | "layer"
+  | "colour"
+  | "building"
+  | "area"
+  | "at"
+  | "min"
+  | "imagery"
+  | "opacity"
+  | "versus"
+  | "swipe";
 type Changes = Partial<Record<Parameter, string | number | null>>;
-export type Selection = Pick<Schemas["ExportRequest"], Field | "area">;
+export type Selection = Pick<Schemas["ExportRequest"], Field | "area" | "min_confidence">;
+
+/** As the layer or the imagery: show none. As what the imagery is swiped against: the bare map. */
+export const NONE = "none";
+const SLIDER_REST_MS = 200;
 
 const url = signal(new URL(location.href));
 addEventListener("popstate", () => {
@@ -14,6 +29,11 @@ addEventListener("popstate", () => {
 });
 
 const parameter = (name: Parameter) => computed(() => url.value.searchParams.get(name) ?? "");
+const percentage = <T>(name: Parameter, otherwise: T) =>
+  computed(() => {
+    const value = Number.parseFloat(url.value.searchParams.get(name) ?? "");
+    return value >= 0 && value <= 100 ? value : otherwise;
+  });
 const raw = {
   use: parameter("use"),
   shape: parameter("shape"),
@@ -25,6 +45,12 @@ export const layerId = parameter("layer");
 export const buildingId = parameter("building");
 export const area = parameter("area");
 export const at = parameter("at");
+export const imageryId = parameter("imagery");
+export const versusId = parameter("versus");
+export const opacity = percentage("opacity", 100);
+export const swipe = percentage("swipe", 50);
+/** The least confidence of the detections to show. If there is none, the layer has its own. */
+export const minPercent = percentage("min", undefined);
 export const colour = computed(
   () => FIELDS.find((field) => field === url.value.searchParams.get("colour")) ?? "use",
 );
@@ -43,12 +69,27 @@ export const isFiltered = computed(() => FIELDS.some((field) => chosen(field).le
 
 /** Change the present page's state, without a step for the Back button. */
 export function update(changes: Changes): void {
+  change(changes);
+  writeAddress();
+}
+
+let resting = 0;
+
+/** The same for a slider. The address follows once it rests: browsers ration changes to it. */
+export function slide(changes: Changes): void {
+  change(changes);
+  clearTimeout(resting);
+  resting = setTimeout(writeAddress, SLIDER_REST_MS);
+}
+
+const writeAddress = () => history.replaceState(null, "", url.peek());
+
+function change(changes: Changes): void {
   const next = new URL(url.value);
   for (const [name, value] of Object.entries(changes)) {
     if (value) next.searchParams.set(name, String(value));
     else next.searchParams.delete(name);
   }
-  history.replaceState(null, "", next);
   url.value = next;
 }
 

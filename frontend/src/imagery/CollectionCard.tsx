@@ -1,0 +1,129 @@
+import { Image, Map as MapIcon, Pencil, Plus, RefreshCw, ScanSearch, Trash2 } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { api, byId, type Collection, call } from "../api/client";
+import { bytes, counted, day, place, resolution, squareKm } from "../format";
+import { boundsFrom } from "../map/bounds";
+import { Button, Facts, Problem, Progress } from "../shell/controls";
+import { Link } from "../shell/Link";
+import { editCollection, type Imagery, isReady, mapOfImagery } from "../state/collections";
+import { jobs, track } from "../state/jobs";
+import { attempt } from "../state/notices";
+import { DeleteDialog, EditDialog } from "./collectionDialogs";
+import { DetectDialog } from "./DetectDialog";
+import { BandFields, bandNames, CrsField, rolesIn } from "./fields";
+import { Thumbnail } from "./Thumbnail";
+
+export function CollectionCard({ collection }: { collection: Collection }) {
+  const [open, setOpen] = useState<"detect" | "edit" | "delete">();
+  const close = () => setOpen(undefined);
+  const { id, name, date, folder, state, problem } = collection;
+  const imagery = isReady(collection) ? collection : undefined;
+  const readAgain = () =>
+    attempt(async () => track(await call(api.POST("/api/collections/{id}/read/", byId(id)))));
+
+  return (
+    <article class="card collection" aria-label={name}>
+      <div class="thumbnail">
+        {imagery ? <Thumbnail imagery={imagery} /> : <Image size={28} aria-hidden />}
+      </div>
+      <div class="layer">
+        <header>
+          <h3>{name}</h3>
+          {date ? (
+            <small>{day(date)}</small>
+          ) : (
+            imagery && (
+              <button type="button" class="link" onClick={() => setOpen("edit")}>
+                Add its date
+              </button>
+            )
+          )}
+          {imagery && (
+            <Link class="button" href={mapOfImagery(imagery)}>
+              <MapIcon size={16} aria-hidden />
+              Show on map
+            </Link>
+          )}
+        </header>
+        {imagery && <Findings imagery={imagery} />}
+        {state === "reading" && <Reading job={collection.job} />}
+        {problem && <Problem>{problem.message}</Problem>}
+        {problem?.option && <Question key={collection.job} collection={collection} {...problem} />}
+        <footer>
+          {imagery && (
+            <Button class="primary" icon={ScanSearch} onClick={() => setOpen("detect")}>
+              Detect buildings
+            </Button>
+          )}
+          {(problem ? !problem.option : imagery && folder) && (
+            <Button icon={RefreshCw} onClick={readAgain}>
+              Read again
+            </Button>
+          )}
+          <Button icon={Pencil} onClick={() => setOpen("edit")}>
+            Edit
+          </Button>
+          <Button icon={Trash2} onClick={() => setOpen("delete")}>
+            Delete
+          </Button>
+        </footer>
+      </div>
+      {open === "detect" && imagery && <DetectDialog imagery={imagery} onClose={close} />}
+      {open === "edit" && <EditDialog collection={collection} onClose={close} />}
+      {open === "delete" && <DeleteDialog collection={collection} onClose={close} />}
+    </article>
+  );
+}
+
+function Findings({ imagery }: { imagery: Imagery }) {
+  const { lng, lat } = boundsFrom(imagery.bounds).getCenter();
+  const sheets = `${counted(imagery.sheet_count, "sheet")}, ${bytes(imagery.bytes)}`;
+  return (
+    <Facts
+      rows={[
+        ["Resolution", `${resolution(imagery.metres_per_pixel ?? 0)} a pixel`],
+        ["Area", `${squareKm(imagery.square_km ?? 0)}, around ${place(lng, lat)}`],
+        ["Bands", bandNames(imagery.band_roles)],
+        ["Coordinates", imagery.crs_name],
+        ["Source", imagery.folder ? `${sheets}, in ${imagery.folder}` : sheets],
+        ["Attribution", imagery.attribution],
+      ]}
+    />
+  );
+}
+
+function Reading({ job: id }: { job: number }) {
+  const job = jobs.value[id];
+  return <Progress label={job?.message || "Waiting for a worker"} done={job?.progress} />;
+}
+
+/** Asks for what the files left unsaid, and reads them again. */
+function Question(props: { collection: Collection; option: string; choices: string[] }) {
+  const { collection, option, choices } = props;
+  const [crs, setCrs] = useState(collection.crs ?? "");
+  const [roles, setRoles] = useState(rolesIn(collection.bands || choices[0] || "rgb"));
+  const asksBands = option === "bands";
+  function submit(event: Event) {
+    event.preventDefault();
+    void attempt(() => editCollection(collection, asksBands ? { bands: roles.join() } : { crs }));
+  }
+  return (
+    <form class="stack" onSubmit={submit}>
+      {asksBands ? (
+        <BandFields value={roles} onChange={setRoles} />
+      ) : (
+        <CrsField hint="It applies to every sheet." required value={crs} onChange={setCrs} />
+      )}
+      <div class="buttons">
+        <Button type="submit" class="primary">
+          Read again
+        </Button>
+        {asksBands && (
+          <Button icon={Plus} onClick={() => setRoles([...roles, "none"])}>
+            Another band
+          </Button>
+        )}
+      </div>
+    </form>
+  );
+}

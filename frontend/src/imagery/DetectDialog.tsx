@@ -1,0 +1,134 @@
+import { Clock, Lasso } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { api, byId, call, type Schemas } from "../api/client";
+import { useAnswer } from "../api/useAnswer";
+import { duration, squareKm } from "../format";
+import { Button, Choice, Facts, Problem, Progress, Text } from "../shell/controls";
+import { Dialog } from "../shell/Dialog";
+import { type Imagery, mapOfImagery } from "../state/collections";
+import { drawing } from "../state/drawing";
+import { track } from "../state/jobs";
+import { layers, loadLayers } from "../state/layers";
+import { area, go, mapOf, page } from "../state/route";
+
+export function DetectDialog({ imagery, onClose }: { imagery: Imagery; onClose(): void }) {
+  const [inArea, setInArea] = useState(Boolean(area.value));
+  const [name, setName] = useState(() => unusedName(`Buildings in ${imagery.name}`));
+  const [detector, setDetector] = useState("");
+  const survey = { area: inArea ? area.value : "", detector };
+  const estimate = useAnswer(survey, (signal) =>
+    call(
+      api.POST("/api/collections/{id}/estimate/", { ...byId(imagery.id), body: survey, signal }),
+    ),
+  );
+
+  async function run() {
+    const body = { ...survey, name };
+    const job = await call(
+      api.POST("/api/collections/{id}/detect/", { ...byId(imagery.id), body }),
+    );
+    track(job);
+    await loadLayers();
+    go(mapOf(job.layer));
+  }
+  function draw() {
+    onClose();
+    if (page.value !== "/") go(mapOfImagery(imagery));
+    drawing.value = "detection";
+  }
+
+  return (
+    <Dialog
+      title={`Detect buildings in ${imagery.name}`}
+      onClose={onClose}
+      action={{ label: "Detect", run, disabled: estimate.loading || !estimate.value }}
+    >
+      <fieldset class="options">
+        <legend>Where</legend>
+        <label>
+          <input type="radio" name="where" checked={!inArea} onChange={() => setInArea(false)} />
+          The whole collection
+        </label>
+        <div>
+          <label>
+            <input
+              type="radio"
+              name="where"
+              checked={inArea}
+              disabled={!area.value}
+              onChange={() => setInArea(true)}
+            />
+            A drawn area
+          </label>
+          <Button icon={Lasso} onClick={draw}>
+            {area.value ? "Draw another" : "Draw it"}
+          </Button>
+        </div>
+      </fieldset>
+      <div aria-live="polite">
+        {estimate.error ? (
+          <Problem>{estimate.error.message}</Problem>
+        ) : (
+          <div class="estimate">
+            {estimate.loading || !estimate.value ? (
+              <Progress label="Timing a sample on the server" />
+            ) : (
+              <Estimate {...estimate.value} />
+            )}
+          </div>
+        )}
+      </div>
+      <Text label="Name of the new layer" required value={name} onChange={setName} />
+      <details>
+        <summary>Advanced</summary>
+        <DetectorChoice value={detector} onChange={setDetector} />
+      </details>
+    </Dialog>
+  );
+}
+
+function Estimate({ seconds, square_km }: Schemas["Estimate"]) {
+  return (
+    <>
+      <Clock size={20} aria-hidden />
+      <p>
+        <strong>
+          {squareKm(square_km)} will take {duration(seconds)}
+        </strong>
+        <small>Outlines appear as they are found. You may close the page meanwhile.</small>
+      </p>
+    </>
+  );
+}
+
+function DetectorChoice({ value, onChange }: { value: string; onChange(id: string): void }) {
+  const { value: detectors = [], error } = useAnswer(null, () => call(api.GET("/api/detectors/")));
+  const chosen = detectors.find(({ id }) => id === value) ?? detectors[0];
+  return (
+    <div class="stack">
+      <Choice
+        label="Detector"
+        value={chosen?.id ?? ""}
+        onChange={onChange}
+        options={detectors.map(({ id, shipped, card }) => ({
+          value: id,
+          label: `${shipped ? "Built in" : id.replace(/.*\//, "")} (${card.method})`,
+        }))}
+      />
+      <Facts
+        rows={[
+          ["Version", chosen?.card.version],
+          ["Trained on", chosen?.card.data],
+        ]}
+      />
+      <Problem>{error?.message}</Problem>
+    </div>
+  );
+}
+
+function unusedName(wanted: string): string {
+  const taken = new Set(layers.value.map(({ name }) => name));
+  let name = wanted;
+  for (let number = 2; taken.has(name); number++) name = `${wanted} (${number})`;
+  return name;
+}

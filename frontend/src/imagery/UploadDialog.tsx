@@ -1,0 +1,82 @@
+import { useState } from "preact/hooks";
+import { type Delivery, isClosedFormat, isImage, isZip, offerFootprints } from "../data/files";
+import { bytes, counted } from "../format";
+import { Facts, Problem } from "../shell/controls";
+import { Dialog } from "../shell/Dialog";
+import { attempt } from "../state/notices";
+import { go, page } from "../state/route";
+import { begin, type Details } from "../state/transfers";
+import { DetailFields } from "./fields";
+import { suggestedDate, suggestedName } from "./suggestions";
+
+export function UploadDialog({ delivery, onClose }: { delivery: Delivery; onClose(): void }) {
+  const { imagery, footprints } = delivery;
+  const files = imagery.map(({ file }) => file);
+  const sheets = imagery.filter(({ path }) => isImage(path) || isZip(path));
+  const [details, setDetails] = useState<Details>(() => ({
+    name: suggestedName(sheets),
+    date: suggestedDate(sheets) || null,
+  }));
+  const obstacle = obstacleAmong(files.map(({ name }) => name));
+
+  async function run() {
+    begin(files, details);
+    if (page.value !== "/data/") go("/data/");
+  }
+  function importFootprints() {
+    onClose();
+    void attempt(() => offerFootprints(footprints));
+  }
+
+  return (
+    <Dialog
+      title="Add imagery"
+      onClose={onClose}
+      action={{ label: "Upload", run, disabled: Boolean(obstacle) }}
+    >
+      <Facts
+        rows={[
+          ["Files", files.length === 1 ? files[0]?.name : contents(files)],
+          ["Size", bytes(files.reduce((sum, { size }) => sum + size, 0))],
+        ]}
+      />
+      <Problem>{obstacle}</Problem>
+      <DetailFields
+        value={details}
+        onChange={setDetails}
+        dateHint="If it is left empty, Eaves looks for one in the files."
+      />
+      {footprints.length > 0 && (
+        <p class="muted">
+          There may be footprints among these files too. They are left out, unless you{" "}
+          <button type="button" class="link" onClick={importFootprints}>
+            import the footprints instead
+          </button>
+          .
+        </p>
+      )}
+    </Dialog>
+  );
+}
+
+function contents(files: File[]): string {
+  const [sheets = 0, zips = 0] = [isImage, isZip].map(
+    (test) => files.filter(({ name }) => test(name)).length,
+  );
+  const kinds = { sheet: sheets, "zip file": zips, "sidecar file": files.length - sheets - zips };
+  return Object.entries(kinds)
+    .flatMap(([noun, number]) => (number ? counted(number, noun) : []))
+    .join(", ");
+}
+
+/** What the server would refuse, said before hours of uploading. */
+function obstacleAmong(names: string[]): string | undefined {
+  const closed = names.find(isClosedFormat);
+  if (closed)
+    return `${closed} is in a closed format. Convert it to GeoTIFF first: in QGIS, Raster > Conversion > Translate.`;
+  const twin = names.sort().find((name, index) => name === names[index + 1]);
+  return (
+    twin &&
+    `Two of the files are called ${twin}. If they are of different flights, add one folder at a time. Otherwise rename one.`
+  );
+}
