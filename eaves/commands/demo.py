@@ -1,18 +1,41 @@
-"""Start Eaves as `up` does, with central Helsinki loaded and classified."""
+"""Start Eaves as `up` does, with central Helsinki loaded and classified.
 
-from argparse import Namespace
+With --download, it also fetches 16 public drone tiles of Banepa, in Nepal (1 MB), and detects
+their buildings. They come from GitHub, or from the copy at EAVES_DEMO_URL, and are kept.
+"""
+
+import os
+from argparse import ArgumentParser, Namespace
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 
 from core.errors import EavesError
+from eaves import demo_tiles
 from eaves.commands import up
-from eaves.commands.up import add_arguments as add_arguments
-from eaves.terminal import show_progress
+from eaves.demo_download import fetch
+from eaves.paths import private_folder
+from eaves.terminal import say, show_progress
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    up.add_arguments(parser)
+    parser.add_argument(
+        "--download", action="store_true", help="also fetch imagery, and detect its buildings"
+    )
 
 
 def run(args: Namespace) -> None:
     extract = helsinki_extract()
-    up.run(args, prepare=lambda: _load_once(extract))
+
+    def prepare() -> None:
+        _load_once(extract)
+        if args.download:
+            try:
+                _detect_once()
+            except EavesError as error:
+                say(f"{error} The demo goes on without detected buildings.")
+
+    up.run(args, prepare)
 
 
 def helsinki_extract() -> Path:
@@ -35,3 +58,20 @@ def _load_once(extract: Path) -> None:
         run_here(start_import(Upload.of(extract, owner), owner), show_progress)
     elif not (layer.classification or layer.deleted):  # The first start was interrupted.
         run_here(start_classification(layer, owner), show_progress)
+
+
+def _detect_once() -> None:
+    from core.accounts import first_administrator
+    from imagery.loading import detect_in, load_imagery
+    from imagery.models import Collection
+
+    owner, sums = first_administrator(), demo_tiles.SHA256_SUMS
+    collection = Collection.objects.filter(sources__upload__name__in=sums).first()
+    if collection is None:
+        url = os.environ.get("EAVES_DEMO_URL") or demo_tiles.PUBLIC_URL
+        files = fetch(url, sums, private_folder("demo"))
+        collection = load_imagery(
+            files, owner, show_progress, name=demo_tiles.NAME, attribution=demo_tiles.CREDIT
+        )
+    if not any(each.complete or each.layer.deleted for each in collection.detections.all()):
+        detect_in(collection, owner, show_progress)
