@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from core.jobs import child
@@ -10,12 +12,12 @@ from tests import town
 def finish(api):
     """Do every waiting job in this process, and give the one that a response started."""
 
-    def finish(response):
-        assert response.status_code == 202, response.data
+    def finish(response=None):
+        assert response is None or response.status_code == 202, response.data
         while job := Job.objects.filter(state="queued").last():
             Job.objects.filter(pk=job.pk).update(state="running")
             child.execute(job, silent)
-        return api.get(f"/api/jobs/{response.data['id']}/").data
+        return response and api.get(f"/api/jobs/{response.data['id']}/").data
 
     return finish
 
@@ -39,6 +41,16 @@ def load(api, upload, finish):
         return f"/api/layers/{job['result']['layer']}/"
 
     return load
+
+
+@pytest.fixture
+def download(api, finish):
+    def download(layer, **order):
+        job = finish(api.post(f"{layer}export/", order))
+        assert job["download"], job
+        return Path(Job.objects.get(pk=job["id"]).output.path)
+
+    return download
 
 
 @pytest.fixture

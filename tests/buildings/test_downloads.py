@@ -1,22 +1,10 @@
 import json
-from pathlib import Path
 
 import pytest
 import shapely
 
 from buildings.formats.write import FORMATS
-from core.models import Job
 from tests import town
-
-
-@pytest.fixture
-def download(api, finish):
-    def download(layer, **order):
-        job = finish(api.post(f"{layer}export/", order))
-        assert job["download"], job
-        return Path(Job.objects.get(pk=job["id"]).output.path)
-
-    return download
 
 
 def test_the_source_comes_back_unchanged_beside_our_columns(register, download):

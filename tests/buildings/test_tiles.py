@@ -12,9 +12,9 @@ from buildings.models import Building
 LONGITUDE, LATITUDE = 24.945, 60.171
 
 
-def address(z):
-    x = (LONGITUDE / 360 + 0.5) * 2**z
-    y = (0.5 - math.asinh(math.tan(math.radians(LATITUDE))) / 2 / math.pi) * 2**z
+def address(z, longitude=LONGITUDE, latitude=LATITUDE):
+    x = (longitude / 360 + 0.5) * 2**z
+    y = (0.5 - math.asinh(math.tan(math.radians(latitude))) / 2 / math.pi) * 2**z
     return z, int(x), int(y)
 
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from django.contrib.auth.models import Group
 
 from core.errors import ChoiceError, EavesError
+from core.jobs.queue import Split, chunk_results
+from core.models import Job
 
 
 def work(job, progress, then="succeed", until=""):
@@ -25,3 +27,28 @@ def work(job, progress, then="succeed", until=""):
     if then == "crash":
         os.kill(os.getpid(), signal.SIGKILL)
     return {"answer": 42 if then == "succeed" else 1 / 0}
+
+
+def count_to(job, progress, last, to_queue=Job.CPU, **_):
+    return Split(count, [{"number": n} for n in range(1, last + 1)], add_up, to_queue)
+
+
+def count(job, progress, number, trouble_at=0, trouble="", marks="", seconds=0, **_):
+    """Gets into trouble at one number, as often as there are files in the folder `marks`."""
+    Group.objects.create(name=f"job {job.pk} counted {number}")
+    time.sleep(seconds)
+    if number == trouble_at and (mark := next(Path(marks).iterdir(), None)):
+        mark.unlink()
+        if trouble == "hang":
+            time.sleep(600)
+        if trouble == "crash":
+            os.kill(os.getpid(), signal.SIGKILL)
+        raise EavesError(f"{number} is unlucky.")
+    progress(1, f"Counted {number}")
+    return {"number": number, "process": os.getpid()}
+
+
+def add_up(job, progress, **_):
+    results = list(chunk_results(job))
+    progress(1, "Added up")
+    return {key: [result[key] for result in results] for key in ("number", "process")}
