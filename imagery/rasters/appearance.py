@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Integers
-from imagery.rasters.bands import fit_chosen, infer_roles
+from imagery.rasters.bands import LIGHT, fit_chosen, infer_roles
 from imagery.rasters.decoding import decode, fill_values, is_filled
 from imagery.rasters.grid import Box, overlap, shifted
 from imagery.rasters.lattice import Lattice, find_lattices
 from imagery.rasters.sheet import Sheet
-from imagery.rasters.stretch import fit_stretch
+from imagery.rasters.stretch import UNIT, fit_stretch
 
 CELL_PIXELS = 128
 # 8-bit imagery needs a look. Deeper imagery needs percentiles.
@@ -28,27 +28,36 @@ def with_appearance(sheets: Sequence[Sheet], chosen: tuple[str, ...] | None) -> 
     kinds = defaultdict(list)
     for sheet in sheets:
         kinds[sheet.dtype, sheet.bands].append(sheet)
-    settled = {}
+    roles, pooled = {}, defaultdict(list)
     for (dtype, tagged), members in kinds.items():
         name = members[0].path.name
         # A band that is tagged as alpha may be anything, so nothing is hidden by it yet.
         unmasked = tuple("none" if role == "alpha" else role for role in tagged)
         sample = _sample([replace(sheet, bands=unmasked) for sheet in members])
-        if chosen and len(chosen) >= len(tagged):
-            roles = fit_chosen(name, chosen, tagged)
-        elif chosen:
-            roles = fit_chosen(name, chosen, infer_roles(name, _padded(chosen, tagged), sample))
-        else:
-            roles = infer_roles(name, tagged, sample)
-        shown = sample[:, roles.index("alpha")] > 0 if "alpha" in roles else True
+        final = roles[dtype, tagged] = (
+            fit_chosen(name, chosen, tagged, sample)
+            if chosen
+            else infer_roles(name, tagged, sample)
+        )
+        shown = sample[:, final.index("alpha")] > 0 if "alpha" in final else True
         for fill in fill_values(members[0]):
-            shown = shown & ~is_filled(sample, roles, fill)
-        settled[dtype, tagged] = {"bands": roles, "stretch": fit_stretch(sample[shown], roles)}
-    return [replace(sheet, **settled[sheet.dtype, sheet.bands]) for sheet in sheets]
+            shown = shown & ~is_filled(sample, final, fill)
+        # Sheets at the edge of a flight may have an alpha band, and must match those without.
+        light = _light(final)
+        pooled[dtype, light].append(sample[shown][:, [final.index(role) for role in light]])
+    curves = {key: fit_stretch(np.concatenate(parts), key[1]) for key, parts in pooled.items()}
+
+    def settled(sheet: Sheet) -> Sheet:
+        final = roles[sheet.dtype, sheet.bands]
+        by_role = curves[sheet.dtype, _light(final)]
+        stretch = tuple(by_role.get(role, UNIT) for role in final) if by_role else ()
+        return replace(sheet, bands=final, stretch=stretch)
+
+    return [settled(sheet) for sheet in sheets]
 
 
-def _padded(chosen: tuple[str, ...], tagged: tuple[str, ...]) -> tuple[str, ...]:
-    return chosen + tuple(role if role == "alpha" else "none" for role in tagged[len(chosen) :])
+def _light(roles: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(role for role in LIGHT if role in roles)
 
 
 def _sample(sheets: list[Sheet]) -> NDArray:

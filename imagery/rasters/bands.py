@@ -27,16 +27,15 @@ TAGGED_NAMES = {
     "nir": "nir", "nir1": "nir", "n": "nir", "ir": "nir", "infrared": "nir", "nearir": "nir",
     "nearir1": "nir", "nearinfrared": "nir", "pan": "pan", "panchromatic": "pan", "alpha": "alpha",
 }  # fmt: skip
-# Where a sheet lacks the band that is asked for, the next of these stands in.
-STAND_INS = {"red": ("pan",), "green": ("pan",), "blue": ("pan",), "pan": ("green",)}
 
 MIN_OPAQUE_SHARE = 0.8
 MIN_OPAQUE_VALUE = 128
-# In false colour, plants are far brighter in the first band than in the second, and unlike tiles
-# or soil they are no darker in the third. Nothing is green.
-MIN_PLANT_RATIO = 1.25
-MIN_FALSE_COLOUR_SHARE = 0.1
-MAX_GREEN_SHARE = 0.02
+# In false colour, plants are brighter in the first band than in the second, and unlike tiles or
+# soil they are no darker in the third. And infrared follows red far less than red follows green.
+MIN_PLANT_RATIO = 1.1
+MIN_PLANT_SHARE = 0.2
+MIN_INDEPENDENCE_RATIO = 6.0
+MIN_BLUE_SHADE_CORRELATION = 0.1
 
 
 def parse_bands(text: str) -> tuple[str, ...]:
@@ -57,12 +56,17 @@ def parse_bands(text: str) -> tuple[str, ...]:
     return roles
 
 
-def fit_chosen(name: str, chosen: tuple[str, ...], tagged: tuple[str, ...]) -> tuple[str, ...]:
+def fit_chosen(
+    name: str, chosen: tuple[str, ...], tagged: tuple[str, ...], sample: NDArray
+) -> tuple[str, ...]:
     """The user's roles for one kind of sheet, which may have or lack a last, transparent band."""
-    extra = tagged[len(chosen) :]
     if set(chosen[len(tagged) :]) - {"alpha", "none"}:
         raise _ask(f"{name} has {len(tagged)} bands, not {len(chosen)}.", len(tagged))
-    return chosen[: len(tagged)] + tuple(role if role == "alpha" else "none" for role in extra)
+    roles = list(chosen[: len(tagged)])
+    for band in range(len(roles), len(tagged)):
+        role = _extra_role(sample[:, band], sample[:, : len(chosen)], tagged[band])
+        roles.append("alpha" if role == tagged[band] == "alpha" else "none")
+    return tuple(roles)
 
 
 def tagged_roles(names: Sequence[tuple[str | None, str]]) -> tuple[str, ...]:
@@ -79,20 +83,23 @@ def tagged_roles(names: Sequence[tuple[str | None, str]]) -> tuple[str, ...]:
 def infer_roles(name: str, tagged: tuple[str, ...], sample: NDArray) -> tuple[str, ...]:
     """Complete and correct the tags from a sample of pixels, one a row."""
     count = len(tagged)
-    colours = 1 if count < 3 else 3
+    if count == 1:
+        return ("pan",)
+    colours = 1 if count == 2 else 3
     roles = list(tagged)
     if not any(tagged[:colours]) and count <= 4:
         roles[:colours] = ("pan",) if colours == 1 else RGB
     for band in range(colours, count):
-        if roles[band] == "alpha" or (count <= 4 and roles[band] == UNKNOWN):
-            role = _extra_role(sample[:, band], sample[:, :colours], roles[band])
-            roles[band] = "none" if role in roles[:band] else role
-    if count == 1:
-        return ("pan",)
-    if tuple(roles[:3]) == RGB and len(sample):
-        if "nir" not in roles and _is_false_colour(sample):
-            roles[:3] = "nir", "red", "green"
-        elif "nir" in roles and not any(tagged[:3]) and _starts_with_blue(sample):
+        if roles[band] == "alpha" or (count <= 5 and roles[band] == UNKNOWN):
+            roles[band] = UNKNOWN
+            role = _extra_role(sample[:, band], sample[:, :colours], tagged[band])
+            roles[band] = "none" if role in roles else role
+    if tuple(roles[:3]) == RGB and "nir" not in tagged:
+        # Aerial surveys deliver 8 bits with red first. Satellites, blue first and deeper.
+        like_satellite = roles[3:] == ["nir"] and sample.dtype != np.uint8 and not any(tagged[:3])
+        if _is_false_colour(sample):
+            roles = ["nir", "red", "green", *("blue" if r == "nir" else r for r in roles[3:])]
+        elif like_satellite and _starts_with_blue(sample):
             roles[:3] = reversed(RGB)
     if not _shows_picture(roles):
         raise _ask(f"{name} has {count} bands, and its tags do not say what they show.", count)
@@ -114,51 +121,53 @@ def _extra_role(values: NDArray, colours: NDArray, tagged: str) -> str:
 
 
 def _is_false_colour(sample: NDArray) -> bool:
-    first, second, third = sample[:, :3].astype(np.float32).T
-    coloured = max(np.count_nonzero((first != second) | (second != third)), 1)
-    plants = np.count_nonzero((first > MIN_PLANT_RATIO * second) & (third >= second))
-    green = np.count_nonzero((second > 1.05 * first) & (second > 1.05 * third))
-    return plants / coloured > MIN_FALSE_COLOUR_SHARE and green / coloured < MAX_GREEN_SHARE
+    first, second, third = _without_fill(sample[:, :3]).T
+    plants = int(np.count_nonzero((first > MIN_PLANT_RATIO * second) & (third >= second)))
+    return plants > MIN_PLANT_SHARE * len(first) and (
+        1 - _correlation(first, second) > MIN_INDEPENDENCE_RATIO * (1 - _correlation(second, third))
+    )
 
 
 def _starts_with_blue(sample: NDArray) -> bool:
     """Shade is lit by the sky, so blue gains on red as the scene gets darker."""
-    light = sample[(sample[:, :4] > 0).all(axis=1), :4].astype(np.float32)
-    if len(light) < 2:
-        return False
-    first, _, third, infrared = np.log(light).T
-    return bool(np.cov(first - third, infrared)[0, 1] < 0)
+    first, _, third, infrared = np.log(_without_fill(sample)).T
+    return _correlation(first - third, infrared) < -MIN_BLUE_SHADE_CORRELATION
+
+
+def _without_fill(sample: NDArray) -> NDArray:
+    lit = (sample.min(axis=1) > 0) & (sample.min(axis=1) < sample.max(initial=0))
+    return sample[lit].astype(np.float32)
+
+
+def _correlation(one: NDArray, other: NDArray) -> float:
+    """Pearson's; NaN, which passes no threshold, if either is constant."""
+    varied = len(one) and np.ptp(one) and np.ptp(other)
+    return float(np.corrcoef(one, other)[0, 1]) if varied else np.nan
 
 
 def _shows_picture(roles: Sequence[str]) -> bool:
     return "pan" in roles or {"red", "green"} <= set(roles)
 
 
-def sources(name: str, roles: tuple[str, ...], wanted: Sequence[str]) -> list[tuple[int, ...]]:
-    """For each wanted role, the band that gives it, or the two whose minimum does.
+def compose(
+    name: str, planes: Sequence[Pixels], roles: Sequence[str], wanted: Sequence[str]
+) -> Pixels:
+    """Stack the planes that have the wanted roles, or that can stand in for them."""
+    by_role = dict(zip(roles, planes, strict=True))
+    if "blue" not in by_role and {"red", "green"} <= by_role.keys():
+        by_role["blue"] = _estimated_blue(by_role["red"], by_role["green"])
+    stand_ins = (
+        dict.fromkeys(RGB, by_role["pan"]) if "pan" in by_role else {"pan": by_role["green"]}
+    )
+    by_role = stand_ins | by_role
+    if missing := [role for role in wanted if role not in by_role]:
+        raise _ask(f"{name} has no {missing[0]} band.", len(roles))
+    return np.atleast_3d(cv2.merge([by_role[role] for role in wanted]))
 
-    A missing blue is the lesser of red and green: grey stays grey, tiles red and plants green.
-    """
-    found: list[tuple[int, ...]] = []
-    for role in wanted:
-        if role == "blue" and role not in roles and {"red", "green"} <= set(roles):
-            found.append((roles.index("red"), roles.index("green")))
-        elif there := [r for r in (role, *STAND_INS.get(role, ())) if r in roles]:
-            found.append((roles.index(there[0]),))
-        else:
-            raise _ask(f"{name} has no {role} band.", len(roles))
-    return found
 
-
-def compose(pixels: Pixels, picks: list[tuple[int, ...]]) -> Pixels:
-    if picks == [(band,) for band in range(pixels.shape[2])]:
-        return pixels
-    planes = cv2.split(pixels)
-    chosen = [
-        cv2.min(planes[pick[0]], planes[pick[1]]) if len(pick) == 2 else planes[pick[0]]
-        for pick in picks
-    ]
-    return np.atleast_3d(cv2.merge(chosen))
+def _estimated_blue(red: Pixels, green: Pixels) -> NDArray:
+    """min(red, green) - |red - green| / 2: grey stays grey, tiles brown-red and plants green."""
+    return cv2.addWeighted(cv2.min(red, green), 1, cv2.absdiff(red, green), -0.5, 0)
 
 
 def _ask(problem: str, count: int) -> ChoiceError:

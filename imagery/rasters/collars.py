@@ -8,6 +8,7 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise, product
 
 import cv2
 import numpy as np
@@ -15,17 +16,19 @@ import shapely
 from numpy.typing import NDArray
 from rasterio.features import shapes
 
-from core.arrays import Geometries, Mask
+from core.arrays import Geometries, Integers, Mask
 from core.errors import EavesError
 from core.progress import Progress
 from imagery.rasters import placement
 from imagery.rasters.bands import LIGHT
 from imagery.rasters.decoding import decode, fill_values, is_filled
-from imagery.rasters.lattice import STRIP_PIXELS
 from imagery.rasters.sheet import Collar, Level, Sheet
 
 THUMBNAIL_PIXELS = 1024
-PROBED_ROWS = 16
+BLOCK_PIXELS = 2048
+# A large sheet is searched only if this much of its edge is blank in one piece.
+MIN_RUN_METRES = 5.0
+SIDE_PROBES = 16
 # In 8 bits, a pixel of a compressed collar is this near to black or white, and their mean this.
 NOISE, MEAN_NOISE = 10, 4.0
 MIN_PATCH_CELLS = 8
@@ -33,6 +36,8 @@ ZONE_MARGIN_CELLS = 2
 # A collar runs along the mosaic's edge for longer than a roof does, or for a good part of a side.
 MIN_CONTACT_METRES = 100.0
 MIN_CONTACT_SHARE = 0.25
+# Roofs are seldom pitch black, or of the value that is tagged as nodata.
+MIN_SUSPECT_CONTACT_METRES = 20.0
 # Or it is larger than any roof.
 MAX_ROOF_SQUARE_METRES = 100_000.0
 # Black that is tagged as nodata needs only to be larger than the pitch-black core of a shadow.
@@ -81,48 +86,50 @@ def _noise(sheet: Sheet) -> int:
 
 
 def _may_have_collar(sheet: Sheet) -> bool:
-    """Look along the edges only, as most sheets of a flight have none."""
+    """Look only along the edges of a large sheet, as most sheets of a flight have none."""
     level = _coarse_level(sheet)
     width, height = level.width, level.height
-    rows = np.linspace(0, height - 1, PROBED_ROWS).astype(int).tolist()
-    if width * height <= THUMBNAIL_PIXELS**2:
-        values, valid = decode(sheet, level, (0, 0, width, height))
-        if sheet.nodata is None:
-            rim = np.pad(
-                np.zeros(np.maximum((height - 2, width - 2), 0), bool), 1, constant_values=1
-            )
-            values, valid = values[rim[:height, :width]], valid[rim[:height, :width]]
-        probes = [(values, valid)]
-    else:
-        boxes = [(x, y, x + 1, y + 1) for y in rows[1:-1] for x in (0, width - 1)]
-        boxes = [(0, 0, width, 1), *boxes, (0, height - 1, width, height)]
-        probes = [decode(sheet, level, box) for box in boxes]
-    # The end of the file holds the last pixels of the finest level.
-    if level != sheet.levels[0] and not sheet.striped:
+    if level != sheet.levels[0] and not (sheet.striped and level.file == sheet.path.name):
+        # A file that is cut short loses the last pixels of its finest level.
         decode(sheet, sheet.levels[0], (sheet.width - 1, sheet.height - 1, *sheet.box[2:]))
-    return any(
-        not valid.all()
-        or is_filled(values, sheet.bands, fill, _noise(sheet)).sum() >= min(valid.size, 3)
-        for values, valid in probes
-        for fill in fill_values(sheet)
-    )
+    if width * height <= THUMBNAIL_PIXELS**2:
+        return True
+    run = min(math.ceil(MIN_RUN_METRES / sheet.metres_per_pixel / level.scale_y), width, height)
+    tops = np.linspace(0, height - run, SIDE_PROBES).astype(int).tolist()
+    sides = [(x, top, x + 1, top + run) for top in tops for x in (0, width - 1)]
+    for box in ((0, 0, width, 1), *sides, (0, height - 1, width, height)):
+        values, valid = decode(sheet, level, box)
+        blanks = [is_filled(values, sheet.bands, v, _noise(sheet)) for v in fill_values(sheet)]
+        if any(np.convolve(line.ravel(), np.ones(run)).max() == run for line in (~valid, *blanks)):
+            return True
+    return False
 
 
 def _thumbnail(sheet: Sheet) -> tuple[NDArray, Mask]:
     """Evenly spaced pixels, not averages. They include the edges, where a collar is thinnest."""
     level = _coarse_level(sheet)
     step = math.ceil(max(level.width, level.height) / THUMBNAIL_PIXELS)
+    if step == 1:
+        return decode(sheet, level, (0, 0, level.width, level.height))
     columns, rows = (
-        np.linspace(0, side - 1, math.ceil(side / step)).round().astype(int) for side in level[2:4]
+        np.linspace(0, side - 1, math.ceil(side / step)).round().astype(int)
+        for side in (level.width, level.height)
     )
-    parts = []
-    height = max(STRIP_PIXELS // level.width, 1)
-    for top in np.unique(rows // height * height).tolist():
-        wanted = rows[(rows >= top) & (rows < top + height)]
-        strip = decode(sheet, level, (0, int(wanted[0]), level.width, int(wanted[-1]) + 1))
-        parts.append([array[wanted - wanted[0]].take(columns, axis=1) for array in strip])
-    values, valid = map(np.concatenate, zip(*parts, strict=True))
+    values = np.empty((len(rows), len(columns), len(sheet.bands)), sheet.dtype)
+    valid = np.empty(values.shape[:2], bool)
+    width = level.width if sheet.striped else BLOCK_PIXELS
+    for down, across in product(_runs(rows, BLOCK_PIXELS**2 // width), _runs(columns, width)):
+        y, x = rows[down], columns[across]
+        block = decode(sheet, level, (int(x[0]), int(y[0]), int(x[-1]) + 1, int(y[-1]) + 1))
+        for whole, part in zip((values, valid), block, strict=True):
+            whole[down, across] = part[y - y[0]].take(x - x[0], axis=1)
     return values, valid
+
+
+def _runs(places: Integers, length: int) -> list[slice]:
+    """Split sorted places wherever they pass a multiple of `length`."""
+    starts = np.flatnonzero(np.diff(places // length, prepend=-1)).tolist()
+    return [slice(*ends) for ends in pairwise([*starts, len(places)])]
 
 
 def _patches(sheet: Sheet) -> Iterator[_Patch]:
@@ -144,15 +151,17 @@ def _patches(sheet: Sheet) -> Iterator[_Patch]:
         if noisy and near.any():
             # Dark water or bright sand may come near the fill value, but is not that flat.
             error = np.abs(values[near][:, light] - np.float32(fill)).mean(axis=1)
-            labels = cv2.connectedComponents(near.view(np.uint8), connectivity=4)[1][near]
+            labels = cv2.connectedComponents(near.view(np.uint8), connectivity=4)[1][near].astype(
+                int
+            )
             near[near] = (np.bincount(labels, error - MEAN_NOISE) <= 0)[labels]
         yield from traced(near | exact if noisy else exact, fill, noisy)
 
 
 def _at_edge(mask: Mask, anywhere: bool = False) -> Mask:
     """The parts of `mask` that touch the edge, or any parts, if they are more than specks."""
-    if not mask.any():
-        return mask
+    if not (mask.any() if anywhere else mask[[0, -1]].any() or mask[:, [0, -1]].any()):
+        return np.zeros_like(mask)
     _, labels, sizes, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8), connectivity=4)
     kept = np.full(len(sizes), anywhere)
     kept[labels[[0, -1]]] = kept[labels[:, [0, -1]]] = True
@@ -164,7 +173,7 @@ def _at_edge(mask: Mask, anywhere: bool = False) -> Mask:
 def _collars(sheets: Sequence[Sheet], patches: list[_Patch]) -> list[_Patch]:
     if all(patch.value is None for patch in patches):
         return []
-    crs = placement.utm_zone(sheets).srs
+    crs = placement.utm_zone(*placement.centre(sheets)).srs
     frames = placement.outlines(sheets, [shapely.box(*sheet.box) for sheet in sheets], crs)
     placed = shapely.make_valid(
         placement.outlines([p.sheet for p in patches], [p.shape for p in patches], crs)
@@ -172,18 +181,19 @@ def _collars(sheets: Sequence[Sheet], patches: list[_Patch]) -> list[_Patch]:
     slack = max(sheet.metres_per_pixel for sheet in sheets) / 2
     ground = shapely.union_all(shapely.buffer(frames, slack / 2, join_style="mitre"))
     west, south, east, north = ground.bounds
-    contact = min(MIN_CONTACT_METRES, MIN_CONTACT_SHARE * min(east - west, north - south))
+    side = min(east - west, north - south)
 
     is_collar = _shown_elsewhere(sheets, frames, patches, placed)
     for value in {patch.value for patch in patches} - {None}:
         members = np.flatnonzero([patch.value == value for patch in patches])
         grown = shapely.buffer(placed[members], slack, join_style="mitre")
         wholes = shapely.get_parts(shapely.union_all(grown))
-        tagged = value == 0 and any(patches[member].sheet.nodata == 0 for member in members)
-        large = shapely.area(wholes) > (
-            MAX_SHADOW_SQUARE_METRES if tagged else MAX_ROOF_SQUARE_METRES
-        )
-        along = shapely.length(shapely.intersection(wholes, ground.boundary)) >= contact
+        black, tagged = value == 0, any(patches[n].sheet.nodata == value for n in members)
+        area = MAX_SHADOW_SQUARE_METRES if black and tagged else MAX_ROOF_SQUARE_METRES
+        contact = MIN_SUSPECT_CONTACT_METRES if black or tagged else MIN_CONTACT_METRES
+        large = shapely.area(wholes) > area
+        shared = shapely.length(shapely.intersection(wholes, ground.boundary))
+        along = shared >= min(contact, MIN_CONTACT_SHARE * side)
         inside = shapely.STRtree(shapely.point_on_surface(placed[members]))
         is_collar[members[inside.query(wholes[large | along], "intersects")[1]]] = True
     return [p for p, keep in zip(patches, is_collar, strict=True) if keep and p.value is not None]
@@ -210,7 +220,7 @@ def _trim(sheet: Sheet, patches: list[_Patch]) -> Sheet:
 
     def generous(shape: shapely.Geometry) -> shapely.Geometry:
         grown = shape.simplify(cell).buffer((ZONE_MARGIN_CELLS + 1) * cell, join_style="bevel")
-        return shapely.set_precision(grown, 1)
+        return shapely.make_valid(shapely.transform(grown, np.round), method="structure")
 
     kinds = defaultdict(list)
     for patch in patches:
@@ -220,5 +230,5 @@ def _trim(sheet: Sheet, patches: list[_Patch]) -> Sheet:
     frame = shapely.box(*sheet.box)
     rest = frame.difference(shapely.union_all([patch.shape for patch in patches]))
     # Rounding leaves slivers between a patch and the frame.
-    picture = shapely.intersection(generous(rest.buffer(-cell / 10)), frame, grid_size=1)
+    picture = generous(rest.buffer(-cell / 10)).intersection(frame)
     return replace(sheet, collars=tuple(collars), picture=picture)

@@ -11,9 +11,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import rasterio
 from rasterio._err import CPLE_BaseError
-from rasterio.env import set_gdal_config
+from rasterio.env import get_gdal_config, set_gdal_config
 from rasterio.errors import NotGeoreferencedWarning, RasterioError
 from rasterio.io import DatasetReader
 
@@ -29,14 +30,16 @@ SIGNATURE_BYTES = 12
 GDAL_OPTIONS = {
     "GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR",
     "GDAL_PAM_ENABLED": "NO",
-    "GDAL_GEOREF_SOURCES": "INTERNAL",
     "GDAL_NUM_THREADS": "1",  # Callers bring their own threads.
     "GDAL_PNG_WHOLE_IMAGE_OPTIM": "NO",  # That short cut reads a truncated file without a word.
 }
 CACHE_BYTES = 64 * 1024**2
+# A striped sheet is read in whole rows. Those of one window are kept for the windows beside it.
+CACHED_ROWS = 5000
+MAX_CACHE_BYTES = 256 * 1024**2
 MAX_IDLE_DATASETS = 32
 
-type _Key = tuple[Path, int | None, int, int]
+type _Key = tuple[Path, int | None, bool, int, int]
 _idle: list[tuple[_Key, DatasetReader]] = []
 _lock = threading.Lock()
 
@@ -54,12 +57,17 @@ def driver_of(path: Path) -> str | None:
 
 
 @contextmanager
-def borrowed(path: Path, overview: int | None = None) -> Iterator[DatasetReader]:
-    """Lend an open dataset to this thread alone. A failure to read it becomes an EavesError."""
+def borrowed(
+    path: Path, overview: int | None = None, *, placed: bool = False
+) -> Iterator[DatasetReader]:
+    """Lend an open dataset to this thread alone. A failure to read it becomes an EavesError.
+
+    It has its CRS and transform only if `placed`: they are most of the cost of opening a file.
+    """
     try:
-        with rasterio.Env(**GDAL_OPTIONS):
+        with rasterio.Env(**GDAL_OPTIONS, GDAL_GEOREF_SOURCES="INTERNAL" if placed else "NONE"):
             status = path.stat()
-            key = (path, overview, status.st_mtime_ns, status.st_size)
+            key = (path, overview, placed, status.st_mtime_ns, status.st_size)
             dataset = _take(key) or _open(path, overview)
             yield dataset
             _keep(key, dataset)
@@ -96,12 +104,18 @@ def _open(path: Path, overview: int | None) -> DatasetReader:
             "Export it as a GeoTIFF, with QGIS or gdal_translate."
         )
     dataset = rasterio.open(path, driver=driver)
+    if not dataset.count or dataset.dtypes[0].startswith("complex"):
+        raise EavesError(f"{path.name} is not a photograph. Give an orthophoto.")
     # GDAL follows this tag, with any driver, as soon as it is asked for an overview or a mask.
     if dataset.get_tag_item("OVERVIEW_FILE", "OVERVIEWS") is not None:
         raise EavesError(
             f"{path.name} refers to another file for its overviews, which is not allowed. "
             "Export it as a plain GeoTIFF, with QGIS or gdal_translate."
         )
+    if dataset.block_shapes[0][1] == dataset.width:
+        row_bytes = dataset.width * dataset.count * np.dtype(dataset.dtypes[0]).itemsize
+        wanted = min(row_bytes * min(dataset.height, CACHED_ROWS), MAX_CACHE_BYTES)
+        set_gdal_config("GDAL_CACHEMAX", max(wanted, get_gdal_config("GDAL_CACHEMAX")))
     if overview is None:
         return dataset
     dataset.close()

@@ -11,6 +11,7 @@ from rasterio.io import DatasetReader
 from rasterio.windows import Window
 
 from core.arrays import Mask
+from core.errors import EavesError
 from imagery.rasters.bands import LIGHT, MIN_OPAQUE_VALUE
 from imagery.rasters.datasets import borrowed
 from imagery.rasters.grid import Box, shape_of
@@ -49,8 +50,9 @@ def decode(sheet: Sheet, level: Level, box: Box) -> tuple[NDArray, Mask]:
     """The stored values of `box`, which is in the level's pixels, and which of them are valid."""
     window = Window.from_slices((box[1], box[3]), (box[0], box[2]))
     with _turn(sheet), borrowed(sheet.path.with_name(level.file), level.overview) as dataset:
-        values = np.empty((*shape_of(box), dataset.count), dataset.dtypes[0])
-        dataset.read(window=window, out=values.transpose(2, 0, 1))
+        if dataset.shape != (level.height, level.width):
+            raise EavesError(f"{level.file} has changed since it was added. Add the imagery again.")
+        values = dataset.read(window=window).transpose(1, 2, 0)
     if sheet.palette:
         values, valid = _look_up(sheet, values[..., 0])
     else:
@@ -88,7 +90,7 @@ def _look_up(sheet: Sheet, indices: NDArray) -> tuple[NDArray, Mask]:
     table = np.zeros((np.iinfo(indices.dtype).max + 1, 4), np.uint8)
     table[list(colours)] = list(colours.values())
     opaque = table[:, 3] >= MIN_OPAQUE_VALUE
-    if sheet.nodata in colours:
+    if sheet.nodata is not None and sheet.nodata in colours:
         opaque[int(sheet.nodata)] = False
     return table[:, :3].take(indices, axis=0), opaque.take(indices)
 

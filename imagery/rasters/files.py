@@ -11,9 +11,8 @@ from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 from zipfile import ZipFile
 
-from buildings.formats.archives import ZIP_ERRORS
 from core.errors import EavesError, LimitError
-from core.progress import Progress
+from core.progress import Progress, between
 from imagery.rasters import limits
 
 logger = logging.getLogger(__name__)
@@ -25,11 +24,7 @@ WORLD_SUFFIXES = (
     ".wld",
 )  # fmt: skip
 SIDECAR_SUFFIXES = (*WORLD_SUFFIXES, ".prj", ".xml", ".ovr", ".msk")
-# What else a shell's `*` picks up beside imagery.
-NOTE_SUFFIXES = (
-    "", ".aux", ".rrd", ".tab", ".eww", ".sdw", ".txt", ".md", ".pdf", ".html", ".csv", ".json",
-    ".geojson", ".gpkg", ".shp", ".shx", ".dbf", ".cpg", ".qml", ".md5", ".db",
-)  # fmt: skip
+SOURCE_SUFFIXES = (*IMAGE_SUFFIXES, *CLOSED_FORMATS, ".zip")
 
 
 @dataclass(frozen=True)
@@ -65,21 +60,28 @@ def find_images(
 
 def _gather(paths: list[Path], unpack_to: Path | None, progress: Progress) -> set[Path]:
     found: set[Path] = set()
+    others = []
     for path in paths:
         if path.is_dir():
             found.update(_walk(path))
         elif not path.is_file():
             raise EavesError(f"There is no file or folder {path}.")
-        elif path.suffix.lower() not in SIDECAR_SUFFIXES + NOTE_SUFFIXES:
+        elif path.suffix.lower() in SOURCE_SUFFIXES:
             found.add(path)
+        elif path.suffix.lower() not in SIDECAR_SUFFIXES:
+            others.append(path)
+    # A shell's `*` also picks up notes and indexes. Without an image, each is taken for one.
+    for path in others if found else ():
+        logger.warning("%s is not an image, and was left out.", path.name)
+    found = found or set(others)
     archives = sorted(path for path in found if path.suffix.lower() == ".zip")
     found.difference_update(archives)
     # Zips that lie in a folder of sheets are their packing, or something else altogether.
     archives = [path for path in archives if path in paths or not found]
     for number, archive in enumerate(archives):
-        progress(number / len(archives), f"Unpacking {archive.name}")
+        step = between(progress, number / len(archives), (number + 1) / len(archives))
         unpack_to = unpack_to or _scratch_folder()
-        found.update(_unpack(archive, unpack_to.absolute() / str(number)))
+        found.update(_unpack(archive, unpack_to.absolute() / str(number), step))
     return found
 
 
@@ -113,7 +115,7 @@ def _walk(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=fail):
         folders[:] = [name for name in folders if not _is_hidden(name)]
         for name in names:
-            wanted = name.lower().endswith((*IMAGE_SUFFIXES, *CLOSED_FORMATS, ".zip"))
+            wanted = name.lower().endswith(SOURCE_SUFFIXES)
             if wanted and not _is_hidden(name):
                 yield Path(parent, name)
 
@@ -128,8 +130,11 @@ def _scratch_folder() -> Path:
     return Path(folder)
 
 
-def _unpack(path: Path, folder: Path) -> list[Path]:
+def _unpack(path: Path, folder: Path, progress: Progress) -> list[Path]:
     """Write the images and sidecars as plain files, in numbered folders of our own."""
+    # Not sooner: it loads the vector libraries, which take longer than all of this package.
+    from buildings.formats.archives import ZIP_ERRORS
+
     wanted = (*IMAGE_SUFFIXES, *CLOSED_FORMATS, *SIDECAR_SUFFIXES)
     try:
         with ZipFile(path) as archive:
@@ -145,7 +150,8 @@ def _unpack(path: Path, folder: Path) -> list[Path]:
             _check_size(path, [info.file_size for info in members.values()])
             numbers = {parent: n for n, parent in enumerate(sorted({m.parent for m in members}))}
             files = {name: folder / str(numbers[name.parent]) / name.name for name in members}
-            for name, file in files.items():
+            for number, (name, file) in enumerate(files.items()):
+                progress(number / len(files), f"Unpacking {path.name}")
                 file.parent.mkdir(parents=True, exist_ok=True)
                 with archive.open(members[name]) as packed, file.open("wb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)

@@ -43,7 +43,7 @@ class UnplacedError(EavesError):
 def read_header(image: ImageFile, crs: str | None) -> Sheet:
     """Describe a sheet, with the band roles that its tags claim. `crs` overrules its own."""
     path = image.path
-    with borrowed(path) as dataset:
+    with borrowed(path, placed=True) as dataset:
         _check_size(path, dataset)
         auxiliary = sidecars.read_auxiliary(image)
         transform = _transform(image, dataset, auxiliary)
@@ -80,8 +80,6 @@ def read_header(image: ImageFile, crs: str | None) -> Sheet:
 
 
 def _check_size(path: Path, dataset: DatasetReader) -> None:
-    if not dataset.count or dataset.dtypes[0].startswith("complex"):
-        raise EavesError(f"{path.name} is not a photograph. Give an orthophoto.")
     pixel_bytes = dataset.count * np.dtype(dataset.dtypes[0]).itemsize
     for count, limit, unit in (
         (dataset.width * dataset.height, limits.MAX_SHEET_PIXELS, "pixels"),
@@ -107,12 +105,12 @@ def _transform(image: ImageFile, dataset: DatasetReader, auxiliary: sidecars.Aux
 def _levels(image: ImageFile, dataset: DatasetReader) -> tuple[Level, ...]:
     width, height = dataset.width, dataset.height
     sizes = [(image.path.name, *size) for size in _sizes(image.path, dataset)]
-    if len(sizes) == 1 or dataset.driver == "JPEG":
-        if path := _tiff_sidecar(image, ".ovr"):
-            with borrowed(path) as reduced:
-                _check_size(path, reduced)
-                if reduced.dtypes == dataset.dtypes and reduced.width < width:
-                    sizes[1:] = [(path.name, *size) for size in _sizes(path, reduced)]
+    has_own = len(sizes) > 1 and dataset.driver != "JPEG"  # A JPEG's are slow to reach.
+    if not has_own and (path := _tiff_sidecar(image, ".ovr")):
+        with borrowed(path) as reduced:
+            _check_size(path, reduced)
+            if reduced.dtypes == dataset.dtypes and reduced.width < width:
+                sizes[1:] = [(path.name, *size) for size in _sizes(path, reduced)]
     levels = []
     for file, overview, columns, rows in sizes:
         scales = width / columns, height / rows

@@ -10,9 +10,10 @@ import cv2
 import numpy as np
 import shapely
 from affine import Affine
+from numpy.typing import NDArray
 
 from core.arrays import Integers, Mask
-from imagery.rasters.bands import compose, sources
+from imagery.rasters.bands import compose
 from imagery.rasters.decoding import decode
 from imagery.rasters.grid import Box, Pixels, overlap, shape_of, shifted, within
 from imagery.rasters.sheet import Sheet
@@ -151,7 +152,7 @@ def _read_sheet(sheet: Sheet, box: Box, step: int, bands: Sequence[str]) -> tupl
         min(math.ceil(bottom), level.height),
     )
     values, valid = decode(sheet, level, source)
-    pixels = compose(stretched(values, sheet.stretch), sources(sheet.path.name, sheet.bands, bands))
+    pixels = compose(sheet.path.name, stretched(values, sheet.stretch), sheet.bands, bands)
     if _times(source, step) == box and level.scale_x == level.scale_y == step:
         return pixels, valid
     # The overview's pixels straddle those of the lattice.
@@ -159,7 +160,7 @@ def _read_sheet(sheet: Sheet, box: Box, step: int, bands: Sequence[str]) -> tupl
     x, y = left - source[0] + (across - 1) / 2, top - source[1] + (down - 1) / 2
     size = (box[2] - box[0]) // step, (box[3] - box[1]) // step
 
-    def fitted(image: Pixels) -> Pixels:
+    def fitted(image: Pixels) -> NDArray:
         matrix = np.array([[across, 0, x], [0, down, y]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(image, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)

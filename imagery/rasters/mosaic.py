@@ -47,9 +47,14 @@ class Mosaic:
         return CRS(Counter(sheet.crs for sheet in self.sheets).most_common(1)[0][0])
 
     @cached_property
+    def centre(self) -> tuple[float, float]:
+        """Longitude and latitude."""
+        return placement.centre(self.sheets)
+
+    @cached_property
     def metric_crs(self) -> CRS:
         """The UTM zone of its centre."""
-        return placement.utm_zone(self.sheets)
+        return placement.utm_zone(*self.centre)
 
     @cached_property
     def bands(self) -> tuple[str, ...]:
@@ -68,11 +73,8 @@ class Mosaic:
 
     def footprint(self, crs: CRS) -> shapely.Geometry:
         """The ground that the sheets cover, less their collars."""
-        shapes = [
-            shapely.box(*sheet.box) if sheet.picture is None else sheet.picture
-            for sheet in self.sheets
-        ]
         if crs.srs not in self._footprints:
+            shapes = [shapely.box(*s.box) if s.picture is None else s.picture for s in self.sheets]
             grown = shapely.buffer(shapes, GAP_PIXELS * (len(shapes) > 1), join_style="mitre")
             placed = placement.outlines(self.sheets, grown, crs.srs)
             self._footprints[crs.srs] = shapely.union_all(shapely.make_valid(placed))

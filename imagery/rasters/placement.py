@@ -57,7 +57,8 @@ def _standard(text: str) -> str:
 
 def ground_resolution(name: str, crs: str, transform: Affine, width: int, height: int) -> float:
     """The side in metres of a square as large as the central pixel. Checks that it is credible."""
-    x, y = transform @ (width / 2 + np.array([0, 1, 0]), height / 2 + np.array([0, 0, 1]))
+    corners = [(width / 2 + right, height / 2 + down) for right, down in ((0, 0), (1, 0), (0, 1))]
+    x, y = np.array([transform @ corner for corner in corners]).T
     move = between(crs, WGS84.srs).transform
     longitude, latitude = move(x, y)
     # Projections wrap round, so impossible coordinates show only in failing to come back.
@@ -94,13 +95,17 @@ def outlines(sheets: Sequence[Sheet], shapes: Sequence[shapely.Geometry], crs: s
     return shapely.set_coordinates(placed, points)
 
 
-def utm_zone(sheets: Sequence[Sheet]) -> CRS:
-    """The zone of the middle of the sheets' extent."""
-    frames = outlines(sheets, [shapely.box(*sheet.box) for sheet in sheets], WGS84.srs)
-    west, south, east, north = shapely.total_bounds(frames)
-    longitude = (west + east) / 2 if east - west < 180 else 180
-    zone = int((longitude + 180) % 360 // 6) + 1
-    return CRS.from_epsg((32600 if south + north >= 0 else 32700) + zone)
+def centre(sheets: Sequence[Sheet]) -> tuple[float, float]:
+    """The longitude and latitude of the middle of the sheets' extent."""
+    corners = [shapely.MultiPoint([(0, 0), (sheet.width, sheet.height)]) for sheet in sheets]
+    points = shapely.get_coordinates(outlines(sheets, corners, WGS84.srs))
+    points[:, 0] = np.unwrap(points[:, 0], period=360)
+    longitude, latitude = ((points.min(axis=0) + points.max(axis=0)) / 2).tolist()
+    return (longitude + 180) % 360 - 180, latitude
+
+
+def utm_zone(longitude: float, latitude: float) -> CRS:
+    return CRS.from_epsg((32601 if latitude >= 0 else 32701) + int((longitude + 180) // 6))
 
 
 def _ask(problem: str) -> ChoiceError:

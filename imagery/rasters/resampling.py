@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats, Integers, Mask
 from imagery.rasters.grid import Box, Grid, Pixels, overlap
 from imagery.rasters.lattice import FULL, Lattice
 from imagery.rasters.placement import between
@@ -68,15 +69,17 @@ def resample(lattice: Lattice, grid: Grid, nodes: Floats, bands: Sequence[str]) 
     if not overlap(box, box):
         return None
     colours, weights = lattice.read(box, factor, bands)
-    for axis, offset in zip(places, origin - start - 0.5, strict=True):
-        axis += np.float32(offset)  # OpenCV counts from the centre of the first pixel.
+    # OpenCV counts from the centre of the first pixel.
+    x, y = (
+        axis + offset for axis, offset in zip(places, (origin - start - 0.5).tolist(), strict=True)
+    )
 
-    def warp(image: Pixels) -> Pixels:
+    def warp(image: Pixels) -> NDArray:
         if shrink.max() < MIN_SHRINK:
-            return cv2.remap(image, *places, cv2.INTER_CUBIC)
+            return cv2.remap(image, x, y, cv2.INTER_CUBIC)
         sigma_x, sigma_y = np.maximum(sigmas, 0.1).tolist()
         blurred = cv2.GaussianBlur(image, (0, 0), sigma_x, sigmaY=sigma_y)
-        return cv2.remap(blurred, *places, cv2.INTER_LINEAR)
+        return cv2.remap(blurred, x, y, cv2.INTER_LINEAR)
 
     where = slice(top, top + height), slice(left, left + width)
     solid = weights.min() == FULL
@@ -95,7 +98,7 @@ def _cells_over(nodes: Floats, box: Box) -> Box | None:
     return int(columns.min()), int(rows.min()), int(columns.max()) + 1, int(rows.max()) + 1
 
 
-def _interpolate(nodes: Floats, width: int, height: int) -> Floats:
+def _interpolate(nodes: Floats, width: int, height: int) -> NDArray:
     """The value at the centre of each pixel, from those at the nodes of the mesh."""
     dense = cv2.resize(nodes.astype(np.float32), None, fx=MESH_PIXELS, fy=MESH_PIXELS)
     half = MESH_PIXELS // 2
@@ -112,7 +115,7 @@ def flatten(layers: Iterable[Layer], grid: Grid, band_count: int) -> tuple[Pixel
                 return new_colours, np.ones(shape, bool)
             new_weights = np.full(new_colours.shape[:2], FULL, np.uint8)
         own_colours, own_weights = colours[where], weights[where]
-        edge = np.nonzero((own_weights > 0) & (own_weights < FULL) & (new_weights > 0))
+        edge = _where((own_weights > 0) & (own_weights < FULL) & (new_weights > 0))
         added = np.minimum(FULL - own_weights[edge], new_weights[edge])
         mixed = own_colours[edge] + new_colours[edge] * (added / new_weights[edge])[:, None]
         empty = (own_weights == 0).view(np.uint8)
@@ -128,7 +131,12 @@ def flatten(layers: Iterable[Layer], grid: Grid, band_count: int) -> tuple[Pixel
 def unweighted(colours: Pixels, weights: Pixels) -> tuple[Pixels, Mask]:
     """Divide colours by their valid share, in place. Invalid pixels become black."""
     valid = weights >= FULL // 2
-    edge = np.nonzero((weights > 0) & (weights != FULL))
+    edge = _where((weights > 0) & (weights != FULL))
     gain = valid[edge] * FULL / weights[edge]
     colours[edge] = np.minimum(colours[edge] * gain[:, None] + 0.5, 255)
     return np.atleast_3d(cv2.copyTo(colours, valid.view(np.uint8))), valid
+
+
+def _where(mask: Mask) -> tuple[Integers, Integers]:
+    """As np.nonzero, which takes ten times as long on a sparse picture."""
+    return np.divmod(np.flatnonzero(mask), mask.shape[1])

@@ -10,7 +10,7 @@ from affine import Affine
 
 from imagery.rasters.grid import Box
 
-WKT_DECIMALS = 1
+WKT_DECIMALS = 3
 
 
 class Level(NamedTuple):

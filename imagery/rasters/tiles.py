@@ -6,7 +6,9 @@ pyramid: call `build_part` for each of `pyramid_parts`, in any order and any pro
 """
 
 import math
+import os
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +16,7 @@ import cv2
 import numpy as np
 import shapely
 from affine import Affine
+from numpy.typing import NDArray
 from pyproj import CRS
 
 from core.arrays import Mask
@@ -39,6 +42,10 @@ QUALITY = 85
 type Address = tuple[int, int, int]
 """Zoom, x and y."""
 
+# A web server gives each request a new thread, in which PROJ takes longer to start than a tile
+# takes to draw. These threads last, and also bound the memory that many requests can claim.
+_renderers = ThreadPoolExecutor(os.cpu_count(), "tiles")
+
 
 class Tile(NamedTuple):
     content: bytes
@@ -55,10 +62,9 @@ def render_tile(mosaic: Mosaic, pyramid: Path, zoom: int, x: int, y: int) -> Til
     """None where there is no imagery, or where the pyramid has not got that far yet."""
     if zoom <= _base_zoom(mosaic):
         content = _stored(pyramid, (zoom, x, y))
-    elif mosaic.footprint(WEB_MERCATOR).intersects(shapely.box(*tile_grid(zoom, x, y).bounds)):
-        content = _encode(*mosaic.read(tile_grid(zoom, x, y)))
     else:
-        content = None
+        grid = tile_grid(zoom, x, y)
+        content = _renderers.submit(lambda: _encode(*mosaic.read(grid))).result()
     if not content:
         return None
     return Tile(content, "image/webp" if content.startswith(b"RIFF") else "image/jpeg")
@@ -115,8 +121,7 @@ def finish_pyramid(mosaic: Mosaic, pyramid: Path, progress: Progress = silent) -
 
 
 def _native_zoom(mosaic: Mosaic) -> float:
-    _, south, _, north = mosaic.footprint(WEB_MERCATOR).bounds
-    ground_share = 1 / math.cosh((south + north) / 2 / EARTH_RADIUS_METRES)
+    ground_share = math.cos(math.radians(mosaic.centre[1]))
     return math.log2(WORLD_METRES * ground_share / TILE_PIXELS / mosaic.metres_per_pixel)
 
 
@@ -139,7 +144,7 @@ def _halved(pixels: Pixels, valid: Mask) -> tuple[Pixels, Mask]:
         cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         for image in (pixels, valid.view(np.uint8) * np.uint8(FULL))
     )
-    return unweighted(colours, weights)
+    return unweighted(np.asarray(colours, np.uint8), np.asarray(weights, np.uint8))
 
 
 def _encode(pixels: Pixels, valid: Mask) -> bytes | None:
@@ -153,8 +158,8 @@ def _encode(pixels: Pixels, valid: Mask) -> bytes | None:
     return cv2.imencode(".webp", image, (cv2.IMWRITE_WEBP_QUALITY, QUALITY))[1].tobytes()
 
 
-def _decode(content: bytes) -> tuple[Pixels, Mask]:
-    image = cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED)
+def _decode(content: bytes) -> tuple[NDArray, Mask]:
+    image = np.asarray(cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_UNCHANGED))
     valid = image[..., 3] > 0 if image.shape[2] == 4 else np.ones(image.shape[:2], bool)
     return cv2.copyTo(cv2.cvtColor(image, cv2.COLOR_BGRA2RGB), valid.view(np.uint8)), valid
 
