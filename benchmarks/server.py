@@ -43,6 +43,11 @@ class Client:
         body = json.dumps(order).encode() if order else None
         return json.loads(self.send("POST" if order else "GET", path, body))
 
+    def milliseconds(self, path: str) -> float:
+        began = time.perf_counter()
+        self.send("GET", path)
+        return 1000 * (time.perf_counter() - began)
+
     def finished(self, job: dict[str, Any]) -> dict[str, Any]:
         while (job := self.call(f"jobs/{job['id']}/"))["state"] in ("queued", "running"):
             time.sleep(0.1)
@@ -88,8 +93,8 @@ def _measure_map(api: Client, layer: str) -> dict[str, str]:
     count = api.call(layer)["building_count"]
     pages = (f"{layer}buildings/?limit=1&offset={count * n // PLACES}" for n in range(PLACES))
     buildings = [f"buildings/{api.call(page)['results'][0]['id']}/" for page in pages]
-    places = [api.call(building) for building in buildings]
-    tiles = {f"{layer}tiles/{_tile_at(place, zoom)}.mvt" for place in places for zoom in ZOOMS}
+    places = [_first_point(api.call(building)) for building in buildings]
+    tiles = {f"{layer}tiles/{tile_at(*place, zoom)}.mvt" for place in places for zoom in ZOOMS}
     requests = {
         "Legend": [f"{layer}summary/"],
         "Search": [f"{layer}buildings/?search=road&limit=8"],
@@ -98,23 +103,25 @@ def _measure_map(api: Client, layer: str) -> dict[str, str]:
         "Slowest cached tile": [f"{tile}?revision=0" for tile in tiles],
     }
 
-    def milliseconds(path: str, repeat: int) -> float:
-        began = time.perf_counter()
-        api.send("GET", path.format(repeat=repeat))
-        return 1000 * (time.perf_counter() - began)
-
     def slowest(paths: list[str]) -> float:
-        return max(median(milliseconds(path, n) for n in range(REPEATS)) for path in paths)
+        return max(
+            median(api.milliseconds(path.format(repeat=n)) for n in range(REPEATS))
+            for path in paths
+        )
 
     figures = {f"{name}, ms": f"{slowest(paths):.0f}" for name, paths in requests.items()}
     largest = max(len(api.send("GET", f"{tile}?revision=0")) for tile in tiles)
     return figures | {"Largest tile, kB": f"{largest / 1000:.0f}"}
 
 
-def _tile_at(building: dict[str, Any], zoom: int) -> str:
+def _first_point(building: dict[str, Any]) -> tuple[float, float]:
     point = building["geometry"]["coordinates"]
     while isinstance(point[0], list):
         point = point[0]
-    x = point[0] / 360 + 0.5
-    y = 0.5 - math.asinh(math.tan(math.radians(point[1]))) / 2 / math.pi
+    return point[0], point[1]
+
+
+def tile_at(longitude: float, latitude: float, zoom: int) -> str:
+    x = longitude / 360 + 0.5
+    y = 0.5 - math.asinh(math.tan(math.radians(latitude))) / 2 / math.pi
     return f"{zoom}/{int(x * 2**zoom)}/{int(y * 2**zoom)}"

@@ -1,4 +1,12 @@
-"""Time Eaves on OpenStreetMap extracts: `classify` against its baselines, and then the server."""
+"""Time Eaves against its baselines. The suites are:
+
+classify  the command, beside the two papers done plainly
+detect    the command, beside detectron2's stock Mask R-CNN
+memory    the peak memory of `detect` on an area, and on ten times that area
+server    layers through the API
+imagery   imagery through the API: tiles, and detection as a job beside the command
+outlines  regularisation, beside buildingregulariser
+"""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -9,8 +17,8 @@ from eaves.commands.demo import helsinki_extract
 from eaves.paths import IS_CHECKOUT, REFERENCE_DATA
 from eaves.terminal import print_table, say
 
-SUITES = ("classify", "server")
 LARGE_EXTRACTS = ("gb-newport.osm.pbf", "gb-london-camden.osm.pbf")
+IMAGERY = REFERENCE_DATA / "imagery"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,30 +28,99 @@ def add_arguments(parser: ArgumentParser) -> None:
         nargs="*",
         help="default: Helsinki, and Newport and Camden from EAVES_REFERENCE_DATA",
     )
-    parser.add_argument("--only", choices=SUITES)
+    parser.add_argument(
+        "--only", choices=SUITES, action="append", help="a suite to run; may be repeated"
+    )
     parser.add_argument(
         "--sample",
         type=int,
         default=2000,
         help="buildings to time the plain papers on (default: 2000)",
     )
+    parser.add_argument(
+        "--image",
+        type=Path,
+        default=IMAGERY / "flair_herault" / "scene" / "scene.tif",
+        help="a small 8-bit GeoTIFF (default: Hérault, from EAVES_REFERENCE_DATA)",
+    )
+    parser.add_argument(
+        "--square-km",
+        type=float,
+        default=10,
+        help="the area over which the image is repeated (default: 10)",
+    )
 
 
 def run(args: Namespace) -> None:
     if not IS_CHECKOUT:
         raise EavesError("The benchmarks are in the source repository. Run ./run bench in a clone.")
-    from benchmarks import classify, server
-
+    if not args.square_km >= 1:
+        raise EavesError("Give a --square-km of 1 or more, so that the scene has several windows.")
     large = (REFERENCE_DATA / "vector" / "osm" / name for name in LARGE_EXTRACTS)
-    extracts = args.extracts or [helsinki_extract(), *filter(Path.exists, large)]
+    args.extracts = args.extracts or [helsinki_extract(), *filter(Path.exists, large)]
+    needs = {"outlines": IMAGERY} | dict.fromkeys(("detect", "memory", "imagery"), args.image)
     with TemporaryDirectory(prefix="eaves-") as scratch:
-        if args.only != "server":
-            say("Timing classify and its baselines.")
-            print_table(classify.HEADER, list(classify.rows(extracts, Path(scratch), args.sample)))
-            print()
-        if args.only != "classify":
-            say("Timing the server.")
-            with server.serving(Path(scratch, "data")) as api:
-                columns = [server.measure(api, extract) for extract in extracts]
-            rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
-            print_table(["Through the API", *(extract.name for extract in extracts)], rows)
+        for name in (name for name in SUITES if name in (args.only or SUITES)):
+            if name in needs and not needs[name].exists():
+                problem = f"The {name} suite needs {needs[name]}. Set EAVES_REFERENCE_DATA."
+                if args.only:
+                    raise EavesError(problem)
+                say(problem)
+                continue
+            say(f"Running the {name} suite.")
+            SUITES[name](args, Path(scratch))
+            print(flush=True)
+
+
+def _classify(args: Namespace, scratch: Path) -> None:
+    from benchmarks import classify
+
+    print_table(classify.HEADER, list(classify.rows(args.extracts, scratch, args.sample)))
+
+
+def _detect(args: Namespace, scratch: Path) -> None:
+    from benchmarks import detect
+
+    print_table(detect.SPEED_HEADER, list(detect.speed_rows(args.image, args.square_km, scratch)))
+
+
+def _memory(args: Namespace, scratch: Path) -> None:
+    from benchmarks import detect
+
+    print_table(detect.MEMORY_HEADER, list(detect.memory_rows(args.image, args.square_km, scratch)))
+
+
+def _server(args: Namespace, scratch: Path) -> None:
+    from benchmarks import server
+
+    with server.serving(scratch / "data") as api:
+        columns = [server.measure(api, extract) for extract in args.extracts]
+    rows = [[name, *(column[name] for column in columns)] for name in columns[0]]
+    print_table(["Through the API", *(extract.name for extract in args.extracts)], rows)
+
+
+def _imagery(args: Namespace, scratch: Path) -> None:
+    from benchmarks import imagery_server, scenes, server
+
+    scene = scenes.repeated(args.image, args.square_km, scratch)
+    with server.serving(scratch / "data") as api:
+        figures = imagery_server.measure(api, scene)
+    print_table(["Through the API", f"{args.square_km:g} km²"], list(figures.items()))
+
+
+def _outlines(args: Namespace, scratch: Path) -> None:
+    from benchmarks import outlines
+
+    print_table(outlines.HEADER, list(outlines.rows(IMAGERY, scratch)))
+
+
+# A child's peak memory is never reported as less than this process's, so the suites import what
+# they need as they start, and the one that works in this process comes last.
+SUITES = {
+    "classify": _classify,
+    "detect": _detect,
+    "memory": _memory,
+    "server": _server,
+    "imagery": _imagery,
+    "outlines": _outlines,
+}
