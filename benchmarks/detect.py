@@ -37,7 +37,7 @@ def speed_rows(image: Path, square_km: float, scratch: Path) -> Iterator[list[st
         seconds = median(run.seconds for run in runs)
         rate, mb = square_km / metres_per_pixel**2 / seconds, median(run.peak_mb for run in runs)
         ratio = median(run.seconds for run in theirs) / seconds
-        return [name, f"{seconds:.1f}", f"{rate:.2f}", f"{mb:.0f}", f"{ratio:.1f}"]
+        return [name, f"{seconds:.1f}", f"{rate:.3f}", f"{mb:.0f}", f"{ratio:.1f}"]
 
     yield row(f"Eaves, on {square_km:g} km² at {metres_per_pixel:g} m", ours)
     yield row(f"Mask R-CNN, {proposals:.0f} proposals and {detections:.0f} masks a window", theirs)

@@ -14,7 +14,7 @@ from imagery.detection.walls import MIN_STEP_PX, Kind, Walls, fit_walls
 
 MIN_COURTYARD_M2 = 8.0
 # Two walls are extended until they meet, unless that is farther than this from the traced corner.
-CORNER_REACH_PX = 7.0
+CORNER_REACH_PX = 10.0
 # A network rounds the corners of anything smaller, so that a shed cannot be told from a silo.
 MIN_RADIUS_PX = 7.0
 # A round ring is within both of these of its circle (root mean square).
@@ -24,6 +24,7 @@ CIRCLE_CORNERS = 32
 # A drawing is given up if it strays from the trace by this much, plus a share of √area.
 STRAY_PX = 4.0
 STRAY_SIZES = 0.15
+STRAY_AREA_SHARE = 0.1
 SIMPLIFY_PX = 1.0
 OUTLINES_AT_ONCE = 2000
 
@@ -76,7 +77,7 @@ def _checked(outlines: Geometries, plain: Geometries, metres_per_pixel: float) -
     area = shapely.area(plain)
     limit = STRAY_PX * metres_per_pixel + STRAY_SIZES * np.sqrt(area)
     near = shapely.hausdorff_distance(outlines, plain) < limit
-    failed = ~(near & np.isclose(shapely.area(outlines), area, rtol=0.1, atol=0))
+    failed = ~(near & np.isclose(shapely.area(outlines), area, rtol=STRAY_AREA_SHARE, atol=0))
     # Area over perimeter is about half the width of a sliver, which must not be simplified away.
     tolerance = np.minimum(SIMPLIFY_PX * metres_per_pixel, area / shapely.length(plain) / 2)
     outlines[failed] = shapely.simplify(plain[failed], tolerance[failed])
@@ -90,7 +91,7 @@ def _areas(rings: Rings) -> Floats:
 
 def _from_centres(rings: Rings) -> tuple[Points, Floats]:
     """The mean of each ring's points, and each point's distance from it."""
-    centres = np.add.reduceat(rings.points, rings.starts) / rings.counts
+    centres: Points = np.add.reduceat(rings.points, rings.starts) / rings.counts
     return centres, abs(rings.points - centres[rings.owner])
 
 

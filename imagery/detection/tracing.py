@@ -4,7 +4,7 @@ import numpy as np
 import shapely
 from shapely import Polygon
 
-from core.arrays import Integers, Mask
+from core.arrays import Integers
 from core.polygons import largest_parts
 
 
@@ -36,8 +36,8 @@ def trace(labels: Integers) -> dict[int, Polygon]:
     return dict(zip(names.tolist(), polygons, strict=True))
 
 
-def _corners(labels: Integers) -> tuple[Integers, Integers, Integers, Mask, Mask, Mask]:
-    """Where a label's edge turns: which way its two edges point, and by which one it is left."""
+def _corners(labels: Integers) -> tuple[np.ndarray, ...]:
+    """Each corner of each label: label, x, y, which way its two edges point, and which leads on."""
     padded = np.pad(labels, 1)
     across, down = padded[:, 1:] != padded[:, :-1], padded[1:] != padded[:-1]
     turns = (across[1:] | across[:-1]) & (down[:, 1:] | down[:, :-1])

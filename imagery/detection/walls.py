@@ -18,24 +18,26 @@ from core.arrays import Floats, Integers, Mask
 from core.ranges import runs
 
 # A wall may end wherever Douglas-Peucker at this tolerance keeps a point...
-BEND_PX = 0.4
+BEND_PX = 0.6
 # ...and may pass this many such points.
-MAX_PIECES = 32
+MAX_PIECES = 24
 # The misfit that a wall must save, on a ring of USUAL_LENGTH_PX. Long rings are rougher.
-WALL_PX3 = 6.0
+WALL_PX3 = 18.0
 USUAL_LENGTH_PX = 100
 GROWTH = 0.7
-# An oblique wall costs as much as this many square ones, so that a round corner gets no chamfer.
+# An oblique wall costs as much as this many square ones, so that round corners get no chamfer...
 OBLIQUE_WALLS = 3.0
+# ...and its misfit counts this many times, so that a blob's side is not taken for one.
+OBLIQUE_WEIGHT = 2.0
 # Stretches vote on a building's axes unless they are this far from straight (root mean square).
-STRAIGHT_PX = 0.6
+STRAIGHT_PX = 1.2
 # A stretch this far from straight has turned a corner, and will not straighten by growing.
 CROOKED_PX = 2.0
 # Parallel walls that are less than this out of line are one wall.
 MIN_STEP_PX = 1.5
 # Walls that meet at less than this and bow by this much are a curve, to be drawn in short walls.
 GENTLE_TURN_DEGREES = 65
-MIN_BOW_PX = 0.5
+MIN_BOW_PX = 0.8
 WALLS_IN_A_BOW = 3
 
 
@@ -131,7 +133,8 @@ def _misfits(pieces: Rings, sums: _Stretches, building: Integers) -> Floats:
     straightness = np.maximum(1 - oblique / length / STRAIGHT_PX**2, 1e-3)
     lean = (skew * _main_axes(skew, straightness * length**2, owner)[owner].conj()).real
     misfits = np.full((len(found), len(pieces.points), len(Kind)), np.inf)
-    misfits[more, last] = np.column_stack([(total - lean) / 2, (total + lean) / 2, oblique])
+    along, across = (total - lean) / 2, (total + lean) / 2
+    misfits[more, last] = np.column_stack([along, across, OBLIQUE_WEIGHT * oblique])
     return misfits
 
 
