@@ -8,34 +8,15 @@ import pytest
 from playwright.sync_api import expect
 
 from tests import town
+from tests.frontend.steps import choose, download, drawn_map
 
 STOCKMANN = "19,60.168330,24.942200"
-
-
-def choose(page, *files):
-    page.goto("/data/")
-    page.locator("input[type=file]").set_input_files(files)
 
 
 def import_and_wait(page, count):
     page.get_by_role("button", name="Import and classify").click()
     expect(page.get_by_role("region", name="Jobs")).to_contain_text(f"Classified {count} buildings")
     expect(page.get_by_role("status")).to_have_text(f"{count} buildings")
-
-
-def drawn_map(page):
-    map = page.get_by_role("region", name="Map")
-    expect(map).to_have_attribute("aria-busy", "false")
-    return map
-
-
-def download(page, folder):
-    page.get_by_role("button", name="Download").click()
-    with page.expect_download() as arriving:
-        page.get_by_role("dialog").get_by_role("button", name="Download").click()
-    path = folder / arriving.value.suggested_filename
-    arriving.value.save_as(path)
-    return path
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +30,7 @@ def city(window, helsinki):
         )
         page.goto("/")
         expect(page.get_by_role("heading", name="Start with your buildings")).to_be_visible()
-        page.locator("input[type=file]").set_input_files(helsinki)
+        page.get_by_label("Choose files").set_input_files(helsinki)
         expect(page.get_by_text("Lands at 60.172° N, 24.944° E")).to_be_visible()
         import_and_wait(page, 446)
     return "/?layer=1", heard

@@ -24,7 +24,7 @@ export function Detections({ detection }: { detection: NonNullable<Layer["detect
         )
       )}
       <Slider
-        label="Least detection confidence"
+        label="Minimum detection confidence"
         percent={Math.round(100 * (minConfidence.value ?? 0))}
         onChange={(min) => slide({ min })}
       />

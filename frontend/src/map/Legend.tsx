@@ -68,12 +68,9 @@ export function Legend({ layer }: { layer: Layer }) {
       </p>
       {layer.classification ? (
         <Classes field={field} counts={summary?.[field]} />
-      ) : layer.detection && Object.values(jobs.value).some(isActive) ? (
-        <p class="muted">Shapes and uses follow once all the buildings are found.</p>
       ) : (
         <p class="muted">
-          This layer is not classified yet. If no job is under way,{" "}
-          <Link href="/data/">classify it under Data</Link>.
+          <NoClasses layer={layer} />
         </p>
       )}
       {FIELDS.filter((each) => chosen(each).length > 0).map((each) => (
@@ -89,9 +86,24 @@ export function Legend({ layer }: { layer: Layer }) {
         </button>
       ))}
       <Problem>{error?.message}</Problem>
-      <p class="muted">{NOTES[field]}</p>
+      {layer.classification && <p class="muted">{NOTES[field]}</p>}
       {field !== "shape" && <p class="muted">{layer.classification?.use_basis}</p>}
     </section>
+  );
+}
+
+function NoClasses({ layer: { detection, building_count } }: { layer: Layer }) {
+  const isUnderWay = Object.values(jobs.value).some(
+    (job) => isActive(job) && detection && [job.id, job.parent].includes(detection.job),
+  );
+  if (isUnderWay) return <>Shapes and uses follow once all the buildings are found.</>;
+  if (detection?.complete && building_count === 0)
+    return <>If there are buildings here, check the imagery’s bands and coordinate system.</>;
+  return (
+    <>
+      This layer is not classified yet. If no job is under way,{" "}
+      <Link href="/data/">classify it under Data</Link>.
+    </>
   );
 }
 

@@ -16,7 +16,11 @@ export function Dialog({ title, wide, onClose, action, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const [busy, setBusy] = useState(false);
   const [error, setError] = useState("");
-  useLayoutEffect(() => dialog.current?.showModal(), []);
+  useLayoutEffect(() => {
+    dialog.current?.showModal();
+    // In a field, Enter accepts what is suggested. On the first button, it would close the dialog.
+    dialog.current?.querySelector<HTMLElement>("input[type=text], input:checked")?.focus();
+  }, []);
 
   const close = () => dialog.current?.close();
   async function submit(event: Event) {

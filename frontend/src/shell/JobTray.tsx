@@ -11,7 +11,7 @@ import {
 import { useState } from "preact/hooks";
 import { api, byId, call, type Job } from "../api/client";
 import { moment } from "../format";
-import { isActive, justEnded, listedJobs, track } from "../state/jobs";
+import { isActive, justEnded, listedJobs, readsImagery, track } from "../state/jobs";
 import { attempt } from "../state/notices";
 import { page } from "../state/route";
 import { progressOf, transfers } from "../state/transfers";
@@ -30,13 +30,18 @@ const ICONS = {
 export function JobTray() {
   const [open, setOpen] = useState(false);
   const jobs = listedJobs.value;
-  // The Data page has a card for each upload.
-  const uploads = page.value === "/data/" ? [] : transfers.value.filter(({ files }) => files);
+  // There, each upload and each reading has a card.
+  const onDataPage = page.value === "/data/";
+  const uploads = onDataPage ? [] : transfers.value.filter(({ files }) => files);
   if (jobs.length + uploads.length === 0) return null;
 
   const active = jobs.filter(isActive);
-  const shown = jobs.filter((job) => open || isActive(job) || justEnded.value.includes(job.id));
-  const expanded = open || shown.length > active.length;
+  const shown = open
+    ? jobs
+    : jobs
+        .filter((job) => isActive(job) || justEnded.value.includes(job.id))
+        .filter((job) => !(onDataPage && readsImagery(job)));
+  const expanded = open || !shown.every(isActive);
   const toggle = () => {
     setOpen(!expanded);
     justEnded.value = [];
@@ -85,8 +90,14 @@ function JobRow({ job }: { job: Job }) {
         )}
       </div>
       {isActive(job) && <Button onClick={send("cancel")}>Cancel</Button>}
-      {["failed", "cancelled"].includes(job.state) && (
-        <Button onClick={send("retry")}>Retry</Button>
+      {job.question && readsImagery(job) ? (
+        <Link class="button" href="/data/">
+          Answer
+        </Link>
+      ) : (
+        ["failed", "cancelled"].includes(job.state) && (
+          <Button onClick={send("retry")}>Retry</Button>
+        )
       )}
       {job.download && (
         <a class="button" href={job.download} download>

@@ -2,7 +2,7 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import { api, call, type Job } from "../api/client";
-import { loadCollections } from "./collections";
+import { allCollections, loadCollections } from "./collections";
 import { layers, loadLayers } from "./layers";
 
 const RECENT = 30;
@@ -15,10 +15,14 @@ const CHANGE_NOTHING = ["preview_file", "export_layer"];
 export const jobs = signal<Record<number, Job>>({});
 export const isActive = (job: Job) => job.state === "queued" || job.state === "running";
 
-/** Newest first. A preview is left out, as its dialog already shows it. */
+export const readsImagery = (job: Job) => job.kind === "read_collection";
+const isSuperseded = (job: Job) =>
+  readsImagery(job) && !isActive(job) && !allCollections.value?.some((each) => each.job === job.id);
+
+/** Newest first. A preview has its dialog, and a reading that is over counts only if it is the last. */
 export const listedJobs = computed(() =>
   Object.values(jobs.value)
-    .filter((job) => job.kind !== "preview_file")
+    .filter((job) => job.kind !== "preview_file" && !isSuperseded(job))
     .reverse(),
 );
 
