@@ -21,10 +21,13 @@ MIN_RADIUS_PX = 7.0
 ROUND_RADII = 0.04
 ROUND_PX = 0.6
 CIRCLE_CORNERS = 32
-# A drawing is given up if it strays from the trace by this much, plus a share of √area.
-STRAY_PX = 4.0
+# A drawing is given up if it strays from the trace by this much, plus a share of √area, or if
+# its area is out by this share.
+STRAY_PX = 5.0
 STRAY_SIZES = 0.15
 STRAY_AREA_SHARE = 0.1
+# Measuring that takes quadratic time, so a trace with more bends than any building is given up too.
+MAX_BENDS = 2000
 SIMPLIFY_PX = 1.0
 OUTLINES_AT_ONCE = 2000
 
@@ -76,10 +79,13 @@ def _checked(outlines: Geometries, plain: Geometries, metres_per_pixel: float) -
     outlines[crossed] = largest_parts(mended)
     area = shapely.area(plain)
     limit = STRAY_PX * metres_per_pixel + STRAY_SIZES * np.sqrt(area)
-    near = shapely.hausdorff_distance(outlines, plain) < limit
+    slack = SIMPLIFY_PX * metres_per_pixel
+    edges = shapely.simplify(shapely.boundary(plain), slack, preserve_topology=False)
+    edges[shapely.get_num_coordinates(edges) > MAX_BENDS] = None
+    near = shapely.hausdorff_distance(outlines, edges) + slack < limit
     failed = ~(near & np.isclose(shapely.area(outlines), area, rtol=STRAY_AREA_SHARE, atol=0))
     # Area over perimeter is about half the width of a sliver, which must not be simplified away.
-    tolerance = np.minimum(SIMPLIFY_PX * metres_per_pixel, area / shapely.length(plain) / 2)
+    tolerance = np.minimum(slack, area / shapely.length(plain) / 2)
     outlines[failed] = shapely.simplify(plain[failed], tolerance[failed])
     return outlines
 
