@@ -29,8 +29,10 @@ BLOCK_PIXELS = 2048
 # A large sheet is searched only if this much of its edge is blank in one piece.
 MIN_RUN_METRES = 5.0
 SIDE_PROBES = 16
-# In 8 bits, a pixel of a compressed collar is this near to black or white, and their mean this.
-NOISE, MEAN_NOISE = 10, 4.0
+# In 8 bits, a pixel of a compressed collar is this near to black or white.
+NOISE = 10
+# Their mean is nearer still. An overexposed roof comes as near to white as 2.
+MEAN_NOISE = {0: 4.0, 255: 1.5}
 MIN_PATCH_CELLS = 8
 ZONE_MARGIN_CELLS = 2
 # A collar runs along the mosaic's edge for longer than a roof does, or for a good part of a side.
@@ -149,12 +151,12 @@ def _patches(sheet: Sheet) -> Iterator[_Patch]:
         near = _at_edge(is_filled(values, sheet.bands, fill, _noise(sheet)) & valid)
         noisy = bool(_noise(sheet) and (sheet.lossy or exact.sum() < near.sum() / 2))
         if noisy and near.any():
-            # Dark water or bright sand may come near the fill value, but is not that flat.
+            # Dark water or a white hall may come near the fill value, but is not that flat.
             error = np.abs(values[near][:, light] - np.float32(fill)).mean(axis=1)
             labels = cv2.connectedComponents(near.view(np.uint8), connectivity=4)[1][near].astype(
                 int
             )
-            near[near] = (np.bincount(labels, error - MEAN_NOISE) <= 0)[labels]
+            near[near] = (np.bincount(labels, error - MEAN_NOISE[int(fill)]) <= 0)[labels]
         yield from traced(near | exact if noisy else exact, fill, noisy)
 
 

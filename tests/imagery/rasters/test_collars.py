@@ -47,9 +47,10 @@ def test_a_collar_is_found_through_jpeg_noise(sheets, fill):
     assert valid[~near].all()
 
 
-def test_dark_water_along_the_edge_is_imagery(sheets):
+@pytest.mark.parametrize("colour", [(4, 8, 9), (253, 253, 251)])
+def test_dark_water_or_a_white_hall_along_the_edge_is_imagery(sheets, colour):
     scene = sheets.scene()
-    scene[wedge(scene)] = (4, 8, 9)
+    scene[wedge(scene)] = colour
     path = sheets.write("a.jpg", scene, driver="JPEG")
     assert open_mosaic([path]).read(sheets.grid(scene))[1].all()
 
