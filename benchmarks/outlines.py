@@ -1,6 +1,7 @@
 """Regularisation beside buildingregulariser's, on the same traced outlines and one core each."""
 
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -73,6 +74,6 @@ def quality(outlines: Geometries, truth: Geometries, ground: Geometries) -> list
 
 def _peer(polygons: Geometries, metres: float) -> Geometries:
     frame = gpd.GeoDataFrame(geometry=polygons, crs=TILE_CRS)
-    return regularize_geodataframe(
-        frame, simplify_tolerance=metres, num_cores=1
-    ).geometry.to_numpy()
+    with warnings.catch_warnings(action="ignore"):  # One for each outline that it gives up.
+        regular = regularize_geodataframe(frame, simplify_tolerance=metres, num_cores=1)
+    return regular.geometry.to_numpy()
