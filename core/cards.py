@@ -14,16 +14,16 @@ FORMAT_VERSION = 1
 @dataclass(frozen=True)
 class Card:
     task: str
-    """What the model predicts: `shape` or `use`."""
+    """What the model predicts: `shape`, `use` or `detector`."""
     method: str
     version: str
     """Names these weights. Every prediction records it."""
-    data: str
+    data: str = ""
     """What it was trained on."""
-    credits: list[str]
-    inputs: list[str]
-    scores: dict[str, Any]
-    command: str
+    credits: list[str] = field(default_factory=list)
+    inputs: list[str] = field(default_factory=list)
+    scores: dict[str, Any] = field(default_factory=dict)
+    command: str = ""
     """Trains it again."""
     settings: dict[str, Any] = field(default_factory=dict)
     """Whatever else the method needs in order to run the weights."""
@@ -38,8 +38,8 @@ class Card:
             return cls(**fields)
         except (OSError, ValueError, TypeError, KeyError) as error:
             raise EavesError(
-                f"{folder} is not a model: it has no readable {CARD_NAME}. "
-                "Give a folder that `eaves train` wrote."
+                f"{folder} is not a model: it has no readable {CARD_NAME} ({error}). "
+                "Give a folder that `eaves train` wrote, or mend the card."
             ) from error
 
     def write(self, folder: Path) -> None:

@@ -5,7 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 from imagery.detection.evaluation import TILE_CRS, write_example
-from imagery.detection.rendering.canvas import METRES_PER_PIXEL
+from imagery.detection.examples import Example
+from imagery.detection.rendering.canvas import METRES_PER_PIXEL, Canvas
+from imagery.detection.rendering.land import grow_grass
+from imagery.detection.rendering.light import photograph
 from imagery.detection.rendering.town import SUBURB, render
 
 CRS = TILE_CRS
@@ -16,3 +19,9 @@ def write_scene(path, seed=0, size_m=160):
     open_suburb = replace(SUBURB, trees_per_hectare=20)
     town = render(np.random.default_rng(seed), round(size_m / METRES_PER_PIXEL), open_suburb)
     return write_example(town, path)[0]
+
+
+def write_meadow(path):
+    canvas = Canvas(np.random.default_rng(0), 200)
+    grow_grass(canvas)
+    write_example(Example(*photograph(canvas), METRES_PER_PIXEL, "meadow"), path)

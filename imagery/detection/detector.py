@@ -8,8 +8,8 @@ import onnxruntime
 
 from core.cards import Card
 from core.errors import EavesError
-from imagery.detection.examples import Pixels
 from imagery.detection.roofs import Roofs
+from imagery.rasters.grid import Pixels
 
 SHIPPED = Path(__file__).parent / "weights"
 TASK = "detector"

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Self
@@ -30,8 +30,8 @@ TILE_CORNER = Affine.translation(500_000, 5_000_000)
 
 @dataclass(frozen=True)
 class Score:
-    regular: Tally = Tally()
-    traced: Tally = Tally()
+    regular: Tally = field(default_factory=Tally)
+    traced: Tally = field(default_factory=Tally)
     """Of the same buildings, before their outlines were regularised."""
     ground_m2: float = 0
 

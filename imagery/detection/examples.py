@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-type Pixels = NDArray[np.uint8]
-"""Rows, columns, bands."""
+from imagery.rasters.grid import Pixels
+
 type Labels = NDArray[np.int32]
 """For each pixel, the number of its building from 1 up, `GROUND` or `UNKNOWN`."""
 

@@ -28,9 +28,12 @@ class Tile:
 
     def read(self) -> Example:
         try:
-            with warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning):
-                with rasterio.open(self.image) as image, rasterio.open(self.mask) as mask:
-                    pixels, labels = np.dstack(image.read((1, 2, 3))), mask.read(1).astype(np.int32)
+            with (
+                warnings.catch_warnings(action="ignore", category=NotGeoreferencedWarning),
+                rasterio.open(self.image) as image,
+                rasterio.open(self.mask) as mask,
+            ):
+                pixels, labels = np.dstack(image.read((1, 2, 3))), mask.read(1).astype(np.int32)
         except (OSError, IndexError) as error:
             raise EavesError(f"Cannot read the tile {self.image}: {error}") from error
         labels[labels == IGNORED_IN_MASK] = UNKNOWN

@@ -16,9 +16,10 @@ from core.cards import Card
 from core.errors import EavesError
 from core.threads import CORES
 from imagery.detection.detector import has_cuda
-from imagery.detection.examples import Pixels
 from imagery.detection.roofs import Roofs, split_roofs
 from imagery.detection.windows import STRIDE_PIXELS, WINDOWS_AT_ONCE
+from imagery.rasters.bands import LIGHT
+from imagery.rasters.grid import Pixels
 
 NETWORK_NAME = "network.onnx"
 WINDOW_PIXELS = 1024
@@ -49,6 +50,8 @@ class Segmenter:
         self.settings = Settings(**card.settings)
         self.metres_per_pixel = self.settings.metres_per_pixel
         self.bands = tuple(card.inputs)
+        if not self.bands or not set(self.bands) <= set(LIGHT):
+            raise ValueError(f"its inputs are {card.inputs}, and must be among {', '.join(LIGHT)}")
         self.session = session
         (self.input,) = session.get_inputs()
         self.fixed_sides = [side for side in self.input.shape[2:] if isinstance(side, int)]
@@ -72,6 +75,8 @@ class Segmenter:
         image -= 255 * np.reshape(settings.mean, (-1, 1, 1)).astype(np.float32)
         image /= 255 * np.reshape(settings.std, (-1, 1, 1)).astype(np.float32)
         maps = self.session.run(None, {self.input.name: image[None]})[0]
+        if (count := maps.size / (rows * columns)) != len(settings.maps):
+            raise ValueError(f"it gives {count:g} maps of its input's size, so name each of them")
         maps = maps.reshape(len(settings.maps), rows, columns)[:, :height, :width]
         if settings.activation == "sigmoid":
             return (1 + np.tanh(maps / 2)) / 2

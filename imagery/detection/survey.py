@@ -151,7 +151,7 @@ class Survey:
         return Detections(moved, roofs.confidences[list(traced)])
 
     def _finished(self, traced: Detections, fixed: Sequence[Any] | Geometries = ()) -> Detections:
-        """From pixels to metres, with straight walls, overlapping neither each other nor `fixed`."""
+        """From pixels to metres, with straight walls, and clear of each other and of `fixed`."""
         found = Detections(self.tiling.in_metres(traced.outlines), traced.confidences)
         found = found[shapely.area(found.outlines) >= MIN_AREA_M2]
         if not self.regular or not len(found):

@@ -1,4 +1,4 @@
-"""Cuts the small, randomly turned pictures that the network trains on, from real and drawn towns."""
+"""Cuts the small pictures that the network trains on, from real and rendered towns."""
 
 from collections import Counter, deque
 from collections.abc import Sequence
@@ -9,14 +9,15 @@ import numpy as np
 from numpy.random import Generator
 
 from core.arrays import Floats
-from imagery.detection.examples import BLANK, GROUND, UNKNOWN, Example, Labels, Pixels
+from imagery.detection.examples import BLANK, GROUND, UNKNOWN, Example, Labels
 from imagery.detection.fast.looks import repaint_roofs, rephotograph
 from imagery.detection.rendering import canvas
 from imagery.detection.rendering.town import any_district, render
+from imagery.rasters.grid import Pixels
 
-TOWN_PIXELS = 576
-TOWNS_KEPT = 400
-CHIPS_PER_TOWN = 14
+TOWN_PIXELS = 640
+TOWNS_KEPT = 600
+CHIPS_PER_TOWN = 16
 REAL_GROUND_SHARE = 0.4
 SCALE_SPREAD = 0.18
 # Examples are kept a little finer than the network's pixels, so that turning them blurs nothing.
@@ -67,7 +68,7 @@ class Chips:
         return self.examples[self.rng.choice(len(odds), p=odds)]
 
     def _town(self) -> Example:
-        if not self.towns or self.rng.random() < 1 / CHIPS_PER_TOWN:
+        if self.rng.random() * min(len(self.towns), CHIPS_PER_TOWN) < 1:
             ground = None
             if self.rng.random() < REAL_GROUND_SHARE:
                 real = self._real(self.ground_odds)
@@ -83,7 +84,7 @@ class Chips:
 def _odds(examples: Sequence[Example]) -> Floats:
     """Favour tiles with buildings, and small places: a place counts by the root of its size."""
     worth = [
-        example.square_metres * (0.03 + min((example.labels > GROUND).mean(), 0.2))
+        example.square_metres * (0.04 + min((example.labels > GROUND).mean(), 0.13))
         for example in examples
     ]
     places: Counter[str] = Counter()

@@ -11,8 +11,8 @@ from core.progress import Progress
 from imagery.detection.fast.chips import Chips
 from imagery.detection.fast.network import Network
 
-BATCH = 12
-CHIP_PIXELS = 160
+BATCH = 8
+CHIP_PIXELS = 224
 LEARNING_RATE = 2e-3
 BACKBONE_RATE_SHARE = 0.3
 """Less than 1, so that what the backbone knows from ImageNet fades slowly."""
@@ -24,6 +24,7 @@ def fit(network: Network, chips: Chips, seconds: float, progress: Progress) -> i
     """Train with AdamW, at a rate that falls to nothing as time runs out. Returns the steps."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     network.to(device, memory_format=torch.channels_last).train()
+    network.freeze_first_layers()
     decoder = [p for name, p in network.named_parameters() if not name.startswith("backbone")]
     groups = [{"params": network.backbone.parameters()}, {"params": decoder}]
     optimiser = torch.optim.AdamW(groups, weight_decay=0.02, fused=True)

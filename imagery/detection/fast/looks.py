@@ -5,8 +5,9 @@ import numpy as np
 from numpy.random import Generator
 
 from core.arrays import Floats
-from imagery.detection.examples import GROUND, Labels, Pixels
+from imagery.detection.examples import GROUND, Labels
 from imagery.detection.rendering.roofs import MEMBRANES, SHEETS, SHINGLES, TILES
+from imagery.rasters.grid import Pixels
 
 ROOF_COLOURS = np.array(SHINGLES + SHINGLES + TILES + SHEETS + MEMBRANES, np.float32) / 255
 LUMA = np.array([0.3, 0.55, 0.15], np.float32)

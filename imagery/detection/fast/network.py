@@ -1,4 +1,4 @@
-"""A U-Net on a light ImageNet backbone. It is wholly convolutional, so windows agree at their seams."""
+"""A U-Net on a light ImageNet backbone. It pools nothing globally, so windows agree at seams."""
 
 import io
 import warnings
@@ -22,10 +22,10 @@ def _layer(inputs: int, outputs: int, kernel: int) -> nn.Module:
 
 
 class Network(nn.Module):
-    def __init__(self, pretrained: bool, backbone: str = BACKBONE) -> None:
+    def __init__(self, pretrained: bool) -> None:
         super().__init__()
         self.backbone = timm.create_model(
-            backbone, pretrained=pretrained, features_only=True, out_indices=(1, 2, 3, 4)
+            BACKBONE, pretrained=pretrained, features_only=True, out_indices=(1, 2, 3, 4)
         )
         channels = self.backbone.feature_info.channels()
         self.skips = nn.ModuleList(map(_layer, channels, WIDTHS, (3, 1, 1, 1)))
@@ -33,6 +33,11 @@ class Network(nn.Module):
         self.head = nn.Conv2d(WIDTHS[0], MAPS * FINEST_STRIDE**2, 3, padding=1)
         nn.init.zeros_(self.head.weight)
         nn.init.constant_(self.head.bias, -1.5)
+
+    def freeze_first_layers(self) -> None:
+        """They find edges and colours well enough already, and take half of a step's time."""
+        for layer in (self.backbone.conv_stem, self.backbone.bn1, self.backbone.blocks[:2]):
+            layer.requires_grad_(False).eval()
 
     def forward(self, image: Tensor) -> Tensor:
         """From RGB between 0 and 1, with sides that 32 divides, to the logits of the maps."""

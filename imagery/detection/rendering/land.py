@@ -14,6 +14,7 @@ PAVING = ((75, 75, 78), (105, 105, 106), (135, 134, 132), (165, 163, 158), (195,
 PAINT = ((240, 240, 240), (235, 235, 238), (170, 172, 178), (40, 40, 44), (90, 92, 98),
          (160, 40, 40), (50, 70, 130))  # fmt: skip
 WATER = ((90, 190, 210), (70, 150, 200), (150, 215, 220), (50, 80, 84))
+LAKES = ((50, 70, 70), (70, 100, 96), (40, 52, 70), (112, 116, 92), (96, 128, 140))
 COURTS = ((70, 125, 90), (175, 95, 70), (70, 105, 150), (110, 110, 110))
 LEAVES = ((58, 88, 48), (76, 108, 56), (48, 70, 52), (98, 120, 66), (66, 84, 70), (104, 100, 62))
 TWIGS = ((120, 105, 92), (135, 128, 120), (104, 84, 68))
@@ -37,6 +38,45 @@ def till(canvas: Canvas, box: Box) -> None:
     canvas.paint(patch, where, colour, canvas.between(0.01, 0.08), stripes)
 
 
+def open_land(canvas: Canvas) -> None:
+    """Water, or a bare or mown patch, with a ragged edge. Some have bales or boats on them."""
+    patch = canvas.patch(canvas.anywhere(2 * canvas.metres, 2 * canvas.metres))
+    shore = canvas.noise(canvas.between(15, 120))[patch.pixels]
+    where = shore + 0.04 * canvas.clumps[patch.pixels] > canvas.between(-0.3, 1.5)
+    colour = canvas.shade_of(LAKES if canvas.chance(0.35) else SOIL + GRASS + PAVING[3:])
+    canvas.paint(patch, where, colour, canvas.between(0, 0.25) ** 2)
+    canvas.taken[patch.pixels] |= where & canvas.chance(0.5)
+    for _ in range(canvas.rng.integers(150) * canvas.chance(0.35)):
+        canvas.lay(canvas.anywhere(1.5, 1.3), canvas.shade_of(SOIL + PAINT), height=1.2)
+
+
+def gravel(canvas: Canvas, box: Box) -> None:
+    """A worn yard, which fades into what is around it."""
+    patch = canvas.patch(box.grown(2))
+    at = patch.pixels
+    middle = 1 - (2 * patch.u / box.length) ** 4 - (2 * patch.v / box.depth) ** 4
+    share = np.clip(canvas.between(1, 4) * (middle + 0.4 * canvas.stains[at]), 0, 1)
+    share = (share * (canvas.heights[at] == 0) * (canvas.labels[at] == GROUND))[..., None]
+    colours = canvas.shade_of(PAVING[2:] + SOIL) * (1 + 0.04 * canvas.clumps[at][..., None])
+    canvas.colours[at] += share * (colours - canvas.colours[at])
+
+
+def lay_railway(canvas: Canvas) -> None:
+    line = canvas.anywhere(3 * canvas.metres, canvas.between(5, 30))
+    canvas.lay(line, canvas.shade_of(SOIL + PAVING), 0.07)
+    sleepers, rails = canvas.shade_of(SOIL), canvas.shade_of(PAVING[:2])
+    for v in np.arange(2.5 - line.depth / 2, line.depth / 2 - 2, 4.5).tolist():
+        canvas.lay(line.part(0, v, line.length, 2.6), sleepers, 0.1)
+        for rail in (v - 0.7, v + 0.7):
+            canvas.lay(line.part(0, rail, line.length, 0.25), rails)
+
+
+def park_lorry(canvas: Canvas, spot: Box) -> None:
+    length = canvas.between(6, 14)
+    canvas.lay(spot.part(0, 0, length, 2.5), canvas.shade_of(PAINT[:3] + PAINT), height=3)
+    canvas.lay(spot.part(length / 2 + 1.3, 0, 2, 2.2), canvas.shade_of(PAINT), height=2.3)
+
+
 def park_car(canvas: Canvas, spot: Box) -> None:
     colour = canvas.shade_of(PAINT)
     canvas.lay(spot.part(0, 0, canvas.between(4, 5.4), 1.8), colour, height=1)
@@ -47,6 +87,11 @@ def park_car(canvas: Canvas, spot: Box) -> None:
 def car_park(canvas: Canvas, box: Box) -> None:
     canvas.lay(box, canvas.shade_of(PAVING), canvas.between(0.01, 0.08))
     full, marked, lines = canvas.between(0, 0.9) ** 2, canvas.chance(0.6), canvas.shade_of(PAVING)
+    if canvas.chance(0.2):
+        for u in np.arange(2 - box.length / 2, box.length / 2 - 2, 3.6).tolist():
+            if canvas.chance(0.5):
+                park_lorry(canvas, box.part(u, canvas.between(-1, 1), 0, 0, np.pi / 2))
+        return
     for v in np.arange(3 - box.depth / 2, box.depth / 2 - 2, canvas.between(6, 12)).tolist():
         for u in np.arange(2 - box.length / 2, box.length / 2 - 2, 2.7).tolist():
             if marked:

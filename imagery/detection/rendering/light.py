@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 
 from core.arrays import Floats
-from imagery.detection.examples import GROUND, Labels, Pixels
+from imagery.detection.examples import GROUND, Labels
 from imagery.detection.rendering.canvas import METRES_PER_PIXEL, Canvas
+from imagery.rasters.grid import Pixels
 
 GAMMA = 2.2
 WALLS = ((225, 220, 210), (180, 170, 155), (140, 100, 85), (120, 120, 120))
@@ -21,7 +22,7 @@ def photograph(canvas: Canvas) -> tuple[Pixels, Labels]:
     sun = np.maximum(facing, 0) * _sunlit(canvas.heights, azimuth, elevation)
     hollows = cv2.blur(canvas.heights, (13, 13)) - canvas.heights
     sky = np.clip(1 - 0.15 * hollows, 0.55, 1)
-    sky_share = canvas.between(0.22, 0.65) ** 2
+    sky_share = canvas.between(0.14, 0.62) ** 2
     sky_colour = 1 + canvas.between(0, 0.35) * np.array([-1, 0, 1.2], np.float32)
     light = (1 - sky_share) * sun[..., None] + sky_share * sky[..., None] * sky_colour
     colours, labels = _leaning(canvas, canvas.colours * light ** (1 / GAMMA), azimuth)

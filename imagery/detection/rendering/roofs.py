@@ -42,12 +42,18 @@ def any_roof(
 def build(canvas: Canvas, body: Box, roof: Roof, wings: int = 0) -> None:
     """Raise one building: its body, and wings that stick out of it where there is room."""
     boxes = [_wing(canvas, body) for _ in range(wings)]
+    boxes += [_wing(canvas, box) for box in boxes if canvas.chance(0.25)]
     boxes = [box for box in boxes if not _touches_a_building(canvas, box)]
     canvas.buildings += 1
     _cover(canvas, body, roof)
     for box in boxes:
         annexe = any_roof(canvas, roof.eaves_m * canvas.between(0.6, 1), SHEETS, 0.5)
-        _cover(canvas, box, annexe if canvas.chance(0.2) else roof)
+        _cover(canvas, box, annexe if canvas.chance(0.25) else roof)
+    if body.depth > 11 and canvas.chance(0.5):  # an upper storey, or a roof within a roof
+        length, depth = (side * canvas.between(0.3, 0.9) for side in (body.length, body.depth))
+        u, v = (canvas.between(-0.5, 0.5) * s for s in (body.length - length, body.depth - depth))
+        upper = any_roof(canvas, roof.eaves_m + canvas.between(0.5, 4), SHINGLES, 0.7)
+        _cover(canvas, body.part(u, v, length, depth), upper)
     for box in (body, *boxes):
         _furnish(canvas, box, roof)
 
