@@ -145,7 +145,7 @@ def _add(layer: int, found: Detections, crs: CRS) -> Layer:
         footprints = _footprints(found, crs, first_id=int(last or 0) + 1)
         records = read_records(footprints, Columns())
         store.add_buildings(target, footprints, records, detection_confidence=found.confidences)
-        target.building_count += int((found.confidences >= target.min_confidence).sum())
+        target.building_count += int((found.confidences >= (target.min_confidence or 0)).sum())
     target.revision += 1
     target.save(update_fields=["building_count", "revision"])
     return target

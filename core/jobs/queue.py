@@ -41,7 +41,7 @@ class Split:
 
 def chunk_results(job: Job) -> Iterator[Result]:
     done = job.chunks.filter(state=Job.State.SUCCEEDED).order_by("number")
-    return done.values_list("result", flat=True).iterator()
+    return (result or {} for result in done.values_list("result", flat=True).iterator())
 
 
 def name_of(task: Task) -> str:

@@ -123,7 +123,9 @@ def _work(among: Q, progress: Progress, between_runs: Callable[[], None] = lambd
 
     A job gets a fresh child. Chunks that follow share it, with all that it has loaded.
     """
-    child, last, announce_at = None, None, 0.0
+    child: Child | None = None
+    last: Job | None = None
+    announce_at = 0.0
     try:
         while run := _claim(among):
             queue.wake_for_waiting()

@@ -7,9 +7,12 @@ from django.db import migrations, models
 class Migration(migrations.Migration):
     dependencies = [
         ("core", "0001_initial"),
+        ("django_q", "0007_ormq"),
     ]
 
     operations = [
+        # These name a task that is gone. The upkeep calls workers afresh to whatever waits.
+        migrations.RunSQL("DELETE FROM django_q_ormq", migrations.RunSQL.noop),
         migrations.AddField(
             model_name="job",
             name="finish",

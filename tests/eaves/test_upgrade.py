@@ -5,6 +5,7 @@ import json
 import pytest
 from django.core.management import call_command
 from django.db import connection
+from django_q.models import OrmQ
 
 from buildings.models import Layer
 from buildings.tasks import start_classification
@@ -37,6 +38,7 @@ def test_a_database_of_the_first_release_migrates_whole(api, load, download, tmp
         call_command("migrate", verbosity=0)
 
     after = rows_by_table()
+    assert not OrmQ.objects.exists()
     assert "detection_confidence" not in before["buildings_building"][0]
     for table, rows in before.items():
         assert all(old.items() <= new.items() for old, new in zip(rows, after[table], strict=True))
