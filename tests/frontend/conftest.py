@@ -21,7 +21,10 @@ def window(server):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
         window = browser.new_context(
-            base_url=server.url, viewport={"width": 1280, "height": 800}, locale="en-GB"
+            base_url=server.url,
+            viewport={"width": 1280, "height": 800},
+            locale="en-GB",
+            reduced_motion="reduce",
         )
         window.set_default_timeout(60_000)
         with window.new_page() as first:

@@ -46,6 +46,14 @@ def upload(page, name):
     return card(page, name)
 
 
+def drop(page, path):
+    expect(page.get_by_text("Drop files or a folder here")).to_be_visible()
+    data = {"items": [], "files": [str(path)], "dragOperationsMask": 1}
+    browser = page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        browser.send("Input.dispatchDragEvent", {"type": step, "x": 600, "y": 200, "data": data})
+
+
 def picture(page):
     """The map as the user sees it, in RGB."""
     png = page.screenshot(
@@ -181,7 +189,7 @@ def test_detection_keeps_to_an_area_drawn_by_keyboard_and_resumes(page, suburb, 
     with server.jobs_paused():
         page.keyboard.press("Enter")
         expect(page.get_by_role("dialog")).to_be_hidden()
-        button(page.get_by_role("region", name="Jobs"), "Cancel").click()
+        button(page.get_by_role("region", name="Detection"), "Cancel").click()
         button(page, "Detect the rest").click()
     expect(page.get_by_role("checkbox", name="Non-residential")).to_be_visible()
     _, outlines, _ = town.read(download(page, tmp_path))
@@ -199,7 +207,7 @@ def test_a_folder_and_a_zip_are_swiped_against_each_other_and_the_map(page, tmp_
         for column in range(2):
             archive.write(write_sheet(tmp_path / "new.tif", new, column), f"a/{column}.tif")
     page.goto("/data/")
-    page.get_by_label("Choose a folder").set_input_files(tmp_path / "flight")
+    drop(page, tmp_path / "flight")
     expect(page.get_by_role("dialog")).to_contain_text("2 sheets, 4 sidecar files")
     expect(page.get_by_label("Collection name")).to_have_value("flight")
     expect(upload(page, "Old")).to_contain_text("0.02 km²")

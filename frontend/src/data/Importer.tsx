@@ -1,4 +1,4 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { UploadDialog } from "../imagery/UploadDialog";
 import { dropped } from "./chosen";
 import { offer, waiting } from "./files";
@@ -9,7 +9,7 @@ export function Importer() {
   const [hovering, setHovering] = useState(false);
   const [turn, setTurn] = useState(0);
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     addEventListener("dragover", (event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();

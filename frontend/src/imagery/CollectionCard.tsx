@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { api, byId, type Collection, call } from "../api/client";
 import { bytes, counted, day, place, resolution, squareKm } from "../format";
 import { boundsFrom } from "../map/bounds";
-import { Button, Facts, Problem, Progress } from "../shell/controls";
+import { Button, Facts, JobProgress, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { editCollection, type Imagery, isReady, mapOfImagery } from "../state/collections";
 import { jobs, track } from "../state/jobs";
@@ -46,7 +46,7 @@ export function CollectionCard({ collection }: { collection: Collection }) {
           )}
         </header>
         {imagery && <Findings imagery={imagery} />}
-        {state === "reading" && <Reading job={collection.job} />}
+        {state === "reading" && <JobProgress job={jobs.value[collection.job]} />}
         {problem && <Problem>{problem.message}</Problem>}
         {problem?.option && <Question key={collection.job} collection={collection} {...problem} />}
         <footer>
@@ -90,11 +90,6 @@ function Findings({ imagery }: { imagery: Imagery }) {
       ]}
     />
   );
-}
-
-function Reading({ job: id }: { job: number }) {
-  const job = jobs.value[id];
-  return <Progress label={job?.message || "Waiting for a worker"} done={job?.progress} />;
 }
 
 /** Asks for what the files left unsaid, and reads them again. */

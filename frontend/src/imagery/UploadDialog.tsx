@@ -17,7 +17,7 @@ export function UploadDialog({ delivery, onClose }: { delivery: Delivery; onClos
     name: suggestedName(sheets),
     date: suggestedDate(sheets) || null,
   }));
-  const obstacle = obstacleAmong(files.map(({ name }) => name));
+  const obstacle = obstacleAmong(files);
 
   async function run() {
     begin(files, details);
@@ -70,7 +70,10 @@ function contents(files: File[]): string {
 }
 
 /** What the server would refuse, said before hours of uploading. */
-function obstacleAmong(names: string[]): string | undefined {
+function obstacleAmong(files: File[]): string | undefined {
+  const empty = files.find(({ size }) => size === 0);
+  if (empty) return `${empty.name} is empty. Copy it again, or leave it out.`;
+  const names = files.map(({ name }) => name);
   const closed = names.find(isClosedFormat);
   if (closed)
     return `${closed} is in a closed format. Convert it to GeoTIFF first: in QGIS, Raster > Conversion > Translate.`;

@@ -82,7 +82,7 @@ function buildingLayers(
       ...outlines,
       id,
       type: "line",
-      minzoom: 14,
+      minzoom: overImagery ? 13 : 14,
       paint: { "line-color": colour, "line-width": byZoom(...widths) },
     }) satisfies LayerSpecification;
   return [
@@ -101,13 +101,13 @@ function buildingLayers(
       // From afar an outline would close up, and there is no roof to see.
       paint: {
         "fill-color": colour,
-        "fill-opacity": overImagery ? byZoom(14, 0.9, 15.5, 0.08) : 1,
+        "fill-opacity": overImagery ? byZoom(13, 0.9, 14.5, 0.08) : 1,
       },
     },
     ...(overImagery
       ? [
-          walls("casing", "#ffffffb3", 14, 0, 16, 2.4, 19, 5),
-          walls("outlines", colour, 14, 0.6, 16, 1.4, 19, 3),
+          walls("casing", "#ffffffb3", 14, 0, 16, 2.4, 19, 4),
+          walls("outlines", colour, 13, 0.6, 16, 1.4, 19, 2.4),
         ]
       : [walls("walls", "#ffffff", 14, 0.2, 18, 1.2)]),
   ];

@@ -9,13 +9,13 @@ import {
   Upload,
 } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { api, byId, call, type Job } from "../api/client";
+import type { Job } from "../api/client";
 import { moment } from "../format";
-import { isActive, justEnded, listedJobs, readsImagery, track } from "../state/jobs";
-import { attempt } from "../state/notices";
+import { command, isActive, justEnded, listedJobs, readsImagery } from "../state/jobs";
+import { currentLayer } from "../state/layers";
 import { page } from "../state/route";
 import { progressOf, transfers } from "../state/transfers";
-import { Button, Progress } from "./controls";
+import { Button, JobProgress, Progress } from "./controls";
 import { Link } from "./Link";
 
 const ICONS = {
@@ -30,8 +30,10 @@ const ICONS = {
 export function JobTray() {
   const [open, setOpen] = useState(false);
   const jobs = listedJobs.value;
-  // There, each upload and each reading has a card.
+  // The Data page itself shows uploads and readings, and the map its layer's detection.
   const onDataPage = page.value === "/data/";
+  const isOnPage = (job: Job) =>
+    onDataPage ? readsImagery(job) : isActive(job) && job.id === currentLayer.value?.detection?.job;
   const uploads = onDataPage ? [] : transfers.value.filter(({ files }) => files);
   if (jobs.length + uploads.length === 0) return null;
 
@@ -40,7 +42,7 @@ export function JobTray() {
     ? jobs
     : jobs
         .filter((job) => isActive(job) || justEnded.value.includes(job.id))
-        .filter((job) => !(onDataPage && readsImagery(job)));
+        .filter((job) => !isOnPage(job));
   const expanded = open || !shown.every(isActive);
   const toggle = () => {
     setOpen(!expanded);
@@ -75,28 +77,22 @@ export function JobTray() {
 
 function JobRow({ job }: { job: Job }) {
   const Icon = ICONS[job.state];
-  const send = (verb: "cancel" | "retry") => () =>
-    attempt(async () => track(await call(api.POST(`/api/jobs/{id}/${verb}/`, byId(job.id)))));
   const outcome = job.state === "cancelled" ? "Cancelled" : job.error || job.message;
   return (
     <li class={`job ${job.state}`}>
       <Icon size={18} aria-label={job.state} />
       <div>
         <strong>{job.title}</strong>
-        {isActive(job) ? (
-          <Progress label={job.message || "Waiting for a worker"} done={job.progress} />
-        ) : (
-          <p title={moment(job.created)}>{outcome}</p>
-        )}
+        {isActive(job) ? <JobProgress job={job} /> : <p title={moment(job.created)}>{outcome}</p>}
       </div>
-      {isActive(job) && <Button onClick={send("cancel")}>Cancel</Button>}
+      {isActive(job) && <Button onClick={() => command("cancel", job.id)}>Cancel</Button>}
       {job.question && readsImagery(job) ? (
         <Link class="button" href="/data/">
           Answer
         </Link>
       ) : (
         ["failed", "cancelled"].includes(job.state) && (
-          <Button onClick={send("retry")}>Retry</Button>
+          <Button onClick={() => command("retry", job.id)}>Retry</Button>
         )
       )}
       {job.download && (

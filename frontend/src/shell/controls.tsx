@@ -2,6 +2,7 @@
 
 import { CircleAlert, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
+import type { Job } from "../api/client";
 
 type ButtonProps = JSX.IntrinsicElements["button"];
 
@@ -149,6 +150,10 @@ export function Progress({
       />
     </div>
   );
+}
+
+export function JobProgress({ job }: { job?: Job }) {
+  return <Progress label={job?.message || "Waiting for a worker"} done={job?.progress} />;
 }
 
 export const Dot = ({ colour }: { colour: string }) => (

@@ -1,9 +1,10 @@
 /** The recent jobs, kept current by the server's WebSocket. */
 
 import { computed, effect, signal } from "@preact/signals";
-import { api, call, type Job } from "../api/client";
+import { api, byId, call, type Job } from "../api/client";
 import { allCollections, loadCollections } from "./collections";
 import { layers, loadLayers } from "./layers";
+import { attempt } from "./notices";
 
 const RECENT = 30;
 const RECONNECT_MS = 3000;
@@ -69,6 +70,9 @@ function noteEnd({ id, state }: Job): void {
     justEnded.value = justEnded.peek().filter((other) => other !== id);
   }, LINGER_MS);
 }
+
+export const command = (verb: "cancel" | "retry", id: number) =>
+  attempt(async () => track(await call(api.POST(`/api/jobs/{id}/${verb}/`, byId(id)))));
 
 /** Resolves when the job has ended, however it ended. */
 export function ending(job: Job): Promise<Job> {
