@@ -13,7 +13,7 @@ COMMANDS = {
     "up": "Start Eaves: the database, the workers and the web server",
     "classify": "Give every building in a file its shape and use, with no database",
     "detect": "Find the buildings in orthophotos, with no database",
-    "import": "Load files as layers, and classify them",
+    "import": "Load footprints and classify them, or load imagery",
     "export": "Write a layer to a file",
     "train shape": "Train a shape model",
     "train use": "Train a use model",

@@ -41,9 +41,8 @@ def run(args: Namespace) -> None:
     if not imagery and (args.date or args.bands or args.detect):
         raise EavesError("--date, --bands and --detect are for imagery, and no file is an image.")
     with installation.opened():
-        _import_footprints(
-            footprints, args
-        )  # First, so that detections can take context from them.
+        # First, so that detections can take context from them.
+        _import_footprints(footprints, args)
         if imagery:
             _import_imagery(imagery, args)
 

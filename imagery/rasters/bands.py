@@ -155,7 +155,7 @@ def compose(
     """Stack the planes that have the wanted roles, or that can stand in for them."""
     by_role = dict(zip(roles, planes, strict=True))
     if "blue" not in by_role and {"red", "green"} <= by_role.keys():
-        by_role["blue"] = _estimated_blue(by_role["red"], by_role["green"])
+        by_role["blue"] = estimated_blue(by_role["red"], by_role["green"])
     stand_ins = (
         dict.fromkeys(RGB, by_role["pan"]) if "pan" in by_role else {"pan": by_role["green"]}
     )
@@ -165,7 +165,7 @@ def compose(
     return np.atleast_3d(cv2.merge([by_role[role] for role in wanted]))
 
 
-def _estimated_blue(red: Pixels, green: Pixels) -> NDArray:
+def estimated_blue(red: Pixels, green: Pixels) -> NDArray:
     """min(red, green) - |red - green| / 2: grey stays grey, tiles brown-red and plants green."""
     return cv2.addWeighted(cv2.min(red, green), 1, cv2.absdiff(red, green), -0.5, 0)
 

@@ -7,9 +7,13 @@ from numpy.random import Generator
 from core.arrays import Floats
 from imagery.detection.examples import GROUND, Labels
 from imagery.detection.rendering.roofs import MEMBRANES, SHEETS, SHINGLES, TILES
+from imagery.rasters.bands import estimated_blue
 from imagery.rasters.grid import Pixels
 
 ROOF_COLOURS = np.array(SHINGLES + SHINGLES + TILES + SHEETS + MEMBRANES, np.float32) / 255
+PANCHROMATIC_SHARE = 0.07
+NO_BLUE_SHARE = 0.06
+"""As in NIR-R-G imagery."""
 LUMA = np.array([0.3, 0.55, 0.15], np.float32)
 
 
@@ -28,6 +32,9 @@ def repaint_roofs(rng: Generator, pixels: Pixels, labels: Labels) -> Pixels:
 
 
 def rephotograph(rng: Generator, pixels: Pixels) -> Pixels:
+    if rng.random() < NO_BLUE_SHARE:
+        red, green, _ = cv2.split(pixels)
+        pixels = cv2.merge([red, green, estimated_blue(red, green)])
     image = _develop(rng, pixels.astype(np.float32) / 255)
     return _through_optics(rng, image)
 
@@ -45,11 +52,8 @@ def _develop(rng: Generator, image: Floats) -> Floats:
     image = cv2.pow(image, np.exp(rng.normal(0, 0.25))) * float(np.exp(rng.normal(0.03, 0.2)))
     haze = (rng.uniform(-0.15, 0.3) * rng.normal(1, 0.15, 3)).astype(np.float32)
     image = image * (1 - haze) + haze * rng.uniform(0.4, 1)
-    bands = rng.random()
-    if bands < 0.06:  # panchromatic
+    if rng.random() < PANCHROMATIC_SHARE:
         image[:] = (image @ rng.dirichlet((3, 3, 3)).astype(np.float32))[..., None]
-    elif bands < 0.11:  # NIR-R-G, which has no blue
-        image[..., 2] = image[..., 1]
     return image
 
 

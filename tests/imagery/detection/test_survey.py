@@ -22,8 +22,6 @@ from imagery.rasters.mosaic import open_mosaic
 
 SIDE = 400
 
-pytestmark = pytest.mark.filterwarnings("ignore::rasterio.errors.NotGeoreferencedWarning")
-
 
 @dataclass
 class ByColour:
