@@ -15,6 +15,8 @@ from imagery.detection.walls import MIN_STEP_PX, Kind, Walls, fit_walls
 MIN_COURTYARD_M2 = 8.0
 # Two walls are extended until they meet, unless that is farther than this from the traced corner.
 CORNER_REACH_PX = 10.0
+# A mask lacks its roof's corners, about 2% of its area. Walls this much farther out make that good.
+OUTSET_PX = 0.15
 # A network rounds the corners of anything smaller, so that a shed cannot be told from a silo.
 MIN_RADIUS_PX = 7.0
 # A round ring is within both of these of its circle (root mean square).
@@ -25,7 +27,7 @@ CIRCLE_CORNERS = 32
 # its area is out by this share.
 STRAY_PX = 5.0
 STRAY_SIZES = 0.15
-STRAY_AREA_SHARE = 0.1
+STRAY_AREA_SHARE = 0.25
 # Measuring that takes quadratic time, so a trace with more bends than any building is given up too.
 MAX_BENDS = 2000
 SIMPLIFY_PX = 1.0
@@ -33,7 +35,7 @@ OUTLINES_AT_ONCE = 2000
 
 
 def regularise(polygons: Geometries, metres_per_pixel: float) -> Geometries:
-    """Redraw valid polygons, in metres, with few walls and the area that they had.
+    """Redraw valid polygons, in metres, with few walls, keeping their area but for the corners.
 
     Courtyards stay and smaller holes go. Where walls do not fit, the polygon is only simplified.
     Each result depends on its own polygon alone.
@@ -148,7 +150,7 @@ def _corners(traced: Rings, walls: Walls, areas: Floats) -> Rings:
     # Moving every wall out by the missing area over the perimeter gives the ring its area back.
     draft = drawn(centres.points)
     perimeters = np.add.reduceat(abs(draft.points[draft.after] - draft.points), draft.starts)
-    outward = (areas - _areas(draft)) / np.maximum(perimeters, 1)
+    outward = (areas - _areas(draft)) / np.maximum(perimeters, 1) + OUTSET_PX
     return drawn(centres.points - 1j * onward * outward[centres.owner])
 
 

@@ -22,7 +22,7 @@ BEND_PX = 0.6
 # ...and may pass this many such points.
 MAX_PIECES = 24
 # The misfit that a wall must save, on a ring of USUAL_LENGTH_PX. Long rings are rougher.
-WALL_PX3 = 18.0
+WALL_PX3 = 15.0
 USUAL_LENGTH_PX = 100
 GROWTH = 0.7
 # An oblique wall costs as much as this many square ones, so that round corners get no chamfer...

@@ -7,7 +7,7 @@ from rasterio.features import rasterize
 from scipy import ndimage
 from shapely import Point, Polygon, affinity, box
 
-from imagery.detection.outlines import STRAY_PX, STRAY_SIZES, regularise
+from imagery.detection.outlines import OUTSET_PX, STRAY_PX, STRAY_SIZES, regularise
 from imagery.detection.tracing import trace
 
 PIXEL_M = 0.4
@@ -64,7 +64,9 @@ def test_a_square_plan_gets_its_own_corners_at_right_angles(name, seed):
     true, traced = as_detected(SQUARE_PLANS[name], seed)
     outline = redrawn(traced)
     assert turns(outline) == pytest.approx(turns(true))
-    assert outline.area == pytest.approx(traced.area, rel=0.005)
+    assert outline.area == pytest.approx(
+        traced.area + OUTSET_PX * PIXEL_M * outline.length, rel=0.005
+    )
     assert shapely.hausdorff_distance(outline, true) < 2 * PIXEL_M
 
 
@@ -95,7 +97,7 @@ def test_a_crescent_keeps_its_curves(seed):
 
 def test_a_tiny_hole_goes():
     plan = box(0, 0, 12, 8)
-    assert iou(redrawn(plan - box(5, 3, 7, 5)), plan) > 0.99
+    assert redrawn(plan - box(5, 3, 7, 5)).equals_exact(redrawn(plan), 1e-6, normalize=True)
 
 
 def test_nothing_gives_nothing():
