@@ -15,8 +15,10 @@ from imagery.detection.walls import MIN_STEP_PX, Kind, Walls, fit_walls
 MIN_COURTYARD_M2 = 8.0
 # Two walls are extended until they meet, unless that is farther than this from the traced corner.
 CORNER_REACH_PX = 10.0
-# A mask lacks its roof's corners, about 2% of its area. Walls this much farther out make that good.
-OUTSET_PX = 0.15
+# A blurred mask lacks its roof's corners, about 2% of its area. Walls this much farther out make
+# that good. A sharp mask lacks nothing, and is known by a small root mean square misfit.
+OUTSET_PX = 0.18
+SHARP_PX, BLURRED_PX = 0.3, 0.6
 # A network rounds the corners of anything smaller, so that a shed cannot be told from a silo.
 MIN_RADIUS_PX = 7.0
 # A round ring is within both of these of its circle (root mean square).
@@ -150,7 +152,9 @@ def _corners(traced: Rings, walls: Walls, areas: Floats) -> Rings:
     # Moving every wall out by the missing area over the perimeter gives the ring its area back.
     draft = drawn(centres.points)
     perimeters = np.add.reduceat(abs(draft.points[draft.after] - draft.points), draft.starts)
-    outward = (areas - _areas(draft)) / np.maximum(perimeters, 1) + OUTSET_PX
+    outward = (areas - _areas(draft)) / np.maximum(perimeters, 1)
+    misfit, length = (np.add.reduceat(of, centres.starts) for of in (walls.misfits, walls.lengths))
+    outward += np.interp(np.sqrt(misfit / length), (SHARP_PX, BLURRED_PX), (0, OUTSET_PX))
     return drawn(centres.points - 1j * onward * outward[centres.owner])
 
 

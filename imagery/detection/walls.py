@@ -57,6 +57,7 @@ class Walls:
     first: Integers
     """The number of the traced point at which each wall starts."""
     lengths: Floats
+    misfits: Floats
 
 
 @dataclass(frozen=True)
@@ -190,13 +191,14 @@ def _fitted(
     sums = _Stretches(*(_sum_by(wall, term) for term in vars(sums).values()))
 
     centres = Rings(sums.first / sums.length, counts)
-    owner, skew = building[centres.owner], sums.spread()[1]
+    owner, (total, skew) = building[centres.owner], sums.spread()
     sign = np.array([1, -1, 0])[kinds]
     doubled = _unit(np.where(sign, sign * _sum_by(owner, sign * skew)[owner], skew))
     directions = np.sqrt(doubled)
     chords = rings.points[first[centres.after]] - rings.points[first]
     directions[(chords * directions.conj()).real < 0] *= -1
-    return Walls(centres, directions, kinds, first, sums.length)
+    misfits = np.maximum(total - (skew * doubled.conj()).real, 0) / 2
+    return Walls(centres, directions, kinds, first, sums.length, misfits)
 
 
 def _needless_steps(walls: Walls, price: Floats) -> Mask:

@@ -64,9 +64,7 @@ def test_a_square_plan_gets_its_own_corners_at_right_angles(name, seed):
     true, traced = as_detected(SQUARE_PLANS[name], seed)
     outline = redrawn(traced)
     assert turns(outline) == pytest.approx(turns(true))
-    assert outline.area == pytest.approx(
-        traced.area + OUTSET_PX * PIXEL_M * outline.length, rel=0.005
-    )
+    assert -0.01 < (outline.area - traced.area) / outline.length / PIXEL_M < OUTSET_PX
     assert shapely.hausdorff_distance(outline, true) < 2 * PIXEL_M
 
 
@@ -93,6 +91,18 @@ def test_a_crescent_keeps_its_curves(seed):
     outline = redrawn(traced)
     assert len(turns(outline)) > 20
     assert iou(outline, true) > 0.97
+
+
+@pytest.mark.parametrize("name", SQUARE_PLANS)
+def test_a_sharp_outline_keeps_its_area(name):
+    assert redrawn(SQUARE_PLANS[name]).area == pytest.approx(SQUARE_PLANS[name].area, rel=0.001)
+
+
+def test_a_blurred_outline_gets_back_the_area_of_its_corners():
+    plan = box(0, 0, 12, 8)
+    rounded = plan.buffer(-2.5).buffer(2.5)
+    assert rounded.area < 0.95 * plan.area
+    assert 0.97 * plan.area < redrawn(rounded).area < plan.area
 
 
 def test_a_tiny_hole_goes():
