@@ -176,6 +176,7 @@ def test_detection_keeps_to_an_area_drawn_by_keyboard_and_resumes(page, suburb, 
     button(page, "Draw it").press("Enter")
     map = drawn_map(page)
     expect(map).to_be_focused()
+    page.wait_for_url("**at=*")
     for key in ["Shift+ArrowLeft", "Shift+ArrowUp", "Shift+ArrowRight", "Shift+ArrowDown"]:
         page.keyboard.press("Space")
         before = page.url

@@ -1,7 +1,7 @@
 /** Ties the main map to the address bar, the pointer and the keyboard. */
 
 import type L from "leaflet";
-import { useEffect } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { currentImagery } from "../state/collections";
 import { drawing } from "../state/drawing";
 import { currentLayer } from "../state/layers";
@@ -16,21 +16,27 @@ export function useView(canvas: Canvas | undefined): void {
   const [layer, imagery] = [currentLayer.value, currentImagery.value];
   const home = (imageryId.value ? imagery : layer) ?? layer ?? imagery;
   const wanted = at.value;
+  // By the time the address echoes a view that the map reported, the map may have moved on.
+  const reported = useRef("");
   useEffect(() => {
-    if (!canvas || (wanted && wanted === viewOf(canvas.map))) return;
+    if (!canvas || (wanted && wanted === reported.current)) return;
     const [zoom = Number.NaN, lat = Number.NaN, lng = Number.NaN] = wanted.split(",").map(Number);
     if (Number.isFinite(zoom + lat + lng)) canvas.map.setView([lat, lng], zoom, { animate: false });
     else if (home) canvas.fit(home.bounds);
+    reported.current = viewOf(canvas.map);
     update({
       layer: layer?.id ?? NONE,
       ...(imagery && { imagery: imagery.id }),
-      at: viewOf(canvas.map),
+      at: reported.current,
     });
   }, [canvas, layer?.id, wanted]);
 
   useEffect(() => {
     if (!canvas) return;
-    const remember = () => update({ at: viewOf(canvas.map) });
+    const remember = () => {
+      reported.current = viewOf(canvas.map);
+      update({ at: reported.current });
+    };
     canvas.map.on("moveend", remember);
     return () => canvas.map.off("moveend", remember);
   }, [canvas]);
