@@ -15,10 +15,10 @@ const ZOOM_STEP_FROM_DOTS = 2;
 export function useView(canvas: Canvas | undefined): void {
   const [layer, imagery] = [currentLayer.value, currentImagery.value];
   const home = (imageryId.value ? imagery : layer) ?? layer ?? imagery;
-  const wanted = at.value;
   // By the time the address echoes a view that the map reported, the map may have moved on.
   const reported = useRef("");
   useEffect(() => {
+    const wanted = at.peek();
     if (!canvas || (wanted && wanted === reported.current)) return;
     const [zoom = Number.NaN, lat = Number.NaN, lng = Number.NaN] = wanted.split(",").map(Number);
     if (Number.isFinite(zoom + lat + lng)) canvas.map.setView([lat, lng], zoom, { animate: false });
@@ -29,7 +29,7 @@ export function useView(canvas: Canvas | undefined): void {
       ...(imagery && { imagery: imagery.id }),
       at: reported.current,
     });
-  }, [canvas, layer?.id, wanted]);
+  }, [canvas, layer?.id, at.value]);
 
   useEffect(() => {
     if (!canvas) return;
