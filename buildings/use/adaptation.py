@@ -6,7 +6,6 @@ A building with a recorded use is answered by the trees that never saw its block
 a second opinion and not an echo, and those same answers decide whether the correction is kept.
 """
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +22,7 @@ from buildings.use.trees import REPEATABLE
 from core.arrays import Floats, Integers, Mask
 from core.ranges import batches
 from core.scores import macro_f1
+from core.threads import CORES
 
 FOLDS = 4
 MAX_EXAMPLES_PER_USE = 2500
@@ -80,7 +80,7 @@ def adapt(features: Features, log_odds: Floats) -> Adaptation | None:
         times = np.diff(np.cumsum(weight).round(), prepend=0).astype(int)
         return macro_f1(np.repeat(use[sample] == 1, times), np.repeat(answers >= 0, times))
 
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(CORES) as pool:
         unsurveyed = pool.submit(corrected, sample, unsurveyed=True)
         adapted = np.concatenate(list(pool.map(corrected, batches(len(use), ROWS_AT_ONCE))))
     after = (score(adapted[sample]) + score(unsurveyed.result())) / 2

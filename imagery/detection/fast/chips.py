@@ -1,6 +1,6 @@
 """Cuts the small pictures that the network trains on, from real and rendered towns."""
 
-from collections import Counter, deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -17,7 +17,7 @@ from imagery.rasters.grid import Pixels
 
 TOWN_PIXELS = 640
 TOWNS_KEPT = 600
-CHIPS_PER_TOWN = 16
+CHIPS_PER_TOWN = 20
 REAL_GROUND_SHARE = 0.4
 SCALE_SPREAD = 0.18
 # Examples are kept a little finer than the network's pixels, so that turning them blurs nothing.
@@ -87,7 +87,7 @@ def _odds(examples: Sequence[Example]) -> Floats:
         example.square_metres * (0.04 + min((example.labels > GROUND).mean(), 0.13))
         for example in examples
     ]
-    places: Counter[str] = Counter()
+    places: dict[str, float] = defaultdict(float)
     for example, amount in zip(examples, worth, strict=True):
         places[example.place] += amount
     odds = np.divide(worth, [places[example.place] ** 0.35 for example in examples])
@@ -99,7 +99,7 @@ def cut(rng: Generator, example: Example, side: int, metres_per_pixel: float) ->
     scale = metres_per_pixel / example.metres_per_pixel
     angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.8 else rng.integers(4) * np.pi / 2
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    linear = turn * scale * (rng.choice((-1, 1)), rng.normal(1, 0.04))
+    linear = turn * scale * np.array([rng.choice((-1, 1)), rng.normal(1, 0.04)])
     size = np.array(example.labels.shape[::-1])
     margin = np.minimum(0.4 * side * scale, size / 2)
     centre = rng.uniform(margin, size - margin)
@@ -129,5 +129,5 @@ def targets(labels: Labels) -> Floats:
     rim[1::2, ::4] = 0
     cores = roofs & (cv2.morphologyEx(values, cv2.MORPH_GRADIENT, rim) == 0)
     highest, lowest = cv2.dilate(values, near), cv2.erode(np.where(roofs, values, np.inf), near)
-    weights = (labels != UNKNOWN) * (1 + (highest > GROUND) * ~cores * 0.5 + (highest > lowest) * 2)
+    weights = (labels != UNKNOWN) * (1 + (highest > GROUND) * ~cores * 0.5 + (highest > lowest))
     return np.stack([roofs, cores, weights]).astype(np.float32)

@@ -21,7 +21,7 @@ from imagery.detection.segmenter import NETWORK_NAME
 
 METHOD = "fast"
 METRES_PER_PIXEL = 0.4
-RENDERED_SHARE = 0.5
+RENDERED_SHARE = 0.55
 STATE_NAME = "state.safetensors"
 """The weights as torch holds them, for further training. Detecting needs only the network."""
 
@@ -41,7 +41,9 @@ def train(
     torch.set_flush_denormal(True)  # Decayed weights would slow a CPU many times over.
     cv2.setNumThreads(1)  # Chips are too small to share out.
     network = _resumed(start) if start else _pretrained()
-    chips = Chips(np.random.default_rng(0), examples, METRES_PER_PIXEL, RENDERED_SHARE)
+    # Going on from a detector must not show it the same chips again.
+    rng = np.random.default_rng(list(Card.read(start).version.encode()) if start else 0)
+    chips = Chips(rng, examples, METRES_PER_PIXEL, RENDERED_SHARE)
     steps = fit(network, chips, minutes * 60, progress)
 
     graph = to_onnx(network)

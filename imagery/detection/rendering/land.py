@@ -123,10 +123,10 @@ def yard_feature(canvas: Canvas, spot: Box) -> None:
 
 def fence(canvas: Canvas, line: Box) -> None:
     if canvas.chance(0.5):
-        box, colour, wear = line.part(0, 0, line.length, 0.25), PAVING + SOIL, 0.05
+        width, colour, wear = 0.25, canvas.shade_of(PAVING + SOIL), 0.05
     else:
-        box, colour, wear = line.part(0, 0, line.length, canvas.between(0.8, 2)), LEAVES, 0.2
-    canvas.lay(box, canvas.shade_of(colour), wear, canvas.between(0.8, 2))
+        width, colour, wear = canvas.between(0.8, 2), canvas.shade_of(LEAVES), 0.2
+    canvas.lay(line.part(0, 0, line.length, width), colour, wear, canvas.between(0.8, 2))
 
 
 def plant_trees(canvas: Canvas, count: int) -> None:

@@ -35,7 +35,7 @@ def any_roof(
         return Roof("flat", eaves_m, 0, canvas.shade_of(MEMBRANES))
     if canvas.chance(0.3):
         covering = COVERINGS[canvas.rng.integers(len(COVERINGS))]
-    slope = canvas.between(0.2, 0.9)
+    slope = canvas.between(0.2, 1.1)
     return Roof("hip" if canvas.chance(0.4) else "gable", eaves_m, slope, canvas.shade_of(covering))
 
 
@@ -48,8 +48,8 @@ def build(canvas: Canvas, body: Box, roof: Roof, wings: int = 0) -> None:
     _cover(canvas, body, roof)
     for box in boxes:
         annexe = any_roof(canvas, roof.eaves_m * canvas.between(0.6, 1), SHEETS, 0.5)
-        _cover(canvas, box, annexe if canvas.chance(0.25) else roof)
-    if body.depth > 11 and canvas.chance(0.5):  # an upper storey, or a roof within a roof
+        _cover(canvas, box, annexe if canvas.chance(0.33) else roof)
+    if body.depth > 9 and canvas.chance(0.5):  # an upper storey, or a roof within a roof
         length, depth = (side * canvas.between(0.3, 0.9) for side in (body.length, body.depth))
         u, v = (canvas.between(-0.5, 0.5) * s for s in (body.length - length, body.depth - depth))
         upper = any_roof(canvas, roof.eaves_m + canvas.between(0.5, 4), SHINGLES, 0.7)
@@ -92,7 +92,7 @@ def _cover(canvas: Canvas, box: Box, roof: Roof) -> None:
         pattern = 1 + ribs + ridge * canvas.between(-0.1, 0.25) + gutter * canvas.between(-0.1, 0.2)
     heights = roof.eaves_m + rise
     on_top = patch.inside & (heights > canvas.heights[patch.pixels])
-    canvas.paint(patch, on_top, roof.colour, canvas.between(0.1, 0.3) ** 2, pattern)
+    canvas.paint(patch, on_top, roof.colour, canvas.between(0.1, 0.38) ** 2, pattern)
     canvas.heights[patch.pixels][on_top] = heights[on_top]
     canvas.labels[patch.pixels][on_top] = canvas.buildings
     canvas.taken[patch.pixels] |= patch.inside
@@ -103,6 +103,7 @@ def _furnish(canvas: Canvas, box: Box, roof: Roof) -> None:
     count = canvas.rng.poisson(canvas.between(0, 1) * (box.length * box.depth) ** 0.6 / 5)
     for _ in range(count):
         kind = canvas.rng.random()
+        colour: tuple[Colour, ...] | None
         if kind < 0.7:
             largest, height, colour = 2.5 if roof.form == "flat" else 1.3, 1.2, MEMBRANES
         elif kind < 0.94:

@@ -57,7 +57,7 @@ def render(
     if ground:
         canvas.colours[:] = ground.pixels / 255
         canvas.labels[:] = ground.labels
-        canvas.buildings = max(ground.labels.max(), 0)
+        canvas.buildings = int(ground.labels.max(initial=GROUND))
         built = (ground.labels != GROUND).astype(np.uint8)
         canvas.taken[:] = cv2.dilate(built, np.ones((9, 9), np.uint8))
     else:

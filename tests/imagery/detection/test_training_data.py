@@ -53,3 +53,11 @@ def test_a_batch_has_roofs_with_cores_inside_them(rendered_share):
     assert np.isfinite(planes).all()
     assert planes[:, 1].any()
     assert (planes[:, 0] >= planes[:, 1]).all()
+
+
+def test_a_faint_ridge_does_not_part_one_roof():
+    roof, core, _ = targets(two_houses().labels)
+    core[32:64, 46:50] = 0.3
+    roofs = split_roofs(0.87 * roof, core)
+    assert np.array_equal(roofs.labels, roof)
+    assert roofs.confidences[1] == pytest.approx(0.8)
