@@ -5,12 +5,14 @@ from pathlib import Path
 
 import shapely
 
-from buildings.footprints import ReadOptions
+from buildings.footprints import Footprints, ReadOptions
 from buildings.formats.read import read_footprints
-from core.arrays import Geometries
+from core.crs import WGS84, reproject
 from core.errors import ChoiceError, EavesError
 from imagery.detection.detector import DEFAULT_MIN_CONFIDENCE, SHIPPED
 from imagery.rasters.mosaic import Mosaic, open_mosaic
+
+AREA_EDGE_STEPS = 500
 
 
 def add_detection_flags(parser: ArgumentParser) -> None:
@@ -44,13 +46,19 @@ def read_mosaic(args: Namespace) -> Mosaic:
 
 
 def read_area(args: Namespace) -> shapely.Geometry | None:
-    return shapely.union_all(read_polygons(args.area)) if args.area else None
+    if not args.area:
+        return None
+    polygons = read_polygons(args.area)
+    # A district's long, straight edge is curved in degrees.
+    steps = shapely.length(polygons.geometry) / AREA_EDGE_STEPS
+    edges = shapely.segmentize(shapely.force_2d(polygons.geometry), steps)
+    return shapely.union_all(shapely.make_valid(reproject(edges, polygons.crs, WGS84)))
 
 
-def read_polygons(path: Path) -> Geometries:
-    """In WGS 84. The flags describe the imagery, so this file has to speak for itself."""
+def read_polygons(path: Path) -> Footprints:
+    """The flags describe the imagery, so this file has to speak for itself."""
     try:
-        return read_footprints(path, ReadOptions()).outlines
+        return read_footprints(path, ReadOptions())
     except ChoiceError as error:
         raise EavesError(
             f"{error} To do so, save {path.name} as a GeoPackage with one layer and its CRS."

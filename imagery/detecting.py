@@ -17,7 +17,7 @@ from buildings.models import Building, Change, Layer
 from buildings.records import Columns, read_records
 from buildings.tasks import live_layer, start_classification
 from core import bulk
-from core.crs import WGS84
+from core.crs import WGS84, reproject
 from core.errors import EavesError
 from core.jobs import queue
 from core.jobs.queue import Result, Split
@@ -25,7 +25,7 @@ from core.models import Job, User
 from core.progress import Progress
 from imagery import detectors, reading
 from imagery.detection.detector import DEFAULT_MIN_CONFIDENCE, has_cuda, load_detector
-from imagery.detection.survey import Detections, Survey
+from imagery.detection.survey import NOTHING_FOUND, Detections, Survey
 from imagery.detection.windows import WINDOWS_AT_ONCE, Window
 from imagery.models import Collection, Detection
 from imagery.mosaics import mosaic_of
@@ -48,9 +48,9 @@ def start(
 ) -> Detection:
     """Make an empty layer, and start the job that fills it. The area is WKT, in WGS 84."""
     collection, chosen = reading.locked(collection), detectors.find(detector)
-    mosaic = _survey(collection, chosen, area).mosaic  # What cannot work is refused now.
-    ground = mosaic.footprint(WGS84)
-    ground = ground.intersection(shapely.from_wkt(area)) if area else ground
+    survey = _survey(collection, chosen, area)  # What cannot work is refused now.
+    mosaic = survey.mosaic
+    (ground,) = reproject(np.array([survey.wanted]), mosaic.metric_crs, WGS84)
     layer = store.create_layer(
         _footprints(Detections.together([]), mosaic.crs, first_id=1),
         Columns(),
@@ -109,8 +109,7 @@ def join_pieces(job: Job, progress: Progress, layer: int) -> Result:
         bulk.analyse(Building, "layer_id")
         extract = target.context or Layer.objects.extracts_at(target.extent).first()
         start_classification(target, job.owner, job, context=extract and extract.pk)
-    nothing = "Found no buildings. If there are some, check the imagery's bands and CRS."
-    progress(1, f"Found {count:,} buildings" if count else nothing)
+    progress(1, f"Found {count:,} buildings" if count else NOTHING_FOUND)
     return {"layer": layer, "buildings": count}
 
 

@@ -12,12 +12,15 @@ from imagery.rasters.files import CLOSED_FORMATS, IMAGE_SUFFIXES, SIDECAR_SUFFIX
 IMAGES = (*IMAGE_SUFFIXES, *CLOSED_FORMATS)
 # These decide that a zip is footprints, whatever pictures come with them.
 LAYERS = (".shp", ".gpkg", ".geojson", ".fgb", ".parquet")
+# What a shell's `*` picks up beside the sheets.
+NOTES = ("", ".txt", ".md", ".pdf")
 
 
 def sort_out(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """The imagery with its sidecars, and the rest."""
     imagery = [path for path in paths if _is_imagery(path)]
-    rest = set(paths) - {*imagery, *with_sidecars(imagery)}
+    notes = [path for path in paths if imagery and path.suffix.lower() in NOTES]
+    rest = set(paths) - {*imagery, *with_sidecars(imagery), *notes}
     return imagery, [path for path in paths if path in rest]
 
 

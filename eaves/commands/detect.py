@@ -12,11 +12,13 @@ import pyarrow as pa
 from buildings.formats.write import format_of, write_layer
 from core.crs import parse_crs
 from core.errors import EavesError
+from core.outputs import staged
 from core.progress import Progress
 from eaves import imagery_options
 from eaves.terminal import say, show_progress
 from imagery.detection.detector import load_detector
-from imagery.detection.survey import Survey
+from imagery.detection.survey import NOTHING_FOUND, Survey
+from imagery.rasters.mosaic import Mosaic
 
 SECONDS_BETWEEN_REPORTS = 5
 
@@ -35,9 +37,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     format_of(args.output)
     to_crs = parse_crs(args.to_crs) if args.to_crs else None
-    if args.output.resolve() in [path.resolve() for path in (*args.images, args.area) if path]:
-        raise EavesError("The output would replace an input. Give it another name.")
     mosaic = imagery_options.read_mosaic(args)
+    _check_output(args, mosaic)
     survey = Survey(mosaic, load_detector(args.model), imagery_options.read_area(args))
 
     show_progress(0, f"Searching {survey.square_km:,.2f} km²")
@@ -45,7 +46,24 @@ def run(args: Namespace) -> None:
     found = found[found.confidences >= args.min_confidence]
     table = pa.table({"confidence": found.confidences})
     write_layer(args.output, table, found.outlines, mosaic.crs, to_crs=to_crs)
-    say(f"Detected {len(found):,} buildings.")
+    say(f"Detected {len(found):,} buildings." if len(found) else NOTHING_FOUND)
+
+
+def _check_output(args: Namespace, mosaic: Mosaic) -> None:
+    """Before hours of work, make sure that the result can be written and harms nothing."""
+    output = args.output.resolve()
+    if output in [path.resolve() for path in (*args.images, args.area) if path]:
+        raise EavesError("The output would replace an input. Give it another name.")
+    prj = output.with_suffix(".prj")
+    sidecars = {sheet.path.parent.resolve() / f"{sheet.path.stem}.prj" for sheet in mosaic.sheets}
+    changes_it = args.to_crs or (prj.exists() and not output.exists())
+    if output.suffix.lower() == ".shp" and prj in sidecars and changes_it:
+        raise EavesError(
+            f"The Shapefile's {prj.name} would also place the image of that name. "
+            "Give the output another name."
+        )
+    with staged(output.parent):
+        pass
 
 
 def _with_time_left() -> Progress:

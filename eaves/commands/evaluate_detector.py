@@ -31,10 +31,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     if bool(args.images) != bool(args.buildings):
         raise EavesError("Give --images and --buildings together.")
+    if not args.images and (args.area or args.crs or args.bands):
+        raise EavesError("--area, --crs and --bands go with --images.")
     detector = load_detector(args.model)
     if args.images:
         mosaic, area = imagery_options.read_mosaic(args), imagery_options.read_area(args)
-        truth = imagery_options.read_polygons(args.buildings)
+        truth = imagery_options.read_polygons(args.buildings).outlines
         scores = {
             args.images[0].name: score_scene(detector, mosaic, truth, args.min_confidence, area)
         }

@@ -40,6 +40,8 @@ def run(args: Namespace) -> None:
     imagery, footprints = sort_out(args.files)
     if not imagery and (args.date or args.bands or args.detect):
         raise EavesError("--date, --bands and --detect are for imagery, and no file is an image.")
+    if imagery and footprints and args.crs:
+        raise EavesError("--crs would apply to both footprints and imagery. Import them apart.")
     with installation.opened():
         # First, so that detections can take context from them.
         _import_footprints(footprints, args)

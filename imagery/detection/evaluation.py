@@ -20,7 +20,7 @@ from imagery.detection.detector import Detector
 from imagery.detection.examples import GROUND, UNKNOWN, Example
 from imagery.detection.reference import Tile
 from imagery.detection.scores import Tally, tally
-from imagery.detection.survey import Survey
+from imagery.detection.survey import Survey, ground_of
 from imagery.rasters.mosaic import Mosaic, open_mosaic
 
 # Many tiles have no place on Earth, and are lent this one.
@@ -61,15 +61,11 @@ def score_scene(
     truth: Geometries,
     min_confidence: float,
     area: shapely.Geometry | None = None,
-    progress: Progress = silent,
 ) -> Score:
     """Score against true outlines in WGS 84, on the imagery's ground or on an `area` of it."""
-    ground = mosaic.footprint(mosaic.metric_crs)
     truth = truth[shapely.intersects(truth, mosaic.footprint(WGS84))]
-    if area is not None:
-        ground = ground.intersection(reproject(np.array([area]), WGS84, mosaic.metric_crs)[0])
     truth = shapely.make_valid(reproject(truth, WGS84, mosaic.metric_crs))
-    return _score(detector, mosaic, truth, ground, min_confidence, area, progress)
+    return _score(detector, mosaic, truth, ground_of(mosaic, area), min_confidence, area)
 
 
 def score_tiles(
@@ -116,12 +112,11 @@ def _score(
     ground: shapely.Geometry,
     min_confidence: float,
     area: shapely.Geometry | None = None,
-    progress: Progress = silent,
 ) -> Score:
     """Both sides are cut to `ground`, which like `truth` is in the mosaic's metric CRS."""
     tallies = []
     for regular in (True, False):
-        found = Survey(mosaic, detector, area, regular=regular).run(progress)
+        found = Survey(mosaic, detector, area, regular=regular).run()
         outlines = found[found.confidences >= min_confidence].outlines
         outlines = shapely.make_valid(reproject(outlines, mosaic.crs, mosaic.metric_crs))
         tallies.append(tally(*(shapely.intersection(side, ground) for side in (truth, outlines))))

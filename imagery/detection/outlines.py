@@ -101,7 +101,7 @@ def _areas(rings: Rings) -> Floats:
 
 def _from_centres(rings: Rings) -> tuple[Points, Floats]:
     """The mean of each ring's points, and each point's distance from it."""
-    centres: Points = np.add.reduceat(rings.points, rings.starts) / rings.counts
+    centres = np.add.reduceat(rings.points / rings.counts[rings.owner], rings.starts)
     return centres, abs(rings.points - centres[rings.owner])
 
 

@@ -54,6 +54,9 @@ class Segmenter:
             raise ValueError(f"its inputs are {card.inputs}, and must be among {', '.join(LIGHT)}")
         self.session = session
         (self.input,) = session.get_inputs()
+        shape = self.input.shape
+        if len(shape) != 4 or (isinstance(shape[1], int) and shape[1] != len(self.bands)):
+            raise ValueError(f"its input is {shape}, not (1, {len(self.bands)}, height, width)")
         self.fixed_sides = [side for side in self.input.shape[2:] if isinstance(side, int)]
         self.window_pixels = min(self.fixed_sides, default=WINDOW_PIXELS)
 
@@ -75,8 +78,10 @@ class Segmenter:
         image -= 255 * np.reshape(settings.mean, (-1, 1, 1)).astype(np.float32)
         image /= 255 * np.reshape(settings.std, (-1, 1, 1)).astype(np.float32)
         maps = self.session.run(None, {self.input.name: image[None]})[0]
-        if (count := maps.size / (rows * columns)) != len(settings.maps):
-            raise ValueError(f"it gives {count:g} maps of its input's size, so name each of them")
+        if maps.shape[-2:] != (rows, columns):
+            raise ValueError("its output must be (1, maps, height, width), as large as its input")
+        if (count := maps.size // (rows * columns)) != len(settings.maps):
+            raise ValueError(f"it gives {count} maps, so name each of them")
         maps = maps.reshape(len(settings.maps), rows, columns)[:, :height, :width]
         if settings.activation == "sigmoid":
             return (1 + np.tanh(maps / 2)) / 2

@@ -11,7 +11,7 @@ from scipy.sparse.csgraph import connected_components
 
 from core.arrays import Floats, Geometries
 from core.polygons import largest_parts
-from imagery.detection.windows import Box
+from imagery.rasters.grid import Box
 
 STRIP_PIXELS = 12
 """Two windows' findings are compared this far to either side of their seam."""

@@ -25,9 +25,12 @@ from imagery.rasters.grid import Grid
 from imagery.rasters.mosaic import Mosaic
 
 MIN_AREA_M2 = 6
-AREA_FRINGE_M = 120
+AREA_FRINGE_M = 250
 """Searched around a drawn area, so that a building on its edge is found whole."""
+EDGE_DEGREES = 0.005
+"""An edge no longer than this stays straight when it is projected."""
 NEIGHBOUR_M = 2
+NOTHING_FOUND = "Found no buildings. If there are some, check the imagery's bands and CRS."
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,19 @@ class Detections:
         )
 
 
+def ground_of(mosaic: Mosaic, area: shapely.Geometry | None) -> shapely.Geometry:
+    """The imagery's ground within an area in WGS 84, or all of it, in the mosaic's metric CRS."""
+    ground = mosaic.footprint(mosaic.metric_crs)
+    if area is not None:
+        # Cut in degrees first: a far-off area has no finite place in a local projection.
+        near = shapely.make_valid(area).intersection(mosaic.footprint(WGS84).buffer(EDGE_DEGREES))
+        near = np.array([near.segmentize(EDGE_DEGREES)])
+        ground = ground.intersection(reproject(near, WGS84, mosaic.metric_crs)[0].buffer(0))
+    if not ground.area:
+        raise EavesError("The area lies outside the imagery. Choose one that overlaps it.")
+    return ground
+
+
 class Survey:
     """A detector's search of a mosaic, or of an `area` of it in WGS 84.
 
@@ -66,17 +82,11 @@ class Survey:
     ) -> None:
         self.mosaic, self.detector, self.regular = mosaic, detector, regular
         self.tiling = Tiling(detector.metres_per_pixel, detector.window_pixels)
-        self.area = None
-        searched = wanted = mosaic.footprint(mosaic.metric_crs)
-        if area is not None:
-            # Cut in degrees first: a far-off area has no finite place in a local projection.
-            near = shapely.make_valid(area).intersection(mosaic.footprint(WGS84).buffer(0.01))
-            self.area = reproject(np.array([near]), WGS84, mosaic.metric_crs)[0].buffer(0)
-            wanted = wanted.intersection(self.area)
-            searched = searched.intersection(self.area.buffer(AREA_FRINGE_M))
-        if not wanted.area:
-            raise EavesError("The area lies outside the imagery. Choose one that overlaps it.")
-        self.square_km = wanted.area / 1e6
+        self.wanted, self.is_partial = ground_of(mosaic, area), area is not None
+        self.square_km = self.wanted.area / 1e6
+        searched = ground_of(mosaic, None)
+        if self.is_partial:
+            searched = searched.intersection(self.wanted.buffer(AREA_FRINGE_M))
         self.ground = self.tiling.in_pixels(searched)
         self.windows = self.tiling.covering(self.ground)
 
@@ -162,7 +172,7 @@ class Survey:
         return found[shapely.area(found.outlines) >= MIN_AREA_M2]
 
     def _delivered(self, found: Detections) -> Detections:
-        if self.area is not None:
-            found = found[self.area.intersects(shapely.point_on_surface(found.outlines))]
+        if self.is_partial:
+            found = found[self.wanted.intersects(shapely.point_on_surface(found.outlines))]
         outlines = reproject(found.outlines, self.mosaic.metric_crs, self.mosaic.crs)
         return Detections(outlines, found.confidences.round(3))

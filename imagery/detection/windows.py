@@ -11,11 +11,10 @@ import shapely
 from affine import Affine
 
 from core.threads import CORES
+from imagery.rasters.grid import Box
 
 type Window = tuple[int, int]
 """A column and a row."""
-type Box = tuple[int, int, int, int]
-"""Left, top, right and bottom, in pixels from the CRS's origin."""
 
 STRIDE_PIXELS = 32
 """A network gives the same answer when its picture moves by a multiple of this."""
@@ -28,6 +27,8 @@ BLOCK_WINDOWS = 4
 
 @dataclass(frozen=True)
 class Tiling:
+    """Pixels are counted from the CRS's origin."""
+
     metres_per_pixel: float
     window_pixels: int
 

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Integers
+from core.errors import EavesError
 from imagery.rasters.bands import LIGHT, fit_chosen, infer_roles
 from imagery.rasters.decoding import decode, fill_values, is_filled
 from imagery.rasters.grid import Box, overlap, shifted
@@ -20,6 +21,7 @@ CELL_PIXELS = 128
 CELLS_FOR_8_BITS, CELLS_FOR_MORE = 24, 128
 # Cells far from each other, in a large flight, are picked on a coarser grid.
 MAX_LISTED_CELLS = 100_000
+MAX_CLASS_COLOURS = 15
 GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -34,6 +36,11 @@ def with_appearance(sheets: Sequence[Sheet], chosen: tuple[str, ...] | None) -> 
         # A band that is tagged as alpha may be anything, so nothing is hidden by it yet.
         unmasked = tuple("none" if role == "alpha" else role for role in tagged)
         sample = _sample([replace(sheet, bands=unmasked) for sheet in members])
+        if members[0].palette and 1 < len(np.unique(sample, axis=0)) <= MAX_CLASS_COLOURS:
+            raise EavesError(
+                f"{name} has only a few flat colours, so it is a map of classes, such as land "
+                "cover. Give an aerial or satellite photograph."
+            )
         final = roles[dtype, tagged] = (
             fit_chosen(name, chosen, tagged, sample)
             if chosen

@@ -7,9 +7,9 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 from tempfile import mkdtemp
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
 
 from core.errors import EavesError, LimitError
 from core.progress import Progress, between
@@ -76,13 +76,23 @@ def _gather(paths: list[Path], unpack_to: Path | None, progress: Progress) -> se
     found = found or set(others)
     archives = sorted(path for path in found if path.suffix.lower() == ".zip")
     found.difference_update(archives)
-    # Zips that lie in a folder of sheets are their packing, or something else altogether.
-    archives = [path for path in archives if path in paths or not found]
+    # A zip in a folder of sheets may be only their packing, or something else altogether.
+    loose = {path.name for path in found}
+    archives = [p for p in archives if p in paths or not found or _images_in(p) - loose]
     for number, archive in enumerate(archives):
         step = between(progress, number / len(archives), (number + 1) / len(archives))
         unpack_to = unpack_to or _scratch_folder()
         found.update(_unpack(archive, unpack_to.absolute() / str(number), step))
     return found
+
+
+def _images_in(archive: Path) -> set[str]:
+    try:
+        with ZipFile(archive) as packed:
+            names = {PureWindowsPath(name).name for name in packed.namelist()}
+    except BadZipFile as error:
+        raise _damaged(archive) from error
+    return {n for n in names if n.lower().endswith(IMAGE_SUFFIXES) and not _is_hidden(n)}
 
 
 def _only_images(found: set[Path]) -> list[Path]:
@@ -112,8 +122,13 @@ def _walk(folder: Path) -> Iterator[Path]:
     def fail(error: OSError) -> None:
         raise error
 
-    for parent, folders, names in os.walk(folder, onerror=fail):
-        folders[:] = [name for name in folders if not _is_hidden(name)]
+    seen = set()
+    for parent, folders, names in os.walk(folder, onerror=fail, followlinks=True):
+        if (real := Path(parent).resolve()) in seen:
+            folders.clear()  # A link has led back.
+            continue
+        seen.add(real)
+        folders[:] = sorted(name for name in folders if not _is_hidden(name))
         for name in names:
             wanted = name.lower().endswith(SOURCE_SUFFIXES)
             if wanted and not _is_hidden(name):
@@ -156,9 +171,7 @@ def _unpack(path: Path, folder: Path, progress: Progress) -> list[Path]:
                 with archive.open(members[name]) as packed, file.open("wb") as unpacked:
                     shutil.copyfileobj(packed, unpacked)
     except ZIP_ERRORS as error:
-        raise EavesError(
-            f"{path.name} is damaged, cut short or locked with a password. Zip the images again."
-        ) from error
+        raise _damaged(path) from error
     return [file for file in files.values() if file.suffix.lower() not in SIDECAR_SUFFIXES]
 
 
@@ -171,6 +184,12 @@ def _check_size(path: Path, sizes: list[int]) -> None:
             f"{path.name} unpacks to more than {limit:,} bytes, which is the limit for a zip of "
             "its size. Give the images without the zip."
         )
+
+
+def _damaged(archive: Path) -> EavesError:
+    return EavesError(
+        f"{archive.name} is damaged, cut short or locked with a password. Zip the images again."
+    )
 
 
 def _too_many_sheets() -> LimitError:

@@ -15,6 +15,7 @@ import shapely
 from pyproj import CRS
 
 from core.arrays import Mask
+from core.crs import WGS84
 from core.progress import Progress, between, silent
 from imagery.rasters import placement
 from imagery.rasters.appearance import with_appearance
@@ -142,8 +143,25 @@ def open_mosaic(
     images = find_images(paths, unpack_to, between(progress, 0.0, 0.2))
     sheets = _read_headers(images, chosen_crs, between(progress, 0.2, 0.4))
     progress(0.4, "Looking at the bands")
-    sheets = with_appearance(sheets, chosen_bands)
+    sheets = with_appearance(_without_height_models(sheets), chosen_bands)
     return Mosaic(tuple(with_collars(sheets, between(progress, 0.45, 1.0))))
+
+
+def _without_height_models(sheets: list[Sheet]) -> list[Sheet]:
+    """Leave out one-band sheets on the ground of coloured ones, which they would hide."""
+    single = np.array([len(sheet.bands) <= 2 for sheet in sheets])  # A second band is alpha.
+    if single.all() or not single.any():
+        return sheets
+    places = placement.outlines(sheets, [shapely.box(*sheet.box) for sheet in sheets], WGS84.srs)
+    grey, coloured = places[single], places[~single]
+    one, other = shapely.STRtree(coloured).query(grey, "intersects")
+    shared = shapely.area(shapely.intersection(grey[one], coloured[other]))
+    hides = shared > np.minimum(shapely.area(grey[one]), shapely.area(coloured[other])) / 2
+    left_out = set(np.flatnonzero(single)[one[hides]])
+    for number in sorted(left_out):
+        name = sheets[number].path.name
+        logger.warning("%s has one band and lies on coloured imagery, and was left out.", name)
+    return [sheet for number, sheet in enumerate(sheets) if number not in left_out]
 
 
 def _read_headers(images: list[ImageFile], crs: str | None, progress: Progress) -> list[Sheet]:

@@ -52,12 +52,12 @@ def test_buildings_are_detected_with_no_database_django_or_torch(scene, tmp_path
 def test_an_area_limits_the_search(scene, tmp_path):
     image, truth = scene
     west, south, east, north = shapely.total_bounds(truth)
-    half = shapely.box(west, south, (west + east) / 2, north)
-    area = write_outlines(tmp_path / "area.geojson", [half])
+    half = shapely.box(west - 50_000, south - 1000, east + 50_000, (south + north) / 2)
+    area = write_outlines(tmp_path / "area.gpkg", [half])
     eaves("detect", image, "-o", tmp_path / "out.fgb", "--area", area)
     found = read_footprints(tmp_path / "out.fgb").geometry
-    assert len(found) > 5
     assert half.intersects(found).all()
+    assert len(found) == pytest.approx(half.contains(shapely.centroid(truth)).sum(), rel=0.3)
 
 
 @pytest.mark.parametrize("suffix", ["gpkg", "geojson", "fgb", "parquet", "csv", "zip"])
@@ -65,7 +65,7 @@ def test_a_meadow_gives_an_empty_file(tmp_path, suffix):
     scenes.write_meadow(tmp_path / "meadow.tif")
     result = eaves("detect", tmp_path / "meadow.tif", "-o", tmp_path / f"out.{suffix}")
     assert result.returncode == 0
-    assert "Detected 0 buildings" in result.stderr
+    assert "Found no buildings" in result.stderr
     assert (tmp_path / f"out.{suffix}").exists()
 
 
@@ -76,6 +76,17 @@ def test_a_picture_with_no_place_is_refused_in_one_line(tmp_path):
     (message,) = result.stderr.splitlines()
     assert "georeferenc" in message
     assert not (tmp_path / "out.gpkg").exists()
+
+
+@pytest.mark.parametrize(
+    ("output", "cause"), [("scene.shp", "scene.prj"), ("scene.prj/out.gpkg", "Cannot write")]
+)
+def test_a_harmful_or_hopeless_output_is_refused_before_the_search(scene, tmp_path, output, cause):
+    (tmp_path / "scene.prj").write_text(wkt := CRS(scenes.CRS).to_wkt())
+    result = eaves("detect", scene[0], "-o", tmp_path / output)
+    (message,) = result.stderr.splitlines()
+    assert cause in message
+    assert (tmp_path / "scene.prj").read_text() == wkt
 
 
 def test_a_detector_is_scored_on_a_scene(scene, tmp_path):

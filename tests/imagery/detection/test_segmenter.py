@@ -13,6 +13,7 @@ from imagery.detection.detector import load_detector
 # Its logit is high wherever the picture is bright.
 BRIGHT = "logit = ReduceMean<axes=[1]>(image)"
 NETWORKS = {
+    "maps last": f"{BRIGHT} maps = Transpose<perm=[0, 2, 3, 1]>(logit)",
     "one map": f"{BRIGHT} maps = Identity(logit)",
     "two classes": f"{BRIGHT} ground = Neg(logit) maps = Concat<axis=1>(ground, logit)",
 }
@@ -61,6 +62,8 @@ def test_a_network_runs_as_its_card_says(tmp_path, options, window_pixels):
         ({"activation": "none"}, "no probability"),
         ({"maps": ["building"]}, "must be 'roof'"),
         ({"network": "two classes"}, "2 maps"),
+        ({"network": "maps last"}, "output must be"),
+        ({"card": {"inputs": ["pan"]}}, "its input is"),
         ({"metres_per_pixel": 30}, "metres_per_pixel"),
         ({"scale": 255}, "scale"),
         ({"card": {"inputs": ["red", "green", "infrared"]}}, "infrared"),

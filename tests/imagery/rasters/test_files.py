@@ -243,3 +243,24 @@ def test_a_crs_cannot_name_a_file(sheets):
 def test_a_compound_crs_loses_only_its_height(sheets):
     path = sheets.write("a.tif", sheets.scene(), crs=CRS("EPSG:25833+7837"))
     assert open_mosaic([path]).crs.to_epsg() == 25833
+
+
+def test_a_height_model_does_not_hide_the_photograph(sheets):
+    scene = sheets.scene()
+    sheets.write("flight/dsm.tif", sheets.scene(bands=1).astype("float32"))
+    sheets.write("flight/orthophoto.tif", scene)
+    beside = sheets.transform @ Affine.translation(scene.shape[1], 0)
+    sheets.write("flight/grey.tif", sheets.scene(bands=1), transform=beside)
+    mosaic = open_mosaic([sheets.folder / "flight"])
+    assert [sheet.path.name for sheet in mosaic.sheets] == ["grey.tif", "orthophoto.tif"]
+
+
+def test_a_folder_gives_its_zipped_and_linked_sheets_once(sheets):
+    flight = sheets.write("flight/a.tif", sheets.scene()).parent
+    for path in (flight / "a.tif", sheets.write("b.tif", sheets.scene())):
+        with ZipFile(flight / f"{path.stem}.zip", "w") as archive:
+            archive.write(path, path.name)
+    (flight / "north").symlink_to(sheets.write("elsewhere/c.tif", sheets.scene()).parent)
+    (flight / "loop").symlink_to(flight)
+    names = sorted(sheet.path.name for sheet in open_mosaic([flight]).sheets)
+    assert names == ["a.tif", "b.tif", "c.tif"]

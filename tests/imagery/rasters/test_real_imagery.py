@@ -16,7 +16,6 @@ READABLE = {
     "drone_internal_mask.tif": (RGB, 0.15),
     "geographic_crs_untagged_black_collar.tif": (RGB, 0.48),
     "jpeg_ycbcr_cog_webmercator.tif": (RGB, 0.47),
-    "palette_large_single_band.tif": (RGB, 0.92),
     "panchromatic_uint16.tif": (("pan",), 0.5),
     "rgba_uint16.tif": (("blue", "green", "red", "alpha"), 1.38),
     "tiny_nodata_255_nonsquare_pixels.tif": (RGB, 1.0),
@@ -49,6 +48,7 @@ def test_awkward_files_are_read(rasters, sheets, name):
     [
         ("atlanta_no_crs.png", ChoiceError, "coordinate system"),
         ("landsat_300m_nodata_collar.tif", EavesError, "too coarse"),
+        ("palette_large_single_band.tif", EavesError, "map of classes"),
         ("photo_no_georeferencing.jpg", EavesError, "no georeferencing"),
     ],
 )
