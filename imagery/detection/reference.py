@@ -43,20 +43,29 @@ class Tile:
 def list_tiles(folder: Path) -> list[Tile]:
     """The tiles whose first three bands are red, green and blue."""
     try:
-        with (folder / INDEX_NAME).open(encoding="utf-8-sig", newline="") as index:
-            return [
-                Tile(
-                    row["source"],
-                    row["split"],
-                    row["licence_class"] == "open",
-                    folder / row["image"],
-                    folder / row["mask"],
-                    float(row["metres_per_pixel"]),
-                )
-                for row in csv.DictReader(index)
-                if row["bands"].replace(",", "").startswith("RGB")
-            ]
-    except (OSError, KeyError, ValueError) as error:
+        lines = (folder / INDEX_NAME).read_text(encoding="utf-8-sig").strip().splitlines() or [""]
+        reader = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count), skipinitialspace=True)
+        header = [name.strip().lower() for name in next(reader)]
+        rows = [dict(zip(header, map(str.strip, row), strict=False)) for row in reader]
+        return [
+            _tile(folder, row)
+            for row in rows
+            if any(row.values()) and row["bands"].replace(",", "").upper().startswith("RGB")
+        ]
+    except KeyError as error:
+        raise EavesError(
+            f"{folder / INDEX_NAME} lacks the column {error}. Its first line must name the columns."
+        ) from error
+    except (OSError, ValueError, csv.Error) as error:
         raise EavesError(
             f"{folder} has no readable {INDEX_NAME} ({error}). Give a folder of labelled tiles."
         ) from error
+
+
+def _tile(folder: Path, row: dict[str, str]) -> Tile:
+    split, metres_per_pixel = row["split"].lower(), float(row["metres_per_pixel"])
+    if split not in ("train", "test") or not metres_per_pixel > 0:
+        raise ValueError(f"{row['image']} needs the split train or test, and a resolution above 0")
+    is_open = row["licence_class"].lower() == "open"
+    image, mask = folder / row["image"], folder / row["mask"]
+    return Tile(row["source"], split, is_open, image, mask, metres_per_pixel)

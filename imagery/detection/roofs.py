@@ -46,6 +46,13 @@ def _grown(cores: np.ndarray, within: Mask) -> Labels:
     for step in range(RIM_PIXELS):
         reach = cv2.getStructuringElement(cv2.MORPH_RECT if step % 2 else cv2.MORPH_CROSS, (3, 3))
         cv2.copyTo(cv2.dilate(labels, reach), (within & (labels == 0)).view(np.uint8), labels)
+    # What is left of a roof belongs to it if it lies within: a doubtful patch is no courtyard.
+    count, patches = cv2.connectedComponents((within & (labels == 0)).view(np.uint8))
+    left, square = patches > 0, np.ones((3, 3), np.uint8)
+    owners = np.zeros(count, np.float32)
+    np.maximum.at(owners, patches[left], cv2.dilate(labels, square)[left])
+    owners[patches[left & (cv2.erode(within.view(np.uint8), square) == 0)]] = GROUND
+    labels[left] = owners[patches[left]]
     return labels.astype(np.int32)
 
 

@@ -17,7 +17,7 @@ from core.jobs import child, supervisor
 from core.models import Job
 from core.progress import silent
 from imagery import detecting
-from imagery.detection.detector import load_detector
+from imagery.detection.detector import DEFAULT_MIN_CONFIDENCE, load_detector
 from imagery.detection.survey import Survey
 from imagery.detection.windows import WINDOWS_AT_ONCE
 from imagery.rasters.mosaic import open_mosaic
@@ -73,7 +73,12 @@ def test_a_detection_is_a_classified_layer_with_the_buildings_of_a_survey(
     layer = api.get(address).data
     assert (layer["name"], layer["file"]) == ("Buildings in ortho", None)
     assert (layer["building_count"], layer["credits"]) == (blocks.SURE, "Flown by Test")
-    told = {"version": "bright-1", "date": "2026-05-31", "min_confidence": 0.5, "complete": True}
+    told = {
+        "version": "bright-1",
+        "date": "2026-05-31",
+        "min_confidence": DEFAULT_MIN_CONFIDENCE,
+        "complete": True,
+    }
     assert told.items() <= layer["detection"].items()
     rows = api.get(f"{address}buildings/", {"min_confidence": 0}).data["results"]
     assert [row["source_id"] for row in rows] == [str(n + 1) for n in range(blocks.ALL)]

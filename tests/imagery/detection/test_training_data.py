@@ -61,3 +61,10 @@ def test_a_faint_ridge_does_not_part_one_roof():
     roofs = split_roofs(0.87 * roof, core)
     assert np.array_equal(roofs.labels, roof)
     assert roofs.confidences[1] == pytest.approx(0.8)
+
+
+def test_a_patch_without_core_is_no_courtyard():
+    roof = np.pad(np.ones((60, 60), np.float32), 20)
+    core = roof.copy()
+    core[35:65, 35:65] = 0
+    assert np.array_equal(split_roofs(roof, core).labels, roof)
