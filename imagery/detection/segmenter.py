@@ -95,6 +95,7 @@ def load(folder: Path, card: Card) -> Segmenter:
     """Load a network and try it once, so that one which belies its card is refused at the start."""
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = CORES - WINDOWS_AT_ONCE + 1  # Each caller works as well.
+    options.enable_mem_pattern = False  # It would keep a block for each size of window.
     options.log_severity_level = 4  # Its errors are raised, and reported below.
     providers = ["CUDAExecutionProvider"] * has_cuda() + ["CPUExecutionProvider"]
     try:
