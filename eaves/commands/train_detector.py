@@ -26,6 +26,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--minutes", type=float, default=90, help="how long (default: 90)")
     parser.add_argument("--weights", type=Path, metavar="DIR", help="a detector to go on from")
     parser.add_argument(
+        "--average", action="store_true", help="end halfway between --weights and the result"
+    )
+    parser.add_argument(
         "--credit", action="append", default=[], metavar="TEXT", help="a credit for the card"
     )
 
@@ -33,6 +36,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     if not args.minutes > 0:
         raise EavesError("Give --minutes a number above 0.")
+    if args.average and not args.weights:
+        raise EavesError("--average needs --weights to average with.")
     tiles = list_tiles(args.tiles)
     examples = [tile.read() for tile in tiles if tile.is_open and tile.split == "train"]
     if not examples:
@@ -43,6 +48,7 @@ def run(args: Namespace) -> None:
             folder,
             minutes=args.minutes,
             start=args.weights,
+            average=args.average,
             credits=args.credit,
             command=shlex.join(["eaves", *sys.argv[1:]]),
             progress=between(show_progress, 0, 0.97),

@@ -13,7 +13,7 @@ from imagery.rasters.grid import Pixels
 
 SHIPPED = Path(__file__).parent / "weights"
 TASK = "detector"
-DEFAULT_MIN_CONFIDENCE = 0.55
+DEFAULT_MIN_CONFIDENCE = 0.6
 # For each method that a card may name, the module whose `load(folder, card)` runs it.
 METHODS = {"fast": "segmenter", "onnx": "segmenter"}
 

@@ -115,7 +115,7 @@ def test_training_learns_only_from_open_tiles_and_writes_a_detector(tmp_path):
     (tmp_path / "tiles.csv").write_text("\n".join(rows))
 
     model = tmp_path / "model"
-    flags = ["--minutes=0.05", "--weights", SHIPPED, "--credit=A city", "-o", model]
+    flags = ["--minutes=0.05", "--weights", SHIPPED, "--average", "--credit=A city", "-o", model]
     assert eaves("train", "detector", tmp_path, *flags).returncode == 0
     card, shipped = load_detector(model).card, load_detector().card
     assert "1 tiles of free," in card.data

@@ -20,7 +20,9 @@ from imagery.detection.fast.network import BACKBONE, Network, to_onnx
 from imagery.detection.segmenter import NETWORK_NAME
 
 METHOD = "fast"
-METRES_PER_PIXEL = 0.4
+CHIP_METRES_PER_PIXEL = 0.4
+METRES_PER_PIXEL = 0.35
+"""It finds more when it is shown roofs a little larger than most of those it learned from."""
 RENDERED_SHARE = 0.55
 STATE_NAME = "state.safetensors"
 """The weights as torch holds them, for further training. Detecting needs only the network."""
@@ -32,6 +34,7 @@ def train(
     *,
     minutes: float,
     start: Path | None,
+    average: bool,
     credits: Sequence[str],
     command: str,
     progress: Progress,
@@ -43,8 +46,10 @@ def train(
     network = _resumed(start) if start else _pretrained()
     # Going on from a detector must not show it the same chips again.
     rng = np.random.default_rng(list(Card.read(start).version.encode()) if start else 0)
-    chips = Chips(rng, examples, METRES_PER_PIXEL, RENDERED_SHARE)
+    chips = Chips(rng, examples, CHIP_METRES_PER_PIXEL, RENDERED_SHARE)
     steps = fit(network, chips, minutes * 60, progress)
+    if start and average:
+        _average(network, _resumed(start))
 
     graph = to_onnx(network)
     (folder / NETWORK_NAME).write_bytes(graph)
@@ -71,6 +76,13 @@ def train(
     )
     card.write(folder)
     return card
+
+
+def _average(network: Network, other: Network) -> None:
+    """Halfway between two stages of one training, a network does better in new places."""
+    for own, theirs in zip(network.state_dict().values(), other.state_dict().values(), strict=True):
+        if own.is_floating_point():
+            own.lerp_(theirs, 0.5)
 
 
 def _pretrained() -> Network:
