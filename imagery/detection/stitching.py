@@ -1,6 +1,8 @@
 """Joins the pieces of buildings that cross the seams between windows."""
 
-from collections.abc import Sequence
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -16,6 +18,7 @@ from imagery.rasters.grid import Box
 STRIP_PIXELS = 12
 """Two windows' findings are compared this far to either side of their seam."""
 SAME_BUILDING_SHARE = 0.5
+PIECES_AT_ONCE = 300
 
 
 @dataclass(frozen=True)
@@ -30,12 +33,32 @@ class Piece:
     """The finished outlines beside it, in metres, which it must not overlap."""
 
     def as_json(self) -> dict[str, Any]:
-        return vars(self) | {"outline": self.outline.wkb_hex, "neighbours": self.neighbours.wkb_hex}
+        """Compact, since a whole city's pieces wait until its last window is done."""
+        shapes = shapely.GeometryCollection([self.outline, self.neighbours])
+        return {
+            "shapes": b64encode(zlib.compress(shapes.wkb)).decode(),
+            "bounds": self.outline.bounds,
+            "core": self.core,
+            "confidence": self.confidence,
+        }
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        outline, neighbours = shapely.from_wkb([data["outline"], data["neighbours"]])
+        outline, neighbours = shapely.from_wkb(zlib.decompress(b64decode(data["shapes"]))).geoms
         return cls(outline, tuple(data["core"]), data["confidence"], neighbours)
+
+
+def in_groups(pieces: Sequence[dict[str, Any]]) -> Iterator[list[Piece]]:
+    """Unpack pieces a few at a time, in a fixed order, keeping together those that lie close."""
+    if not pieces:
+        return
+    pieces = sorted(pieces, key=lambda piece: tuple(piece["core"]))
+    boxes = shapely.box(*np.transpose([piece["bounds"] for piece in pieces]))
+    pairs = shapely.STRtree(boxes).query(boxes, "dwithin", STRIP_PIXELS)
+    _, cluster = connected_components(coo_array((np.ones(pairs.shape[1]), tuple(pairs))))
+    group = (np.bincount(cluster).cumsum() // PIECES_AT_ONCE)[cluster]
+    for number in np.unique(group):
+        yield [Piece.from_json(pieces[index]) for index in np.flatnonzero(group == number)]
 
 
 def stitch(pieces: Sequence[Piece]) -> tuple[Geometries, Floats]:

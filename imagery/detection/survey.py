@@ -1,4 +1,4 @@
-"""Finds the buildings in a mosaic, window by window, in memory that does not grow with its size."""
+"""Finds the buildings in a mosaic, window by window, keeping only their outlines in memory."""
 
 import time
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from imagery.detection.detector import Detector
 from imagery.detection.examples import BLANK, GROUND
 from imagery.detection.outlines import regularise
 from imagery.detection.overlaps import separate
-from imagery.detection.stitching import Piece, stitch
+from imagery.detection.stitching import Piece, in_groups, stitch
 from imagery.detection.tracing import trace
 from imagery.detection.windows import WINDOWS_AT_ONCE, Tiling, Window
 from imagery.rasters.grid import Grid
@@ -121,11 +121,11 @@ class Survey:
 
     def join(self, pieces: Sequence[dict[str, Any]]) -> Detections:
         """The buildings that cross seams, from the pieces of all windows."""
-        if not pieces:
-            return Detections.together([])
-        parts = sorted(map(Piece.from_json, pieces), key=lambda piece: piece.core)
-        neighbours = shapely.get_parts([part.neighbours for part in parts])
-        return self._delivered(self._finished(Detections(*stitch(parts)), neighbours))
+        found = []
+        for parts in in_groups(pieces):
+            neighbours = shapely.get_parts([part.neighbours for part in parts])
+            found.append(self._finished(Detections(*stitch(parts)), neighbours))
+        return self._delivered(Detections.together(found))
 
     def _look(self, window: Window) -> tuple[Detections, list[Piece]]:
         seen = self._traced(window)

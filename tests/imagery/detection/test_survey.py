@@ -13,6 +13,7 @@ from shapely.affinity import rotate
 
 from core.crs import WGS84, reproject
 from core.errors import EavesError
+from imagery.detection import stitching
 from imagery.detection.evaluation import TILE_CORNER, write_example
 from imagery.detection.examples import Example
 from imagery.detection.roofs import Roofs
@@ -95,6 +96,15 @@ def test_windows_may_be_shared_out_in_any_way(tmp_path):
     assert sorted(shapely.to_wkb(shared_out.outlines)) == sorted(
         shapely.to_wkb(survey.run().outlines)
     )
+
+
+def test_pieces_give_the_same_buildings_in_small_groups(tmp_path, monkeypatch):
+    survey = Survey(scene(tmp_path, terraces(30, 0))[0], ByColour())
+    _, pieces = survey.search(survey.windows)
+    at_once = sorted(shapely.to_wkb(survey.join(pieces).outlines))
+    monkeypatch.setattr(stitching, "PIECES_AT_ONCE", 1)
+    assert len(list(stitching.in_groups(pieces))) > 1
+    assert sorted(shapely.to_wkb(survey.join(pieces).outlines)) == at_once
 
 
 def test_an_area_gives_whole_buildings_and_only_those_within_it(tmp_path):
