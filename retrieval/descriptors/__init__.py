@@ -1,0 +1,1 @@
+"""Silhouettes, their topological classes, and the vectors by which models are ranked."""
