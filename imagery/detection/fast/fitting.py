@@ -23,6 +23,8 @@ SECONDS_BETWEEN_REPORTS = 30
 def fit(network: Network, chips: Chips, seconds: float, progress: Progress) -> int:
     """Train with AdamW, at a rate that falls to nothing as time runs out. Returns the steps."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
+    # A processor that has bfloat16 takes 1.4 times the steps with it. Any other would emulate it.
+    halved = device == "cpu" and torch.cpu._is_avx512_bf16_supported()
     network.to(device, memory_format=torch.channels_last).train()
     network.freeze_first_layers()
     decoder = [p for name, p in network.named_parameters() if not name.startswith("backbone")]
@@ -35,7 +37,9 @@ def fit(network: Network, chips: Chips, seconds: float, progress: Progress) -> i
         for group, share in zip(optimiser.param_groups, (BACKBONE_RATE_SHARE, 1), strict=True):
             group["lr"] = rate * share
         pixels, targets = (torch.from_numpy(a).to(device) for a in chips.batch(BATCH, CHIP_PIXELS))
-        loss = _loss(network(pixels.permute(0, 3, 1, 2) / 255), targets[:, :2], targets[:, 2:])
+        with torch.autocast("cpu", torch.bfloat16, enabled=halved):
+            logits = network(pixels.permute(0, 3, 1, 2) / 255)
+        loss = _loss(logits.float(), targets[:, :2], targets[:, 2:])
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
