@@ -1,10 +1,16 @@
 """What the readers give."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from core.arrays import Floats, Integers
+import numpy as np
+
+from core.arrays import Floats, Integers, Mask
 
 UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
+# Three coordinates of this many bits make one 64-bit key.
+WELD_BITS = 21
 
 
 @dataclass(frozen=True)
@@ -14,6 +20,55 @@ class Mesh:
     vertices: Floats
     triangles: Integers
     """Rows of three indices into `vertices`."""
+
+    @cached_property
+    def bounds(self) -> Floats:
+        """The lowest corner and the highest."""
+        # Column by column, which numpy does several times faster than along an axis.
+        return np.array([(column.min(), column.max()) for column in self.vertices.T]).T
+
+    @property
+    def size(self) -> Floats:
+        return self.bounds[1] - self.bounds[0]
+
+    def normals(self) -> Floats:
+        """Each triangle's normal, as long as twice its area."""
+        a, b, c = (self.vertices.take(corner, axis=0) for corner in self.triangles.T)
+        return np.cross(b - a, c - a)
+
+    def keeping(self, chosen: Mask | Integers) -> "Mesh":
+        return Mesh(self.vertices, self.triangles[chosen]).compacted()
+
+    def compacted(self) -> "Mesh":
+        """Without the vertices that no triangle uses."""
+        if self.triangles.size < len(self.vertices):
+            numbers, triangles = np.unique(self.triangles, return_inverse=True)
+            return Mesh(self.vertices[numbers], triangles)
+        used = np.zeros(len(self.vertices), bool)
+        used[self.triangles] = True
+        if used.all():
+            return self
+        return Mesh(self.vertices[used], (np.cumsum(used) - 1)[self.triangles])
+
+    def welded(self) -> "Mesh":
+        """With one vertex for all that coincide, to a two-millionth of the mesh's size."""
+        step = self.size.max() / (2**WELD_BITS - 1)
+        x, y, z = np.rint((self.vertices - self.bounds[0]) / step).astype(np.int64).T
+        keys, numbers = np.unique((x << WELD_BITS | y) << WELD_BITS | z, return_inverse=True)
+        examples = np.empty(len(keys), np.intp)
+        examples[numbers] = np.arange(len(numbers))
+        return Mesh(self.vertices[examples], numbers[self.triangles])
+
+
+def joined(meshes: Sequence[Mesh]) -> Mesh:
+    if len(meshes) == 1:
+        return meshes[0]
+    vertices, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.intp)], 0
+    for mesh in meshes:
+        vertices.append(mesh.vertices)
+        triangles.append(mesh.triangles + count)
+        count += len(mesh.vertices)
+    return Mesh(np.concatenate(vertices), np.concatenate(triangles))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,140 @@
+"""CityGML 1, 2 and 3, a building at a time."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, partial
+
+import numpy as np
+from lxml import etree
+
+from core.arrays import Floats
+from retrieval.meshes.files import File
+from retrieval.meshes.formats import xml
+from retrieval.meshes.formats.raw import ForeignError, RawModel
+from retrieval.meshes.formats.xml import Element, local_name
+from retrieval.meshes.mesh import Mesh
+from retrieval.meshes.polygons import from_rings
+
+# Terrain, roads and textures are members too, and must be dropped as they pass.
+MEMBERS = ("{*}cityObjectMember", "{*}featureMember", "{*}member", "{*}appearanceMember")
+POLYGONS = ("{*}Polygon", "{*}Triangle", "{*}Rectangle", "{*}PolygonPatch")
+GEOMETRY = re.compile(r"lod(\d)(Solid|MultiSurface|Geometry)")
+BOUNDARIES = ("boundedBy", "boundary")
+FITTINGS = ("outerBuildingInstallation", "buildingInstallation", "buildingConstructiveElement")
+PARTS = ("consistsOfBuildingPart", "buildingPart")
+HREF = "{http://www.w3.org/1999/xlink}href"
+FIRST_SRS_NAME = etree.XPath("string((descendant-or-self::*/@srsName)[1])")
+IDS = etree.XPath("descendant::*/@*[local-name()='id']")
+LINKS = etree.XPath(
+    "descendant-or-self::*/@xlink:href",
+    namespaces={"xlink": HREF[1:].partition("}")[0]},
+    smart_strings=False,
+)
+
+
+def read(file: File) -> Iterator[RawModel]:
+    with file.open() as stream:
+        events = etree.iterparse(stream, tag=("{*}Building", "{*}Envelope", *MEMBERS), **xml.SAFELY)
+        crs, count = "", 0
+        for _, element in events:
+            kind = local_name(element)
+            if kind == "Envelope":
+                crs = crs or element.get("srsName", "")
+            elif kind == "Building":
+                xml.refuse_entities(element)
+                count += 1
+                id = next((value for key, value in element.items() if key.endswith("}id")), "")
+                yield RawModel(
+                    partial(_mesh, element),
+                    part=id or str(count),
+                    name=element.findtext("{*}name", "").strip(),
+                    up="z",
+                    surveyed=True,
+                    crs=FIRST_SRS_NAME(element) or crs,
+                    latitude_first=True,
+                )
+            elif next(element.iterancestors("{*}Building"), None) is None:
+                element.clear()
+                while element.getprevious() is not None:
+                    del element.getparent()[0]
+        if not count and local_name(events.root) != "CityModel":
+            raise ForeignError("It is XML, but not CityGML. Footprints belong under Data.")
+
+
+def _mesh(building: Element) -> Mesh:
+    by_id = cache(lambda: {f"#{id}": id.getparent() for id in IDS(building)})
+
+    def polygons_of(properties: list[Element]) -> list[Element]:
+        """Each polygon once, however many links lead to it."""
+        found: dict[Element, None] = {}
+        queue, followed = list(properties), set()
+        for element in queue:
+            found.update(dict.fromkeys(element.iter(*POLYGONS)))
+            links = [link for link in dict.fromkeys(LINKS(element)) if link not in followed]
+            followed.update(links)
+            queue += [by_id()[link] for link in links if link in by_id()]
+        return list(found)
+
+    def outside(feature: Element) -> tuple[int, list[Element]]:
+        """The finest level of detail that a building or a part has, and its polygons."""
+        shells, fittings, parts = _properties(feature)
+        level, polygons = 0, []
+        for level, kind in sorted(shells, reverse=True):
+            if polygons := polygons_of(shells[level, kind]):
+                break
+        below = [outside(part) for part in parts]
+        finest = max([level, *(each for each, _ in below)])
+        # A coarse outline of the whole gives way to finer parts.
+        polygons = polygons if level == finest else []
+        return finest, polygons + polygons_of(fittings[finest]) + [
+            p for _, each in below for p in each
+        ]
+
+    rings = [
+        [_ring(ring) for ring in polygon.iter("{*}LinearRing")]
+        for polygon in dict.fromkeys(outside(building)[1])
+    ]
+    points = [ring for polygon in rings for ring in polygon]
+    ends = iter(np.cumsum([len(ring) for ring in points]).tolist())
+    indices = [
+        [range((end := next(ends)) - len(ring), end) for ring in polygon] for polygon in rings
+    ]
+    return from_rings(np.concatenate([np.empty((0, 3)), *points]), indices)
+
+
+def _properties(
+    feature: Element,
+) -> tuple[dict[tuple[int, int], list[Element]], dict[int, list[Element]], list[Element]]:
+    """A feature's shells by level and preference, its fittings by level, and its parts.
+
+    A level may give the same shell three times: as a solid, as surfaces, and as walls and roofs.
+    """
+    shells, fittings, parts = defaultdict(list), defaultdict(list), []
+    for child in feature:
+        name = local_name(child)
+        if match := GEOMETRY.fullmatch(name):
+            shells[int(match[1]), 2 if match[2] == "Solid" else 1].append(child)
+        elif name in PARTS:
+            parts += child
+        elif name in BOUNDARIES:
+            for level, geometry in _geometries(child):
+                shells[level, 0].append(geometry)
+        elif name in FITTINGS:
+            for level, geometry in _geometries(child):
+                fittings[level].append(geometry)
+    return shells, fittings, parts
+
+
+def _geometries(element: Element) -> Iterator[tuple[int, Element]]:
+    for child in element:
+        if match := GEOMETRY.fullmatch(local_name(child)):
+            yield int(match[1]), child
+        else:
+            yield from _geometries(child)
+
+
+def _ring(ring: Element) -> Floats:
+    """From a posList, from a pos for each point, or from coordinates with commas."""
+    text = " ".join(ring.itertext("{*}posList", "{*}pos", "{*}coordinates", with_tail=False))
+    return xml.numbers(text.replace(",", " ")).reshape(-1, 3)

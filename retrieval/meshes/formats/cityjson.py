@@ -1,0 +1,147 @@
+"""CityJSON 1 and 2, and CityJSONSeq, which has a building to a line."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from core.arrays import Floats
+from retrieval.meshes import limits
+from retrieval.meshes.files import File
+from retrieval.meshes.formats.raw import ForeignError, RawModel
+from retrieval.meshes.formats.scene import copies
+from retrieval.meshes.mesh import Mesh, joined
+from retrieval.meshes.polygons import checked, from_rings
+
+type Json = dict[str, Any]
+
+# How many lists lie round the polygons of each kind of geometry.
+DEPTHS = {
+    "MultiSurface": 0,
+    "CompositeSurface": 0,
+    "Solid": 1,
+    "MultiSolid": 2,
+    "CompositeSolid": 2,
+}
+OUTER_CHILDREN = ("BuildingPart", "BuildingInstallation", "BuildingConstructiveElement")
+
+
+def read(file: File) -> Iterator[RawModel]:
+    header = _header(json.loads(file.read()))
+    yield from _buildings(header, header)
+
+
+def read_sequence(file: File) -> Iterator[RawModel]:
+    with file.open() as stream:
+        header = None
+        for number, line in enumerate(
+            iter(partial(stream.readline, limits.MAX_WHOLE_BYTES), b""), 1
+        ):
+            if not (text := line.strip(b"\x1e \t\r\n")):
+                continue
+            try:
+                feature = json.loads(text)
+            except ValueError as error:
+                if header is None or not line.endswith(b"\n"):
+                    raise
+                yield RawModel(partial(_fail, error), part=f"line {number}")
+                continue
+            # Files that were strung together each bring their own first line.
+            if header is None or feature.get("type") == "CityJSON":
+                header = _header(feature)
+            yield from _buildings(header, feature)
+
+
+def _fail(error: ValueError) -> Mesh:
+    raise error
+
+
+def _header(tree: Any) -> Json:
+    kind = tree.get("type") if isinstance(tree, dict) else None
+    if kind == "CityJSONFeature":
+        raise ValueError("it lacks the first line, which gives the scale of its coordinates")
+    if kind != "CityJSON":
+        raise ForeignError("It is JSON, but not CityJSON. Footprints belong under Data.")
+    if "transform" not in tree and not str(tree.get("version")).startswith(("0.", "1.0")):
+        raise ValueError("it lacks the transform, which gives the scale of its coordinates")
+    return tree
+
+
+def _buildings(header: Json, feature: Json) -> Iterator[RawModel]:
+    objects = feature["CityObjects"]
+    vertices = np.array(feature.pop("vertices"), float).reshape(-1, 3)
+    if transform := header.get("transform"):
+        vertices = vertices * np.array(transform["scale"], float) + np.array(
+            transform["translate"], float
+        )
+    crs = str((header.get("metadata") or {}).get("referenceSystem") or "")
+    for id, entry in objects.items():
+        orphan = entry.get("type") == "BuildingPart" and objects.keys().isdisjoint(
+            entry.get("parents") or ()
+        )
+        if entry.get("type") == "Building" or orphan:
+            name = (entry.get("attributes") or {}).get("name")
+            yield RawModel(
+                partial(_mesh, header, objects, vertices, id),
+                part=id,
+                name=name if isinstance(name, str) else "",
+                up="z",
+                surveyed=True,
+                crs=crs,
+            )
+
+
+def _mesh(header: Json, objects: Json, vertices: Floats, root: str) -> Mesh:
+    ids, seen = [root], {root}
+    for id in ids:
+        for child in objects[id].get("children") or ():
+            if child not in seen and objects.get(child, {}).get("type") in OUTER_CHILDREN:
+                seen.add(child)
+                ids.append(child)
+    templates = header.get("geometry-templates", {})
+
+    def drawn(geometry: Json) -> Json:
+        is_instance = geometry["type"] == "GeometryInstance"
+        return templates["templates"][geometry["template"]] if is_instance else geometry
+
+    def detail(geometry: Json) -> float:
+        return float(drawn(geometry)["lod"])
+
+    best = {
+        id: max(surfaces, key=detail)
+        for id in ids
+        if (
+            surfaces := [
+                each for each in objects[id].get("geometry") or () if drawn(each)["type"] in DEPTHS
+            ]
+        )
+    }
+    # A coarse outline of the whole gives way to finer parts.
+    parts = [detail(best[id]) for id in best if objects[id]["type"] == "BuildingPart"]
+    if root in best and detail(best[root]) < max(parts, default=0):
+        del best[root]
+
+    polygons, instances, count = [], [], 0
+    for geometry in best.values():
+        if drawn(geometry) is geometry:
+            polygons += _polygons(geometry)
+            continue
+        shape = from_rings(
+            np.array(templates["vertices-templates"], float), _polygons(drawn(geometry))
+        )
+        matrix = np.array(geometry["transformationMatrix"], float).reshape(1, 4, 4)
+        matrix[0, :3, 3] += vertices[checked(vertices, np.array(geometry["boundaries"]))[0]]
+        instances.append((shape.compacted(), matrix))
+        limits.check_triangles(count := count + len(shape.triangles))
+    return joined(
+        [from_rings(vertices, polygons).compacted(), *(copies(*each) for each in instances)]
+    )
+
+
+def _polygons(geometry: Json) -> list[list[list[int]]]:
+    polygons = geometry["boundaries"]
+    for _ in range(DEPTHS[geometry["type"]]):
+        polygons = [inner for outer in polygons for inner in outer]
+    return polygons

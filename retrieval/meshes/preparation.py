@@ -1,0 +1,118 @@
+"""From a building as its file has it to one that is upright, bare, centred and in metres."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from core.arrays import Floats
+from core.errors import ChoiceError, EavesError
+from retrieval.meshes import limits
+from retrieval.meshes.files import File
+from retrieval.meshes.formats.raw import RawModel
+from retrieval.meshes.mesh import Mesh, Model, Placement
+from retrieval.meshes.plate import without_plate
+from retrieval.meshes.upright import find_up, stood_on
+
+if TYPE_CHECKING:
+    from retrieval.meshes.location import Grid
+
+# A building's longest side. Beyond these, the unit that a file states is not believed.
+BELIEVABLE_METRES = (2.0, 5_000.0)
+# With no unit stated, only these lengths point to one. Between them lie inches and centimetres.
+EVIDENT_METRES = (5.0, 500.0)
+EVIDENT_MILLIMETRES = (6_000.0, 1_000_000.0)
+# Map coordinates are at least this large, and this many times the size of the model.
+MIN_MAP_COORDINATE = 10_000.0
+MIN_MAP_OFFSET_SIZES = 20.0
+# A plan this small a share of the height is in degrees.
+MAX_DEGREES_SHARE = 0.001
+MAX_COORDINATE = 1e15
+
+
+def prepare(raw: RawModel, file: File, up: str, grid: "Grid | None") -> Model:
+    """`up` is the user's choice, and `grid` the system for a file that states none."""
+    mesh = _whole(raw.load())
+    up = up or (raw.up if raw.surveyed else _up_by_map(mesh) or find_up(mesh, raw.up))
+    upright = stood_on(mesh, up)
+    mesh = upright if raw.surveyed else without_plate(upright, _unit(upright, raw) or 1.0)
+    origin = np.append(mesh.bounds[:, :2].mean(axis=0), mesh.bounds[0, 2])
+
+    in_degrees = raw.surveyed and mesh.size[:2].max() < MAX_DEGREES_SHARE * mesh.size[2]
+    on_map = not raw.anchor and (in_degrees or _is_far(mesh)[:2].any())
+    unit = 1.0 if raw.surveyed else _unit(mesh, raw)
+    placement, to_metres = None, np.eye(3) * (unit or 1.0)
+    if raw.anchor:
+        placement = _moved(raw.anchor, to_metres @ origin)
+    elif located := _located(raw, origin, grid if on_map else None):
+        (placement, to_metres), unit = located, 1.0
+    elif in_degrees:
+        raise ChoiceError("Its coordinates are in degrees. Say which system it is in.", "crs")
+    return Model(
+        name=raw.name or raw.part or file.path.stem.removesuffix(".city"),
+        file=str(file.path),
+        part=raw.part,
+        mesh=Mesh((mesh.vertices - origin) @ to_metres.T, mesh.triangles),
+        up=up,
+        in_metres=unit is not None,
+        plate_removed=mesh is not upright,
+        placement=placement,
+        needs_crs=bool(on_map) and placement is None,
+    )
+
+
+def _whole(mesh: Mesh) -> Mesh:
+    if not len(mesh.triangles):
+        raise EavesError(
+            "It has no surfaces. Make a mesh of a point cloud first, with CloudCompare or MeshLab."
+        )
+    limits.check_triangles(len(mesh.triangles))
+    mesh = mesh.compacted()
+    if not (np.abs(mesh.bounds) < MAX_COORDINATE).all():
+        raise ValueError("some of its coordinates are not numbers")
+    if not mesh.size.all():
+        raise EavesError("It is flat. Eaves needs a model with walls or a roof.")
+    return mesh
+
+
+def _is_far(mesh: Mesh) -> Floats:
+    """For each axis, whether its coordinates are like a map's."""
+    return np.abs(mesh.bounds[0]) > max(MIN_MAP_COORDINATE, MIN_MAP_OFFSET_SIZES * mesh.size.max())
+
+
+def _up_by_map(mesh: Mesh) -> str:
+    """Of y and z, the northing is the one that is far from zero."""
+    _, y, z = _is_far(mesh)
+    return "" if y == z else "z" if y else "y"
+
+
+def _unit(mesh: Mesh, raw: RawModel) -> float | None:
+    """The mesh's unit in metres, if it is stated and believable, or evident from its size."""
+    guesses = [(raw.unit, BELIEVABLE_METRES)] if raw.unit else []
+    guesses += [(1.0, EVIDENT_METRES), (0.001, tuple(each / 1000 for each in EVIDENT_MILLIMETRES))]
+    return next(
+        (unit for unit, (least, most) in guesses if least <= mesh.size.max() * unit <= most), None
+    )
+
+
+def _moved(anchor: Placement, offset: Floats) -> Placement:
+    from retrieval.meshes.placing import to_degrees
+
+    longitude, latitude, _ = to_degrees(offset[None], anchor)[0].tolist()
+    return Placement(longitude, latitude, anchor.heading)
+
+
+def _located(
+    raw: RawModel, origin: Floats, chosen: "Grid | None"
+) -> tuple[Placement, Floats] | None:
+    if raw.crs:
+        from retrieval.meshes.location import stated_grid
+
+        if (stated := stated_grid(raw.crs)) and (
+            found := stated.locate(origin, raw.latitude_first)
+        ):
+            return found
+    if chosen is None:
+        return None
+    if not (found := chosen.locate(origin, raw.latitude_first)):
+        raise chosen.misfit()
+    return found
