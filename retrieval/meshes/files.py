@@ -1,12 +1,14 @@
 """Files on disk and in zips. A zip's members are read in place, so no path in one is ever used."""
 
 import posixpath
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from io import BufferedReader, BytesIO
-from pathlib import Path, PurePosixPath
+from io import BytesIO
+from pathlib import Path, PureWindowsPath
 from typing import IO
+from unicodedata import normalize
 from urllib.parse import unquote
 from zipfile import ZipFile, ZipInfo
 
@@ -28,8 +30,8 @@ class Allowance:
 
 @dataclass(frozen=True)
 class File:
-    path: PurePosixPath
-    """Its name, or its path within a zip."""
+    name: str
+    """Within a zip, its whole path."""
     size: int
     open: Callable[[], IO[bytes]]
     find: Callable[[str], "File | None"]
@@ -39,7 +41,11 @@ class File:
 
     @property
     def suffix(self) -> str:
-        return self.path.suffix.lower()
+        return PureWindowsPath(self.name).suffix.lower()
+
+    @property
+    def stem(self) -> str:
+        return PureWindowsPath(self.name).stem
 
     def read(self) -> bytes:
         limits.check_limit(self.size, limits.MAX_WHOLE_BYTES, "bytes")
@@ -66,40 +72,37 @@ def on_disk(path: Path) -> File:
     limits.check_limit(size, limits.MAX_FILE_BYTES, "bytes")
     plausible = max(size * limits.MAX_UNPACKED_RATIO, limits.ALWAYS_UNPACKED_BYTES)
     allowance = Allowance(min(plausible, limits.MAX_UNPACKED_BYTES))
-    return File(PurePosixPath(path.name), size, partial(path.open, "rb"), find, allowance)
+    return File(path.name, size, partial(path.open, "rb"), find, allowance)
 
 
-def open_zip(file: File) -> ZipFile:
-    # To seek in a packed zip would unpack it from its start each time.
-    return ZipFile(BytesIO(file.read()) if file.packed else file.open())
+@contextmanager
+def unzipped(file: File, prefix: str = "") -> Iterator[list[File]]:
+    """The files of a zip in order of their paths. Each is named by `prefix` and its path."""
+    # To seek in a zip within a zip would unpack it from its start each time.
+    with BytesIO(file.read()) if file.packed else file.open() as stream, ZipFile(stream) as archive:
+        entries = archive.infolist()
+        limits.check_limit(len(entries), limits.MAX_MEMBERS, "files")
+        # zipfile stops at the size that a member declares.
+        file.allowance.spend(sum(entry.file_size for entry in entries))
 
+        def member(entry: ZipInfo) -> File:
+            def find(reference: str) -> File | None:
+                folder = posixpath.dirname(_key(entry.filename))
+                return by_key.get(_key(posixpath.join(folder, reference)))
 
-def members(archive: ZipFile, allowance: Allowance, folder: PurePosixPath) -> list[File]:
-    """The files of a zip in order of their paths, which start with `folder`."""
-    entries = archive.infolist()
-    limits.check_limit(len(entries), limits.MAX_MEMBERS, "files")
-    # zipfile stops at the size that a member declares.
-    allowance.spend(sum(entry.file_size for entry in entries))
-    paths = {entry.filename.replace("\\", "/").lstrip("/"): entry for entry in entries}
+            name, open_it = prefix + entry.filename, partial(archive.open, entry)
+            return File(name, entry.file_size, open_it, find, file.allowance, packed=True)
 
-    def member(path: str, entry: ZipInfo) -> File:
-        def find(reference: str) -> File | None:
-            return by_key.get(_key(posixpath.join(posixpath.dirname(path), reference)))
-
-        def open_member() -> IO[bytes]:
-            return BufferedReader(archive.open(entry))  # type: ignore[type-var]
-
-        return File(folder / path, entry.file_size, open_member, find, allowance, packed=True)
-
-    files = {path: member(path, paths[path]) for path in sorted(paths) if not _is_litter(path)}
-    by_key = {_key(path): file for path, file in files.items()}
-    return list(files.values())
+        files = {each.filename: member(each) for each in entries if not _is_litter(each)}
+        by_key = {_key(path): each for path, each in files.items()}
+        yield [files[path] for path in sorted(files)]
 
 
 def _key(path: str) -> str:
-    return posixpath.normpath(path).casefold()
+    """A path as Windows and macOS compare it."""
+    return normalize("NFC", posixpath.normpath(path.replace("\\", "/"))).casefold()
 
 
-def _is_litter(path: str) -> bool:
-    *folders, name = path.split("/")
-    return "__MACOSX" in folders or not name or name.startswith(".")
+def _is_litter(entry: ZipInfo) -> bool:
+    path = PureWindowsPath(entry.filename)
+    return entry.is_dir() or "__MACOSX" in path.parts or path.name.startswith(".")

@@ -34,7 +34,8 @@ class Mesh:
     def normals(self) -> Floats:
         """Each triangle's normal, as long as twice its area."""
         a, b, c = (self.vertices.take(corner, axis=0) for corner in self.triangles.T)
-        return np.cross(b - a, c - a)
+        (ux, uy, uz), (vx, vy, vz) = (b - a).T, (c - a).T
+        return np.array([uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx]).T
 
     def keeping(self, chosen: Mask | Integers) -> "Mesh":
         return Mesh(self.vertices, self.triangles[chosen]).compacted()

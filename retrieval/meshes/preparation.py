@@ -48,8 +48,8 @@ def prepare(raw: RawModel, file: File, up: str, grid: "Grid | None") -> Model:
     elif in_degrees:
         raise ChoiceError("Its coordinates are in degrees. Say which system it is in.", "crs")
     return Model(
-        name=raw.name or raw.part or file.path.stem.removesuffix(".city"),
-        file=str(file.path),
+        name=raw.name or raw.part or file.stem.removesuffix(".city"),
+        file=file.name,
         part=raw.part,
         mesh=Mesh((mesh.vertices - origin) @ to_metres.T, mesh.triangles),
         up=up,

@@ -1,16 +1,18 @@
 """The one reader of 3D files, which every interface shares."""
 
 import lzma
+import re
 import struct
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
+from dataclasses import dataclass
 from importlib import import_module
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from zipfile import BadZipFile
 
 from core.errors import ChoiceError, EavesError
-from retrieval.meshes.files import File, members, on_disk, open_zip
+from retrieval.meshes.files import File, on_disk, unzipped
 from retrieval.meshes.formats.raw import ForeignError, RawModel
 from retrieval.meshes.mesh import UP_AXES, Model
 from retrieval.meshes.preparation import prepare
@@ -51,6 +53,8 @@ OTHER_MODEL_SUFFIXES = (
     ".usdz",
 )
 MAX_ZIP_DEPTH = 2
+CITY_WORDS = re.compile(rb'"CityJSON"|"CityObjects"|opengis\.net/citygml')
+GLANCE_BYTES = 65_536
 # How parsers, and our own walks through a file's structure, fail on what is not as it should be.
 # lxml's errors are SyntaxErrors, and RuntimeError stands for a loop of references or a password.
 DAMAGE = (
@@ -60,53 +64,60 @@ DAMAGE = (
 
 
 def read_models(
-    path: Path, *, up: str = "", crs: str = "", skip: Skip | None = None
+    path: Path, *, up: str = "", crs: str = "", only: str = "", skip: Skip | None = None
 ) -> Iterator[Model]:
     """Each building of a file, or of a zip of files, in a stable order.
 
     `up` overrules the up axis. `crs` places the models that have map coordinates, but no system
-    that fits them. A bad member or building goes to `skip`, or with no `skip` is an error.
+    that fits them. `only` is the `Model.file` of the one member to read. A bad member or building
+    goes to `skip`, or with no `skip` is an error.
     """
     if up and up not in UP_AXES:
         raise ChoiceError(f"{up[:20]!r} is not an axis. Say which one points up.", "up", UP_AXES)
-    reading = _Reading(up, crs, skip)
-    with _explained(path.name):
-        file = on_disk(path)
-    count = 0
-    for model in reading.models(file):
-        count += 1
-        yield model
+    grid = None
+    if crs:
+        from retrieval.meshes.location import chosen_grid
+
+        grid = chosen_grid(crs)
+    failures, count = _Failures(skip), 0
+    for file in _files(path, failures):
+        if only and file.packed and file.name != only:
+            continue
+        with failures.noted(file.name) if file.packed else nullcontext():
+            for raw in _raw_models(file):
+                label = f"{file.name}, {raw.part}" if raw.part else file.name
+                with failures.noted(label):
+                    with _explained(label):
+                        model = prepare(raw, file, up, grid)
+                    count += 1
+                    yield model
     if not count:
-        raise reading.first_error or EavesError(f"{path.name}: It holds no 3D model of a building.")
+        raise failures.first or EavesError(f"{path.name}: It holds no 3D model of a building.")
 
 
-class _Reading:
-    def __init__(self, up: str, crs: str, skip: Skip | None) -> None:
-        self.up, self.skip = up, skip
-        self.grid = import_module("retrieval.meshes.location").chosen_grid(crs) if crs else None
-        self.first_error: EavesError | None = None
+def holds_models(path: Path) -> bool:
+    """A quick look, which tells 3D files from footprints and imagery that share their suffixes."""
+    try:
+        return any(map(_looks_like_a_model, _files(path, _Failures(None))))
+    except (EavesError, OSError, *DAMAGE):
+        return False
 
-    def models(self, file: File, depth: int = 0) -> Iterator[Model]:
-        name = str(file.path)
-        if file.suffix in ZIP_SUFFIXES and depth < MAX_ZIP_DEPTH:
-            with _explained(name):
-                archive = open_zip(file)
-                files = members(archive, file.allowance, file.path if depth else PurePosixPath())
-            with archive:
-                for member in files:
-                    if member.suffix in SUFFIXES + OTHER_MODEL_SUFFIXES:
-                        with self.skippable(str(member.path)):
-                            yield from self.models(member, depth + 1)
-            return
-        for raw in _raw_models(file):
-            label = f"{name}, {raw.part}" if raw.part else name
-            with self.skippable(label):
-                with _explained(label):
-                    model = prepare(raw, file, self.up, self.grid)
-                yield model
+
+def _looks_like_a_model(file: File) -> bool:
+    if not READERS.get(file.suffix, "").startswith("city"):
+        return file.suffix in READERS
+    with file.open() as stream:
+        return bool(CITY_WORDS.search(stream.read(GLANCE_BYTES)))
+
+
+@dataclass
+class _Failures:
+    skip: Skip | None
+    first: EavesError | None = None
 
     @contextmanager
-    def skippable(self, name: str) -> Iterator[None]:
+    def noted(self, name: str) -> Iterator[None]:
+        """Go on past a failure, if the caller takes a list of them."""
         try:
             yield
         except ForeignError:
@@ -114,12 +125,32 @@ class _Reading:
         except EavesError as error:
             if self.skip is None:
                 raise
-            self.first_error = self.first_error or error
+            self.first = self.first or error
             self.skip(name, str(error).removeprefix(f"{name}: "))
 
 
+def _files(path: Path, failures: _Failures) -> Iterator[File]:
+    """The file itself, or those in a zip that may be models."""
+
+    def walk(file: File, depth: int) -> Iterator[File]:
+        if file.suffix not in ZIP_SUFFIXES or depth == MAX_ZIP_DEPTH:
+            yield file
+            return
+        with ExitStack() as stack:
+            with _explained(file.name):
+                members = stack.enter_context(unzipped(file, f"{file.name}/" if depth else ""))
+            for member in members:
+                if member.suffix in SUFFIXES + OTHER_MODEL_SUFFIXES:
+                    with failures.noted(member.name):
+                        yield from walk(member, depth + 1)
+
+    with _explained(path.name):
+        file = on_disk(path)
+    yield from walk(file, 0)
+
+
 def _raw_models(file: File) -> Iterator[RawModel]:
-    with _explained(str(file.path)):
+    with _explained(file.name):
         if file.suffix not in READERS:
             raise EavesError(
                 "Eaves does not read this kind of file. Export it as GLB, glTF, OBJ, STL, PLY, "

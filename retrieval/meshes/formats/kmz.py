@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import PurePosixPath
 
 import numpy as np
 
 from core.errors import EavesError
-from retrieval.meshes.files import File, members, open_zip
+from retrieval.meshes.files import File, unzipped
 from retrieval.meshes.formats import collada, xml
 from retrieval.meshes.formats.raw import RawModel
 from retrieval.meshes.formats.xml import Element
@@ -16,8 +15,7 @@ from retrieval.meshes.mesh import Mesh, Placement
 
 
 def read(file: File) -> Iterator[RawModel]:
-    with open_zip(file) as archive:
-        files = members(archive, file.allowance, PurePosixPath())
+    with unzipped(file) as files:
         placed = [
             (kml, model)
             for kml in files
@@ -28,7 +26,7 @@ def read(file: File) -> Iterator[RawModel]:
         if not (placed or loose):
             raise EavesError("It holds no 3D model. A KMZ needs a COLLADA (.dae) file in it.")
         for dae in loose:
-            yield replace(next(collada.read(dae)), part=str(dae.path) if len(loose) > 1 else "")
+            yield replace(next(collada.read(dae)), part=dae.name if len(loose) > 1 else "")
         for number, (kml, model) in enumerate(placed, 1):
             raw = _placed(kml, model)
             # A lone placemark is mostly called "Model", and the file's own name says more.
