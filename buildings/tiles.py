@@ -63,20 +63,20 @@ NAMES_FROM_ZOOM = 14
 
 def building_tile(buildings: QuerySet[Building], z: int, x: int, y: int) -> bytes:
     """Outlines in the tile layer `buildings`, or else dots in `dots`. None is left out."""
-    inside = buildings.filter(geometry__bboverlaps=_reach(z, x, y)).order_by()
+    inside = buildings.filter(geometry__bboverlaps=reach(z, x, y)).order_by()
     rows = inside.values("id", "use", "shape", "confidence", "detection_confidence", "geometry")
     if z == MAX_ZOOM or (z >= OUTLINES_FROM_ZOOM and not inside[MAX_OUTLINES:].exists()):
-        return _render(OUTLINES_SQL, [], rows, [z, x, y])
-    return _render(DOTS_SQL, [2**z, x, 2**z, y], rows, [])
+        return render(OUTLINES_SQL, [], rows, [z, x, y])
+    return render(DOTS_SQL, [2**z, x, 2**z, y], rows, [])
 
 
 def background_tile(layer: Layer, z: int, x: int, y: int) -> bytes:
     drawn = layer.features.exclude(role="").filter(min_zoom__lte=z)
-    rows = drawn.filter(geometry__bboverlaps=_reach(z, x, y)).values("role", "name", "geometry")
-    return _render(BACKGROUND_SQL, [z >= NAMES_FROM_ZOOM], rows, [z, x, y])
+    rows = drawn.filter(geometry__bboverlaps=reach(z, x, y)).values("role", "name", "geometry")
+    return render(BACKGROUND_SQL, [z >= NAMES_FROM_ZOOM], rows, [z, x, y])
 
 
-def _reach(z: int, x: int, y: int) -> Polygon:
+def reach(z: int, x: int, y: int) -> Polygon:
     """The tile and its buffer, in degrees."""
     margin = BUFFER / EXTENT
     west, east = (360 * edge / 2**z - 180 for edge in (x - margin, x + 1 + margin))
@@ -87,7 +87,7 @@ def _reach(z: int, x: int, y: int) -> Polygon:
     return Polygon.from_bbox((west, south, east, north))
 
 
-def _render(template: str, before: list[int], rows: QuerySet, after: list[int]) -> bytes:
+def render(template: str, before: list[int], rows: QuerySet, after: list[int]) -> bytes:
     """Run a tile's SQL over a query's rows, with the parameters before and after `{rows}`."""
     query = rows.query.clone()
     query.subquery = True  # Or Django casts the geometry to bytes, for a trip to Python.

@@ -23,7 +23,7 @@ class ReadOnlyAdmin(admin.ModelAdmin):
 class JobAdmin(ReadOnlyAdmin):
     list_display = ["title", "state", "owner", "created", "finished"]
     list_filter = ["state"]
-    exclude = ["result", "output", "whole", "number", "finish"]
+    exclude = ["result", "output", "whole", "number", "finish", "private"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
-        return super().get_queryset(request).filter(whole=None)
+        return Job.objects.public()

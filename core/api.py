@@ -57,7 +57,7 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
     lookup_value_converter = "int"
 
     def get_queryset(self) -> QuerySet[Job]:
-        jobs = Job.objects.filter(whole=None)
+        jobs = Job.objects.public()
         return jobs.defer("result", "log") if self.action == "list" else jobs
 
     def get_serializer_class(self) -> type[BaseSerializer]:

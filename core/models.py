@@ -61,6 +61,9 @@ class JobQuerySet(models.QuerySet["Job"]):
     def active(self) -> Self:
         return self.filter(state__in=Job.ACTIVE)
 
+    def public(self) -> Self:
+        return self.filter(whole=None, private=False)
+
     def end(self, state: str, **outcome: Any) -> int:
         """Bring these jobs to a final state. Returns how many there were."""
         # Pages order what they hear of a job by its heartbeat, so that never runs backwards.
@@ -98,6 +101,7 @@ class Job(models.Model):
         help_text="The job that started this one.",
     )
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
+    private = models.BooleanField(default=False, help_text="No list or page is told of it.")
 
     whole = models.ForeignKey(
         "self",

@@ -7,7 +7,7 @@ from typing import Any
 
 from asgiref.sync import sync_to_async
 from django.core.cache import cache
-from django.db.models.fields.files import FieldFile
+from django.core.files import File
 from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header
@@ -73,8 +73,8 @@ def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, 
     return dict(form.validated_data)
 
 
-def attachment(file: FieldFile) -> StreamingHttpResponse:
-    """Stream a stored file. Under ASGI, Django would read a `FileResponse` whole."""
+def attachment(file: File) -> StreamingHttpResponse:
+    """Stream a file. Under ASGI, Django would read a `FileResponse` whole."""
 
     async def pieces() -> AsyncIterator[bytes]:
         with await sync_to_async(file.open)("rb"):

@@ -2,10 +2,10 @@
 
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import timedelta
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from django.conf import settings
@@ -17,6 +17,8 @@ from django.db.models.functions import Now
 
 from core.errors import EavesError
 from core.models import Upload
+
+MAX_NAME_BYTES = 255
 
 
 class FileToMove(File):
@@ -55,6 +57,33 @@ def receive(upload: Upload, offset: int, piece: IO[bytes]) -> Upload:
         store(upload.file, upload.name, _partial(upload))
     upload.save()
     return upload
+
+
+def by_name(uploads: Sequence[Upload]) -> dict[str, Upload]:
+    """Each upload under the name that it had, since that is what ties a side file to its owner."""
+    files: dict[str, Upload] = {}
+    for upload in uploads:
+        name = PureWindowsPath(upload.name).name  # It knows both kinds of slash.
+        if name in ("", "..") or len(name.encode()) > MAX_NAME_BYTES:
+            raise EavesError(f"{upload.name!r} cannot be a file's name here. Rename it.")
+        if files.setdefault(name, upload) != upload:
+            raise EavesError(f"Two of the files are called {name}. Rename one, or leave it out.")
+    return files
+
+
+def lay_side_by_side(uploads: Sequence[Upload], folder: Path) -> list[Path]:
+    """Give each upload a second name, all in one folder. A hard link takes no space."""
+    folder.mkdir(parents=True, exist_ok=True)
+    files = {folder / name: upload for name, upload in by_name(uploads).items()}
+    for path, upload in files.items():
+        try:
+            with suppress(FileExistsError):
+                path.hardlink_to(upload.gdal_path())
+        except OSError as error:
+            raise EavesError(
+                f"Cannot use {path.name}: {error.strerror}. Upload it again."
+            ) from error
+    return list(files)
 
 
 def discard_unused(age: timedelta) -> None:

@@ -31,6 +31,7 @@ ROOT_URLCONF = "eaves.urls"
 INSTALLED_APPS = [
     "frontend",
     "imagery",
+    "retrieval",
     "buildings",
     "core",
     "channels_postgres",
@@ -185,6 +186,9 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {
         "Use": "buildings.models.USES",
         "Shape": "buildings.models.SHAPES",
+        "Topology": "retrieval.models.TOPOLOGIES",
+        "UpAxis": "retrieval.models.AXES",
+        "QueryState": "retrieval.serializers.QUERY_STATES",
         "StateEnum": "core.models.Job.State",
         "CollectionState": "imagery.models.Collection.State",
     },

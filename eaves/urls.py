@@ -8,20 +8,18 @@ from rest_framework.routers import DefaultRouter
 import buildings.urls
 import core.urls
 import imagery.urls
+import retrieval.urls
 
 admin.site.site_header = admin.site.site_title = "Eaves administration"
 
 api = DefaultRouter(use_regex_path=False)
 api.include_format_suffixes = False
-api.registry = [
-    route for app in (core.urls, buildings.urls, imagery.urls) for route in app.router.registry
-]
+APPS = (core.urls, buildings.urls, imagery.urls, retrieval.urls)
+api.registry = [route for app in APPS for route in app.router.registry]
 
 urlpatterns = [
     path("", include("frontend.urls")),
-    path("", include("core.urls")),
-    path("", include("buildings.urls")),
-    path("", include("imagery.urls")),
+    *(path("", include(app)) for app in APPS),
     path("api/", include(api.urls)),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),

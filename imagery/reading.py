@@ -15,7 +15,7 @@ from core.jobs.live import announce
 from core.jobs.queue import Result, Split
 from core.models import Job, Upload, User
 from core.progress import Progress, between
-from core.uploads import discard
+from core.uploads import by_name, discard, lay_side_by_side
 from imagery import sheets
 from imagery.models import Collection, Source
 from imagery.mosaics import findings, mosaic_of
@@ -35,7 +35,7 @@ def create(
     **details: Any,
 ) -> Collection:
     """Make a collection of uploads or of a server folder, and start the job that reads it."""
-    files = sheets.by_name(uploads)
+    files = by_name(uploads)
     folder = folder and str(sheets.server_folder(folder))
     name = (name or Path(folder).name or sheets.common_name(list(files)))[:200]
     job = queue.start(read_collection, f"Read {name}", owner)
@@ -92,7 +92,10 @@ def locked(collection: Collection) -> Collection:
 
 def read_collection(job: Job, progress: Progress, collection: int) -> Split:
     target = _read_by(job)
-    paths = [Path(target.folder)] if target.folder else sheets.lay_side_by_side(target)
+    if target.folder:
+        paths = [Path(target.folder)]
+    else:
+        paths = lay_side_by_side(target.uploads(), target.home / "sheets")
     mosaic = open_mosaic(
         paths,
         crs=target.crs,

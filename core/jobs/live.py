@@ -34,6 +34,8 @@ def use_loop(loop: asyncio.AbstractEventLoop) -> None:
 
 def announce(job: Job) -> None:
     """Tell every open page that this job has changed. A job goes on even if that fails."""
+    if job.private:
+        return
     send = get_channel_layer().group_send(GROUP, {"type": "job.changed", "id": job.pk})
     try:
         asyncio.run_coroutine_threadsafe(send, _event_loop()).result(SEND_TIMEOUT_SECONDS)

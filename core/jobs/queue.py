@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django_q.models import OrmQ
@@ -12,7 +12,8 @@ from django_q.tasks import async_task
 
 from core.errors import EavesError
 from core.jobs.live import announce
-from core.models import Job, User
+from core.locks import take_turn
+from core.models import Job, JobQuerySet, User
 
 type Result = dict[str, Any]
 type Task = Callable[..., Result | Split]
@@ -48,13 +49,22 @@ def name_of(task: Task) -> str:
     return f"{task.__module__}.{task.__name__}"
 
 
+def jobs_of(task: Task) -> JobQuerySet:
+    return Job.objects.filter(task=name_of(task))
+
+
 @transaction.atomic
 def start(
-    task: Task, title: str, owner: User | None, parent: Job | None = None, **arguments: Any
+    task: Task,
+    title: str,
+    owner: User | None,
+    parent: Job | None = None,
+    *,
+    private: bool = False,
+    **arguments: Any,
 ) -> Job:
-    job = Job.objects.create(
-        task=name_of(task), title=title, owner=owner, parent=parent, arguments=arguments
-    )
+    details = {"title": title, "owner": owner, "parent": parent, "private": private}
+    job = Job.objects.create(task=name_of(task), arguments=arguments, **details)
     wake(job.queue)
     return job
 
@@ -91,9 +101,7 @@ def _reopen(jobs: QuerySet[Job], state: str, **changes: Any) -> int:
 
 def take_turns(job: Job, subject: int) -> None:
     """From within a task: wait until no other job of this kind is working on this subject."""
-    with connection.cursor() as cursor:
-        lock = "SELECT pg_advisory_xact_lock(hashtextextended(%s, 0))"
-        cursor.execute(lock, [f"{job.task} {subject}"])
+    take_turn(f"{job.task} {subject}")
 
 
 @transaction.atomic

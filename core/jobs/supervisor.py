@@ -138,7 +138,8 @@ def _work(among: Q, progress: Progress, between_runs: Callable[[], None] = lambd
             scratch.sweep()
             between_runs()
 
-            job = Job.objects.only("state", "progress", "message").get(pk=run.whole_id or run.pk)
+            brief = Job.objects.only("state", "progress", "message", "private")
+            job = brief.get(pk=run.whole_id or run.pk)
             if run.is_chunk and job.state in Job.ACTIVE:
                 if time.monotonic() < announce_at:
                     continue
