@@ -34,7 +34,7 @@ def prepare(raw: RawModel, file: File, up: str, grid: "Grid | None") -> Model:
     mesh = _whole(raw.load())
     up = up or (raw.up if raw.surveyed else _up_by_map(mesh) or find_up(mesh, raw.up))
     upright = stood_on(mesh, up)
-    mesh = upright if raw.surveyed else without_plate(upright, _unit(upright, raw) or 1.0)
+    mesh = upright if raw.surveyed else without_plate(upright, _unit(upright, raw))
     origin = np.append(mesh.bounds[:, :2].mean(axis=0), mesh.bounds[0, 2])
 
     in_degrees = raw.surveyed and mesh.size[:2].max() < MAX_DEGREES_SHARE * mesh.size[2]
