@@ -13,6 +13,8 @@ COMMANDS = {
     "up": "Start Eaves: the database, the workers and the web server",
     "classify": "Give every building in a file its shape and use, with no database",
     "detect": "Find the buildings in orthophotos, with no database",
+    "describe": "Give 3D models their top and side class, with no database",
+    "similar": "Find the 3D models in a folder that are like a model or a picture",
     "import": "Load footprints and classify them, or load imagery",
     "export": "Write a layer to a file",
     "train shape": "Train a shape model",
@@ -21,13 +23,14 @@ COMMANDS = {
     "evaluate shape": "Score a shape model",
     "evaluate use": "Score a use model",
     "evaluate detector": "Score a detector",
+    "evaluate retrieval": "Score the search for similar 3D models",
     "worker": "Run the jobs of one queue",
     "link": "Print a link that signs a user in once",
     "test": "Run every check and test",
     "bench": "Time Eaves against its baselines",
 }
 # These train networks, or start processes that do, and need the libraries as they come.
-HEAVY_COMMANDS = ("train", "evaluate", "test", "bench")
+HEAVY_COMMANDS = ("train", "evaluate shape", "evaluate use", "evaluate detector", "test", "bench")
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 MAX_CHOICES_SHOWN = 40
 
@@ -58,7 +61,7 @@ def _dispatch(words: list[str]) -> None:
     for name, summary in COMMANDS.items():
         parts = name.split()
         if words[: len(parts)] == parts:
-            if parts[0] not in HEAVY_COMMANDS:
+            if not name.startswith(HEAVY_COMMANDS):
                 travel_light()
             command = import_module(f"eaves.commands.{'_'.join(parts)}")
             parser = ArgumentParser(
@@ -81,7 +84,7 @@ def _dispatch(words: list[str]) -> None:
 
 
 def _usage() -> str:
-    rows = "\n".join(f"  {name:<16}{summary}" for name, summary in COMMANDS.items())
+    rows = "\n".join(f"  {name:<20}{summary}" for name, summary in COMMANDS.items())
     return (
         f"usage: eaves COMMAND [--help]\n\n{rows}\n\n"
         "Django's own commands, such as changepassword and shell, work too."

@@ -1,23 +1,29 @@
 """What Eaves knows of a model's shape. Models are ranked by Euclidean distance between vectors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.arrays import Floats, Mask
-from retrieval.descriptors import form, topology
-from retrieval.descriptors.alignment import aligned
-from retrieval.descriptors.qdah import qdah
+from retrieval.descriptors import form, qdah
 from retrieval.descriptors.silhouettes import five_views
-from retrieval.descriptors.topology import CLASSES
+from retrieval.descriptors.topology import CLASSES, Topology, most_telling, topology_of
+from retrieval.meshes.alignment import aligned
 from retrieval.meshes.mesh import Mesh
 
-__all__ = ["CLASSES"]
-
 VERSION = 1
+"""Raise it when a vector's meaning changes, since stored ones are then out of date."""
 RANKINGS = ("topology", "form")
-MODEL_SIZES = {"topology": 160, "form": 128}
-VIEW_SIZES = {"topology": 80, "form": 64}
+# By topology, another class is a distance of 1.4. These order the models within one.
+QDAH_WEIGHT = 0.1
+FORM_WEIGHT = 0.2
+DECIMALS = 4
+"""Without the noise past these, copies of a shape have equal vectors."""
+
+_TOPOLOGY_SIZE = len(CLASSES) + qdah.SIZE
+MODEL_SIZES = {"topology": 2 * _TOPOLOGY_SIZE + form.MODEL_SIZE, "form": form.MODEL_SIZE}
+VIEW_SIZES = {"topology": _TOPOLOGY_SIZE + form.VIEW_SIZE, "form": form.VIEW_SIZE}
 
 
 @dataclass(frozen=True)
@@ -25,6 +31,7 @@ class View:
     silhouette: Mask
     label: str
     vectors: dict[str, Floats]
+    """For each of RANKINGS. A top view's compare with top views', and a side's with sides'."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,7 @@ class Description:
     side_view: int
     """The index in `views` of the most telling side."""
     vectors: dict[str, Floats]
+    """For each of RANKINGS."""
 
     @property
     def top(self) -> str:
@@ -45,18 +53,33 @@ class Description:
 
 
 def describe(mesh: Mesh) -> Description:
-    views = tuple(
-        describe_view(mask, upright=bool(n)) for n, mask in enumerate(five_views(aligned(mesh)))
-    )
-    side = min(range(1, 5), key=lambda n: CLASSES.index(views[n].label))
-    vectors = {
-        by: np.concatenate([views[0].vectors[by], views[side].vectors[by]]) for by in RANKINGS
-    }
-    return Description(views, side, vectors)
+    mesh = aligned(mesh)
+    masks = five_views(mesh)
+    topologies = [topology_of(mask) for mask in masks]
+    views = tuple(_view(mask, topologies[n], upright=n > 0) for n, mask in enumerate(masks))
+    side = 1 + most_telling(topologies[1:])
+    structure = [views[n].vectors["topology"][:_TOPOLOGY_SIZE] for n in (0, side)]
+    shape = form.model_form(mesh, views[0].vectors["form"], masks[1:])
+    return Description(views, side, _vectors(structure, shape))
 
 
-def describe_view(mask: Mask, *, upright: bool) -> View:
-    shares = topology.memberships(topology.evidence(mask))
-    shape = form.view_form(mask, upright)
-    vector = np.concatenate([shares, 0.2 * qdah(mask), 0.2 * shape], dtype=np.float32)
-    return View(mask, CLASSES[shares.argmax()], {"topology": vector, "form": shape})
+def classes(mesh: Mesh) -> tuple[str, str]:
+    """The top and side class alone, which take half the time."""
+    top, *sides = map(topology_of, five_views(aligned(mesh)))
+    return top.label, sides[most_telling(sides)].label
+
+
+def describe_view(silhouette: Mask, *, upright: bool) -> View:
+    """Describe a side if `upright`, and otherwise a plan, which may lie at any angle."""
+    return _view(silhouette, topology_of(silhouette), upright=upright)
+
+
+def _view(mask: Mask, topology: Topology, *, upright: bool) -> View:
+    shape = form.side_form(mask) if upright else form.plan_form(mask)
+    structure = [topology.shares, QDAH_WEIGHT * qdah.qdah(mask)]
+    return View(mask, topology.label, _vectors(structure, shape))
+
+
+def _vectors(structure: Sequence[Floats], shape: Floats) -> dict[str, Floats]:
+    vectors = {"topology": np.concatenate([*structure, FORM_WEIGHT * shape]), "form": shape}
+    return {by: vector.round(DECIMALS).astype(np.float32) for by, vector in vectors.items()}

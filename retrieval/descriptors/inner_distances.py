@@ -20,8 +20,10 @@ that are furthest apart, (1, 0) and (2, 1). The paper's formula gives 1.144, for
 that is not the shortest.
 """
 SAMPLES = 80
-CORNER_TOLERANCE_PX = 0.9
-# The R2 sequence: the pixels where x and y times these sum closest to a whole lie evenly in any shape.
+CORNER_TOLERANCE_PX = 0.5
+SUBPIXELS = 4
+LINES_AT_ONCE = 1024
+# The R2 sequence. Ordered by the fraction of their product with it, pixels spread out evenly.
 SPREAD = (0.7548776662, 0.5698402910)
 
 
@@ -59,10 +61,15 @@ def _corners(mask: Mask) -> Floats:
 
 
 def _in_sight(mask: Mask, starts: Floats, ends: Floats) -> Mask:
-    """Whether each line stays within a pixel of the shape, as steps of the tolerance may."""
-    along = np.linspace(0, 1, len(mask), dtype=np.float32)[:, None]
-    x, y = (starts[:, axis] + along * (ends - starts)[:, axis] for axis in (0, 1))
-    return cv2.remap(mask.view(np.uint8) * 255, x, y, cv2.INTER_LINEAR).all(axis=0)
+    """Whether each line stays within a pixel of the shape. A step may cut a corner by that much."""
+    fine = cv2.resize(mask.view(np.uint8) * 255, None, fx=SUBPIXELS, fy=SUBPIXELS)
+    lines = (np.array([starts, ends]) + 0.5) * SUBPIXELS - 0.5
+    along = np.linspace((1, 0), (0, 1), len(mask), dtype=np.float32)
+    seen = []
+    for start in range(0, len(starts), LINES_AT_ONCE):
+        points = np.tensordot(along, lines[:, start : start + LINES_AT_ONCE], 1)
+        seen.append(cv2.remap(fine, points, None, cv2.INTER_NEAREST).min(axis=0) > 0)
+    return np.concatenate(seen)
 
 
 def _grid_length(offsets: Floats) -> Floats:

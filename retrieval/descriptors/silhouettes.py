@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from core.arrays import Floats, Integers, Mask
+from retrieval.descriptors.outlines import filled, is_drawn_in_lines
 from retrieval.meshes.mesh import Mesh
 
 # Odd, and with an odd margin, so that a model's middle, halves and thirds fall inside pixels.
@@ -17,6 +18,10 @@ AZIMUTHS_DEGREES = (0, 45, 90, 135)
 TRIANGLES_AT_ONCE = 16_384
 TWIN_STEPS_PER_PX = 4
 FLAT_PX = 1e-9
+WALL_PX = 2
+"""The widest that a wall with no thickness comes out from above."""
+MIN_COVER = 0.2
+"""The share of a pixel that sets it when a silhouette shrinks: little enough to keep a line."""
 
 
 def five_views(mesh: Mesh) -> list[Mask]:
@@ -25,10 +30,30 @@ def five_views(mesh: Mesh) -> list[Mask]:
     corners = np.ascontiguousarray(mesh.triangles.T)
     turns = np.radians(AZIMUTHS_DEGREES, dtype=np.float32)
     planes = [(x, -y), *((x * np.cos(turn) + y * np.sin(turn), -z) for turn in turns)]
-    return [_draw(*fit(columns, rows), corners) for columns, rows in planes]
+    top, *sides = (_draw(*_fit(columns, rows), corners) for columns, rows in planes)
+    # Walls with neither roof nor floor still stand for the building within them.
+    return [filled(top) if is_drawn_in_lines(top, WALL_PX) else top, *sides]
 
 
-def fit(columns: Floats, rows: Floats) -> tuple[Floats, Floats]:
+def framed(mask: Mask) -> Mask:
+    """Move and scale a picture's silhouette to lie as a model's does."""
+    shape = cropped(mask)
+    height, width = (int(side * SPAN_PX / max(shape.shape)) | 1 for side in shape.shape)
+    shape = resized(shape, width, height)
+    return np.pad(shape, [((SIZE_PX - side) // 2,) * 2 for side in shape.shape])
+
+
+def cropped(mask: Mask) -> Mask:
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    return mask[top : top + height, left : left + width]
+
+
+def resized(mask: Mask, width: int, height: int) -> Mask:
+    cover = cv2.resize(mask.astype(np.float32), (width, height), interpolation=cv2.INTER_AREA)
+    return cover >= min(MIN_COVER, cover.max())
+
+
+def _fit(columns: Floats, rows: Floats) -> tuple[Floats, Floats]:
     """Move and scale points into the middle of a silhouette's square."""
     scale = SPAN_PX / (max(np.ptp(columns), np.ptp(rows)) or 1)
     x, y = ((axis - (axis.min() + axis.max()) / 2) * scale for axis in (columns, rows))

@@ -1,49 +1,79 @@
-"""A silhouette's class, from its openings, its parts and how much of its convex hull it fills."""
+"""A silhouette's class, from its parts, its openings and how much of its convex hull it fills."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import hypot
 
 import cv2
 import numpy as np
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats, Integers, Mask
+from retrieval.descriptors.outlines import hull_of, outlines_of, wider_than
 
 CLASSES = ("hole", "separated", "concave", "convex")
-# Each pair runs from "surely not" to "surely". A class begins halfway, on a scale of ratios.
-HOLE_SHARES = (0.003, 0.02)
-"""The largest opening, as a share of the area within the outline."""
-PART_SHARES = (0.015, 0.08)
-"""All but the largest part, as a share of the area."""
-MISSING_SHARES = (0.09, 0.18)
-"""What the outline leaves empty of its convex hull."""
+PRECEDENCE = ("separated", "hole", "concave", "convex")
+"""A silhouette has the first class that fits it, and a model's side the first that any view has."""
+
+# Each pair of shares runs from "surely not" to "surely". The class begins at its geometric mean.
+LESSER_PARTS = (0.025, 0.1)
+"""All parts but the largest, as a share of the area."""
+OPENINGS = (0.005, 0.02)
+"""The openings' areas, as the root of their squares' sum, as a share of the outline's area."""
+EMPTY_HULL = (0.09, 0.18)
+"""The share of its convex hull that the outline leaves empty."""
+SPECK_SHARE = 0.01
+"""A part smaller than this share of the largest does not widen the hull."""
+CRACK_PX = 2
+"""An opening must be wider than this."""
 
 
-def measure(mask: Mask) -> tuple[float, float, float]:
-    contours, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    signed = np.array([cv2.contourArea(ring, oriented=True) for ring in contours])
-    rims = np.array([cv2.arcLength(ring, closed=True) for ring in contours]) / 2
-    outer = signed <= 0
-    parts = (rims - signed + 1)[outer]
-    holes = (signed - rims + 1)[~outer]
-    sizeable = [
-        c
-        for c, a in zip([c for c, o in zip(contours, outer) if o], parts)
-        if a >= PART_SHARES[0] * parts.max()
-    ]
-    hull = cv2.convexHull(np.concatenate(sizeable))
-    hull_area = cv2.contourArea(hull) + cv2.arcLength(hull, True) / 2 + 1
-    return (
-        holes.max(initial=0) / parts.sum(),
-        1 - parts.max() / parts.sum(),
-        1 - parts.sum() / hull_area,
+@dataclass(frozen=True)
+class Topology:
+    separated: float
+    hole: float
+    concave: float
+    """Each is a certainty from 0 to 1, so that a borderline case lies between two classes."""
+
+    @property
+    def label(self) -> str:
+        return next((name for name in PRECEDENCE[:-1] if getattr(self, name) > 0.5), "convex")
+
+    @property
+    def shares(self) -> Floats:
+        """How far it belongs to each of CLASSES. They sum to 1."""
+        hole = (1 - self.separated) * self.hole
+        plain = 1 - self.separated - hole
+        return np.array([hole, self.separated, plain * self.concave, plain * (1 - self.concave)])
+
+
+def topology_of(mask: Mask) -> Topology:
+    outlines = outlines_of(mask)
+    areas = np.array([_area(outline) for outline in outlines])
+    hull = hull_of([outlines[part] for part in np.flatnonzero(areas >= SPECK_SHARE * areas.max())])
+    within = cv2.drawContours(np.zeros(mask.shape, np.uint8), outlines, -1, 1, cv2.FILLED)
+    openings = outlines_of(wider_than(within.view(bool) & ~mask, CRACK_PX))
+    return Topology(
+        separated=_certainty(1 - areas.max() / areas.sum(), LESSER_PARTS),
+        hole=_certainty(hypot(*map(_area, openings)) / areas.sum(), OPENINGS),
+        concave=_certainty(1 - areas.sum() / _area(hull), EMPTY_HULL),
     )
 
 
-def evidence(mask: Mask) -> Floats:
-    limits = np.log([HOLE_SHARES, PART_SHARES, MISSING_SHARES])
-    return ((np.log(np.maximum(measure(mask), 1e-9)) - limits[:, 0]) / np.ptp(limits, axis=1)).clip(
-        0, 1
-    )
+def most_telling(views: Sequence[Topology]) -> int:
+    """The index of the view whose class comes first, and of those the surest."""
+
+    def rank(index: int) -> tuple[int, float]:
+        label = views[index].label
+        return PRECEDENCE.index(label), -views[index].shares[CLASSES.index(label)]
+
+    return min(range(len(views)), key=rank)
 
 
-def memberships(evidence: Floats) -> Floats:
-    hole, separated, concave = evidence
-    whole = (1 - separated) * (1 - hole)
-    return np.array([hole * (1 - separated), separated, whole * concave, whole * (1 - concave)])
+def _area(outline: Integers) -> float:
+    """In pixels. An outline runs through their centres, and so leaves out half of its own."""
+    return cv2.contourArea(outline) + cv2.arcLength(outline, closed=True) / 2 + 1
+
+
+def _certainty(share: float, limits: tuple[float, float]) -> float:
+    low, high = limits
+    return float(np.log(min(max(share, low), high) / low) / np.log(high / low))

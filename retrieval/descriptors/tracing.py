@@ -1,0 +1,108 @@
+"""Finds the silhouette in a picture's tones. Lengths are shares of the picture or the drawing."""
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from core.arrays import Floats, Mask
+from retrieval.descriptors.outlines import filled, is_drawn_in_lines, wider_than
+
+type Grey = NDArray[np.uint8]
+
+# Of the picture's size
+WIDEST_PEN = 0.03
+SMALLEST_DRAWING = 0.1
+# Of the drawing's size
+WIDEST_LINE = 0.035
+GAPS = (0.005, 0.015, 0.03, 0.045, 0.06)
+"""The gaps in an outline that are tried for closing, in turn."""
+# Of the brightest tone
+MIN_CONTRAST = 0.08
+DARKEST_PAPER = 0.3
+# Of an area
+MIN_PAPER = 0.25
+SPECK = 0.01
+DARK_EDGE = 0.97
+MIN_TWO_TONE_VARIANCE = 0.8
+"""The share of the variance that lies between two tones. Noise has 0.64 and a gradient 0.75."""
+
+
+def silhouette_in(tones: Floats) -> Mask | None:
+    if not tones.max() > 0 or np.ptp(tones) < MIN_CONTRAST * tones.max():
+        return None
+    grey = cv2.convertScaleAbs(tones, alpha=255 / tones.max())
+    dark = _darker_tone(grey)
+    edges = (dark[0], dark[-1], dark[:, 0], dark[:, -1])
+    # A shape may touch any edge. A dark ground may also be the table that the paper lies on.
+    on_dark = sum(edge.mean() > DARK_EDGE for edge in edges) >= len(edges) - 1
+    for sheet in (grey, 255 - grey) if on_dark else (grey,):
+        if (drawn := _drawn_on(sheet)) is not None:
+            return drawn
+    if _two_tone_variance(grey, dark) < MIN_TWO_TONE_VARIANCE:
+        return None
+    ink = _without_specks(dark ^ on_dark)
+    return _enclosed(ink) if is_drawn_in_lines(ink, WIDEST_LINE * _size(ink)) else ink
+
+
+def _drawn_on(sheet: Grey) -> Mask | None:
+    """What dark lines enclose. They are told from the paper beside them, which may be in shadow."""
+    pen = int(WIDEST_PEN * max(sheet.shape)) | 1
+    sheet = cv2.GaussianBlur(sheet, (3, 3), 0)
+    padded = np.pad(sheet, pen, mode="edge")
+    paper = cv2.morphologyEx(padded, cv2.MORPH_CLOSE, np.ones((pen, pen)))[pen:-pen, pen:-pen]
+    is_paper = paper > DARKEST_PAPER * 255
+    lightness = np.where(is_paper, cv2.divide(sheet, paper, scale=255), 255)
+    ink = _darker_tone(lightness) & (lightness < 255 * (1 - MIN_CONTRAST))
+    if is_paper.mean() < MIN_PAPER or _size(ink) < SMALLEST_DRAWING * max(sheet.shape):
+        return None
+    # The thin parts of a solid shape, such as a lattice, are no drawing.
+    solid = _clear_of_edges(paper <= np.median(sheet[ink]))
+    return _enclosed(ink) if is_drawn_in_lines(ink | solid, WIDEST_LINE * _size(ink)) else None
+
+
+def _enclosed(ink: Mask) -> Mask | None:
+    """Thicken the lines until their gaps close, fill them, and thin them again."""
+    size = _size(ink)
+    ink = np.pad(ink, round(GAPS[-1] * size) + 2)
+    clearance = _distance_to(ink)
+    counts = [_count_rooms(clearance > gap * size / 2, SPECK * size**2 / 4) for gap in GAPS]
+    if not max(counts):
+        return None
+    reach = GAPS[np.argmax(counts)] * size / 2
+    shape = _distance_to(~filled(clearance <= reach)) > reach
+    shape = wider_than(shape, 2 * np.percentile(_distance_to(~ink)[ink], 90) + 2)  # stray strokes
+    return _without_specks(shape) if shape.any() else None
+
+
+def _count_rooms(free: Mask, min_area: float) -> int:
+    """How many sizeable areas are cut off from the outside."""
+    _, _, stats, _ = cv2.connectedComponentsWithStats(free.view(np.uint8), connectivity=4)
+    return int((stats[2:, cv2.CC_STAT_AREA] > min_area).sum())
+
+
+def _clear_of_edges(mask: Mask) -> Mask:
+    pixels = np.pad(mask, 1, constant_values=True).view(np.uint8)
+    cv2.floodFill(pixels, None, (0, 0), 0)
+    return pixels[1:-1, 1:-1].view(bool)
+
+
+def _without_specks(mask: Mask) -> Mask:
+    _, parts, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
+    areas = stats[:, cv2.CC_STAT_AREA]
+    return mask & (areas >= SPECK * areas[1:].max())[parts]
+
+
+def _darker_tone(grey: Grey) -> Mask:
+    return cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1].view(bool)
+
+
+def _two_tone_variance(grey: Grey, dark: Mask) -> float:
+    return float(np.corrcoef(grey.ravel(), dark.ravel())[0, 1] ** 2)
+
+
+def _distance_to(mask: Mask) -> Floats:
+    return cv2.distanceTransform((~mask).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+
+
+def _size(mask: Mask) -> int:
+    return max(cv2.boundingRect(mask.view(np.uint8))[2:])
