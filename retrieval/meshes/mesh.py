@@ -101,3 +101,5 @@ class Model:
     placement: Placement | None
     needs_crs: bool
     """The file has map coordinates, but does not say of which system."""
+    fingerprint: bytes = b""
+    """Of the building as its file has it, so that no choice of axis or system changes it."""

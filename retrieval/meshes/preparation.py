@@ -1,5 +1,6 @@
 """From a building as its file has it to one that is upright, bare, centred and in metres."""
 
+import hashlib
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,6 +33,7 @@ MAX_COORDINATE = 1e15
 def prepare(raw: RawModel, file: File, up: str, grid: "Grid | None") -> Model:
     """`up` is the user's choice, and `grid` the system for a file that states none."""
     mesh = _whole(raw.load())
+    fingerprint = _fingerprint(mesh, raw.anchor)
     up = up or (raw.up if raw.surveyed else _up_by_map(mesh) or find_up(mesh, raw.up))
     upright = stood_on(mesh, up)
     mesh = upright if raw.surveyed else without_plate(upright, _unit(upright, raw))
@@ -57,6 +59,7 @@ def prepare(raw: RawModel, file: File, up: str, grid: "Grid | None") -> Model:
         plate_removed=mesh is not upright,
         placement=placement,
         needs_crs=bool(on_map) and placement is None,
+        fingerprint=fingerprint,
     )
 
 
@@ -72,6 +75,13 @@ def _whole(mesh: Mesh) -> Mesh:
     if not mesh.size.all():
         raise EavesError("It is flat. Eaves needs a model with walls or a roof.")
     return mesh
+
+
+def _fingerprint(mesh: Mesh, anchor: Placement | None) -> bytes:
+    digest = hashlib.sha256(repr(anchor).encode())
+    for array in (mesh.vertices, mesh.triangles):
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.digest()
 
 
 def _is_far(mesh: Mesh) -> Floats:

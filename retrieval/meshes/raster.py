@@ -16,8 +16,9 @@ def nearest(points: Floats, triangles: Integers, shape: tuple[int, int]) -> tupl
 
     A point is a column and a row in pixels, and a depth that grows towards the viewer.
     """
-    x, y, z = points.T
-    far, step = z.min(), (np.ptp(z) or 1.0) / DEPTH_STEPS
+    x, y, z = points.T.astype(float, order="C")
+    step = (np.ptp(z) or 1.0) / DEPTH_STEPS
+    far = z.min() - step
     x, y, z = x - 0.5, y - 0.5, (z - far) / step
     first_row = np.ceil(y).clip(0, shape[0]).astype(np.int32)
     # A pixel holds a depth above an index, so that the greatest number wins.

@@ -71,7 +71,9 @@ def _cues(mesh: Mesh) -> dict[str, float]:
     slopes = shares * ~(is_wall | is_level)
     above_middle = unit[mesh.triangles, 2].mean(axis=1) - 0.5
     return {
-        "broad_base": (np.ptp(spans[unit[:, 2] < BASE_SHARE], axis=0) / np.ptp(spans, axis=0)).min(),
+        "broad_base": (
+            np.ptp(spans[unit[:, 2] < BASE_SHARE], axis=0) / np.ptp(spans, axis=0)
+        ).min(),
         "open_base": _roofed_but_floorless(unit, mesh),
         "vertices_at_base": (unit[:, 2] < LEVEL_SHARE).mean(),
         "long_plan": abs(np.log(width / depth)),
@@ -83,7 +85,8 @@ def _cues(mesh: Mesh) -> dict[str, float]:
 def _roofed_but_floorless(unit: Floats, mesh: Mesh) -> float:
     """The share of the plan where a roof is the only surface."""
     top, bottom = (
-        side * nearest(unit * (PLAN_PIXELS, PLAN_PIXELS, side), mesh.triangles, (PLAN_PIXELS,) * 2)[0]
+        side
+        * nearest(unit * (PLAN_PIXELS, PLAN_PIXELS, side), mesh.triangles, (PLAN_PIXELS,) * 2)[0]
         for side in (1, -1)
     )
     alone = (top - bottom < LEVEL_SHARE) & (bottom > BASE_SHARE)
