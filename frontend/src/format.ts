@@ -35,6 +35,8 @@ export function bytes(value: number): string {
 
 export const squareKm = (value: number) => `${value < 10 ? rounded(value) : count(value)} km²`;
 
+export const metres = (value: number) => `${value < 10 ? rounded(value) : count(value)} m`;
+
 export const resolution = (metres: number) =>
   metres < 0.995 ? `${rounded(metres * 100)} cm` : `${rounded(metres)} m`;
 

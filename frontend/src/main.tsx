@@ -1,6 +1,8 @@
-import { render } from "preact";
+import { type FunctionComponent, render } from "preact";
 import { DataPage } from "./data/DataPage";
 import { Importer } from "./data/Importer";
+import { LibraryPage } from "./library/LibraryPage";
+import { ReportDialog } from "./library/ReportDialog";
 import { MapPage } from "./map/MapPage";
 import { Header } from "./shell/Header";
 import { JobTray } from "./shell/JobTray";
@@ -8,16 +10,19 @@ import { Notice } from "./shell/Notice";
 import { allCollections, loadCollections } from "./state/collections";
 import { followJobs } from "./state/jobs";
 import { allLayers, loadLayers } from "./state/layers";
+import { library, loadLibrary, reportedJob } from "./state/library";
 import { attempt } from "./state/notices";
 import { page } from "./state/route";
 
+const PAGES: Record<string, FunctionComponent> = { "/data/": DataPage, "/library/": LibraryPage };
+
 function App() {
+  const Page = PAGES[page.value] ?? MapPage;
   return (
     <>
       <Header />
-      {allLayers.value &&
-        allCollections.value &&
-        (page.value === "/data/" ? <DataPage /> : <MapPage />)}
+      {allLayers.value && allCollections.value && library.value && <Page />}
+      {reportedJob.value && <ReportDialog job={reportedJob.value} />}
       <Importer />
       <JobTray />
       <Notice />
@@ -25,6 +30,6 @@ function App() {
   );
 }
 
-void attempt(() => Promise.all([loadLayers(), loadCollections()]));
+void attempt(() => Promise.all([loadLayers(), loadCollections(), loadLibrary()]));
 followJobs();
 render(<App />, document.getElementById("app") as HTMLElement);

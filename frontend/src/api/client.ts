@@ -8,6 +8,11 @@ export type Layer = Schemas["Layer"];
 export type Collection = Schemas["Collection"];
 export type Building = Schemas["BuildingDetail"];
 export type Preview = Schemas["Preview"];
+export type Entry = Schemas["Entry"];
+export type EntryDetail = Schemas["EntryDetail"];
+export type Match = Schemas["Match"];
+export type Query = Schemas["Query"];
+export type Topology = Entry["top"];
 
 export const api = createClient<paths>({ headers: { "X-CSRFToken": config.csrfToken } });
 

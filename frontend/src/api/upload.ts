@@ -1,4 +1,5 @@
 import { api, byId, call, Unreachable } from "./client";
+import { pause } from "./useAnswer";
 
 const PIECE_BYTES = 8 * 1024 ** 2;
 const RETRY_MS = 2000;
@@ -7,7 +8,7 @@ const MAX_RETRIES = 30;
 interface Options {
   /** An upload of this same file, begun earlier, to go on with. */
   id?: string;
-  onProgress(received: number, id: string): void;
+  onProgress?(received: number, id: string): void;
   signal?: AbortSignal;
 }
 
@@ -18,16 +19,16 @@ export async function upload(file: File, { id, onProgress, signal }: Options): P
     try {
       let state = await find(file, id, signal);
       id = state.id;
-      onProgress(state.received, id);
+      onProgress?.(state.received, id);
       while (state.received < file.size) {
         state = await send(id, file, state.received, signal);
         failures = 0;
-        onProgress(state.received, id);
+        onProgress?.(state.received, id);
       }
       return id;
     } catch (error) {
       if (!(error instanceof Unreachable) || ++failures > MAX_RETRIES) throw error;
-      await new Promise((resume) => setTimeout(resume, RETRY_MS));
+      await pause(RETRY_MS);
     }
   }
 }

@@ -1,5 +1,11 @@
 import { useEffect, useState } from "preact/hooks";
 
+const TYPING_PAUSE_MS = 120;
+
+export const pause = (ms: number) => new Promise((resume) => setTimeout(resume, ms));
+/** Long enough for the next key to abort a question before it is sent. */
+export const afterTyping = () => pause(TYPING_PAUSE_MS);
+
 interface Answer<T> {
   value?: T;
   error?: Error;

@@ -3,7 +3,8 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { config } from "../config";
 import { FolderDialog } from "../imagery/collectionDialogs";
-import { picked } from "./chosen";
+import { FORMATS } from "../library/offers";
+import { type Chosen, picked } from "./chosen";
 import { offer } from "./files";
 
 export function DropZone() {
@@ -20,6 +21,8 @@ export function DropZone() {
         </dd>
         <dt>Orthophotos</dt>
         <dd>GeoTIFF, JPEG 2000, or JPEG and PNG with world files: one sheet, hundreds, or a zip</dd>
+        <dt>3D models</dt>
+        <dd>{FORMATS}: one, or a zip of many</dd>
       </dl>
       <div class="buttons">
         <FilePicker class="button primary">Choose files</FilePicker>
@@ -38,20 +41,24 @@ export function DropZone() {
 }
 
 export function FilePicker(props: {
-  class: string;
+  class?: string;
   folder?: boolean;
+  /** To take one file only: the suffixes that it may have. */
+  single?: string[];
+  onPick?(chosen: Chosen[]): void;
   children: ComponentChildren;
 }) {
   return (
-    <label class={`file-picker ${props.class}`}>
+    <label class={`file-picker ${props.class ?? ""}`}>
       {props.children}
       <input
         type="file"
         class="unseen"
-        multiple
+        multiple={!props.single}
+        accept={props.single?.join()}
         {...{ webkitdirectory: props.folder }}
         onChange={({ currentTarget }) => {
-          offer(picked(currentTarget.files));
+          (props.onPick ?? offer)(picked(currentTarget.files));
           currentTarget.value = "";
         }}
       />

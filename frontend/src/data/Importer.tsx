@@ -1,5 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { UploadDialog } from "../imagery/UploadDialog";
+import { AddDialog } from "../library/AddDialog";
 import { dropped } from "./chosen";
 import { offer, waiting } from "./files";
 import { ImportDialog } from "./ImportDialog";
@@ -34,6 +35,8 @@ export function Importer() {
       {hovering && <div class="drop-veil">Drop to import</div>}
       {first instanceof File ? (
         <ImportDialog key={turn} file={first} onClose={next} />
+      ) : first && "purpose" in first ? (
+        <AddDialog key={turn} models={first} onClose={next} />
       ) : (
         first && <UploadDialog key={turn} delivery={first} onClose={next} />
       )}

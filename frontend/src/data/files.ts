@@ -1,7 +1,10 @@
-/** Sorts the files that a user gives into imagery and footprints, which then wait their turn. */
+/** Sorts the files that a user gives into imagery, footprints and models, which wait their turn. */
 
 import { signal } from "@preact/signals";
 import { config } from "../config";
+import { fillDetails } from "../library/adding";
+import { isCityFile, isModel, type Models, packed } from "../library/offers";
+import { searchByPicture } from "../library/queries";
 import { attempt } from "../state/notices";
 import { go, page } from "../state/route";
 import { resumeWith } from "../state/transfers";
@@ -10,6 +13,7 @@ import { type Chosen, isContent } from "./chosen";
 const SHAPEFILE_PART = /\.(shp|shx|dbf|prj|cpg|qix|sbn|sbx|qmd|shp\.xml)$/i;
 /** These turn up beside footprints too, as a logo or a preview. A sidecar makes one a sheet. */
 const PICTURES = [".png", ".jpg", ".jpeg"];
+const BESIDE_MODELS = [...PICTURES, ".csv", ".json"];
 
 export interface Delivery {
   /** Sheets, their sidecars and zips of them, which together make one collection. */
@@ -18,8 +22,8 @@ export interface Delivery {
   footprints: Chosen[];
 }
 
-/** A file of footprints, or a delivery of imagery. */
-export const waiting = signal<(File | Delivery)[]>([]);
+/** A file of footprints, a delivery of imagery, or 3D models. */
+export const waiting = signal<(File | Delivery | Models)[]>([]);
 
 const endsIn = (suffixes: string[]) => (path: string) =>
   suffixes.some((suffix) => path.toLowerCase().endsWith(suffix));
@@ -27,11 +31,16 @@ export const isImage = endsIn([...config.imagery.suffixes, ...config.imagery.clo
 export const isClosedFormat = endsIn(config.imagery.closed);
 export const isZip = endsIn([".zip"]);
 const isSidecar = endsIn(config.imagery.sidecars);
+const isWorldFile = (path: string) => isSidecar(path) && /(w|wld)$/i.test(path);
 const isFootprints = (path: string) => !isZip(path) && endsIn([...config.suffixes, ".shp"])(path);
 
 export function offer(given: Chosen[] | Promise<Chosen[]>): void {
   void attempt(async () => {
     const chosen = (await given).filter(({ path }) => isContent(path));
+    const lone = page.value === "/library/" && chosen.length === 1 && chosen[0]?.file;
+    if (lone && endsIn([".csv"])(lone.name)) return fillDetails(lone);
+    if (lone && endsIn(PICTURES)(lone.name)) return searchByPicture(lone);
+    if (await areModels(chosen)) return offerModels(chosen);
     const delivery = await sorted(chosen);
     if (delivery.imagery.length === 0) return offerFootprints(chosen);
     if (!resumeWith(delivery.imagery.map(({ file }) => file)))
@@ -39,6 +48,26 @@ export function offer(given: Chosen[] | Promise<Chosen[]>): void {
     else if (page.value !== "/data/") go("/data/");
   });
 }
+
+export async function offerModels(chosen: Chosen[], purpose: Models["purpose"] = "add") {
+  const files = await packed(chosen);
+  if (files.length > 0) waiting.value = [...waiting.value, { files, purpose }];
+}
+
+/** Models come with textures and tables, but not with sheets of imagery or files of footprints. */
+async function areModels(chosen: Chosen[]): Promise<boolean> {
+  const listed = await Promise.all(
+    chosen.map((each) => (isZip(each.path) ? namesIn(each) : each.path)),
+  );
+  const paths = listed.flat();
+  const others = paths.filter((path) => !endsIn(BESIDE_MODELS)(path));
+  if (others.some((path) => isFootprints(path) || isImage(path) || isWorldFile(path))) return false;
+  if (page.value === "/library/" || paths.some(isModel)) return true;
+  return (await Promise.all(chosen.map(isCityFile))).includes(true);
+}
+
+const namesIn = async ({ file }: Chosen) =>
+  (await (await import("./zip")).namesIn(file)).filter(isContent);
 
 /** The loose parts of a Shapefile become one zip. A folder's other files are passed over. */
 export async function offerFootprints(chosen: Chosen[]): Promise<void> {
@@ -51,7 +80,8 @@ export async function offerFootprints(chosen: Chosen[]): Promise<void> {
     const { zipped } = await import("./zip");
     files.push(await zipped(parts, parts[0].name.replace(SHAPEFILE_PART, ".zip")));
   }
-  if (files.length === 0) throw new Error("There is no imagery there, and no file of footprints.");
+  if (files.length === 0)
+    throw new Error("There is no imagery there, no file of footprints and no 3D model.");
   waiting.value = [...waiting.value, ...files];
 }
 
@@ -66,7 +96,7 @@ async function sorted(chosen: Chosen[]): Promise<Delivery> {
     const { path, file } = each;
     if (isClosedFormat(path) && opened.has(stem(path))) continue; // It has been converted.
     if (isZip(path)) {
-      const inside = (await (await import("./zip")).namesIn(file)).filter(isContent);
+      const inside = await namesIn(each);
       if (holdsImagery(inside)) delivery.imagery.push(each);
       if (inside.some(isFootprints)) delivery.footprints.push(each);
     } else if (

@@ -3,6 +3,7 @@ import { LocateFixed, X } from "lucide-preact";
 import type { Building, Layer } from "../api/client";
 import { type Field, swatch } from "../config";
 import { count, day, moment, probability } from "../format";
+import { BuildingModels } from "../library/BuildingModels";
 import { Dot, Facts, IconButton } from "../shell/controls";
 import { update } from "../state/route";
 import { Outline } from "./Outline";
@@ -56,6 +57,7 @@ export function BuildingPanel({ building, layer, onLocate }: Props & { onLocate(
       {detection && <Detected confidence={building.detection_confidence ?? 0} {...detection} />}
       <Use building={building} layer={layer} />
       <Shape building={building} />
+      <BuildingModels key={building.id} building={building.id} />
       {!detection && (
         <section>
           <h3>Attributes in {layer.file}</h3>

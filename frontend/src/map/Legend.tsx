@@ -1,9 +1,9 @@
 import { X } from "lucide-preact";
 import { api, call, type Layer } from "../api/client";
-import { useAnswer } from "../api/useAnswer";
+import { pause, useAnswer } from "../api/useAnswer";
 import { config, FIELDS, type Field, swatch } from "../config";
 import { count, counted } from "../format";
-import { Problem } from "../shell/controls";
+import { Problem, Tabs } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { isActive, jobs } from "../state/jobs";
 import { minConfidence } from "../state/layers";
@@ -29,7 +29,7 @@ export function useSummary(layer: Layer, chosen: Selection) {
   const query = { ...chosen, min_confidence: minConfidence.value };
   return useAnswer([layer.id, layer.revision, query], async (signal) => {
     // A slider passes many values, and the server would count the layer for each.
-    if (layer.detection) await new Promise((resume) => setTimeout(resume, SLIDING_PAUSE_MS));
+    if (layer.detection) await pause(SLIDING_PAUSE_MS);
     const params = { path: { id: layer.id }, query };
     return call(api.GET("/api/layers/{id}/summary/", { params, signal }));
   });
@@ -41,20 +41,12 @@ export function Legend({ layer }: { layer: Layer }) {
   const narrowed = isFiltered.value || area.value;
   return (
     <section class="legend">
-      <fieldset class="tabs">
-        <legend>Colour by</legend>
-        {FIELDS.map((each) => (
-          <label key={each}>
-            <input
-              type="radio"
-              name="colour"
-              checked={each === field}
-              onChange={() => update({ colour: each })}
-            />
-            {TITLES[each]}
-          </label>
-        ))}
-      </fieldset>
+      <Tabs
+        label="Colour by"
+        value={field}
+        options={FIELDS.map((value) => ({ value, label: TITLES[value] }))}
+        onChange={(colour) => update({ colour })}
+      />
       <p class="total" role="status">
         {layer.detection ? (
           summary && counted(summary.total, "building")

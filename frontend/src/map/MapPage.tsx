@@ -7,6 +7,8 @@ import { DropZone } from "../data/DropZone";
 import { DetectDialog } from "../imagery/DetectDialog";
 import { ImageryControls } from "../imagery/ImageryControls";
 import { ImageryView } from "../imagery/ImageryView";
+import { ModelPanel } from "../library/ModelPanel";
+import { ModelSwitch } from "../library/ModelSwitch";
 import { Button, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
 import {
@@ -17,11 +19,23 @@ import {
   versus,
 } from "../state/collections";
 import { drawing } from "../state/drawing";
-import { currentLayer, extracts, layers, minConfidence } from "../state/layers";
-import { area, buildingId, classFilter, colour, layerId, NONE, update } from "../state/route";
+import { currentLayer, layers, minConfidence } from "../state/layers";
+import { library } from "../state/library";
+import {
+  area,
+  buildingId,
+  classFilter,
+  colour,
+  layerId,
+  modelId,
+  NONE,
+  showsModels,
+  update,
+} from "../state/route";
 import { BuildingPanel } from "./BuildingPanel";
-import { boxAround, overlap } from "./bounds";
+import { boxAround } from "./bounds";
 import type { Canvas } from "./canvas";
+import { backgroundOf } from "./context";
 import { Detections } from "./Detections";
 import { DownloadDialog } from "./DownloadDialog";
 import { LayerControls } from "./LayerControls";
@@ -34,7 +48,8 @@ export function MapPage() {
   const layer = currentLayer.value;
   const imagery = currentImagery.value;
   const lacksLayer = !layer && ![NONE, ""].includes(layerId.value);
-  if ((layer || imagery) && !lacksLayer) return <MapView layer={layer} imagery={imagery} />;
+  const hasContent = layer || imagery || library.value?.located;
+  if (hasContent && !lacksLayer) return <MapView layer={layer} imagery={imagery} />;
   return (
     <main class="page welcome">
       {lacksLayer ? (
@@ -74,6 +89,7 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
   useArea(canvas, () => setOpen("detect"));
   usePicking(canvas, !drawing.value);
 
+  const model = Number(modelId.value);
   const id = Number(buildingId.value);
   const selected = useAnswer([id, layer?.revision], async (signal) =>
     id ? call(api.GET("/api/buildings/{id}/", { ...byId(id), signal })) : undefined,
@@ -92,7 +108,7 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
   function seek(found: number) {
     if (found === building?.id) reveal();
     else sought.current = found;
-    update({ building: found });
+    update({ building: found, model: null });
   }
 
   return (
@@ -101,14 +117,16 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
         {layers.value.length > 0 && <LayerControls canvas={canvas} />}
         {layer?.detection && <Detections detection={layer.detection} />}
         {layer && <Legend layer={layer} />}
+        <ModelSwitch />
         {imageries.value.length > 0 && (
           <ImageryControls canvas={canvas} onDetect={() => setOpen("detect")} />
         )}
         {layers.value.length === 0 && (
           <section>
             <p class="muted">
-              There are no buildings yet. Detect them in this imagery, or{" "}
-              <Link href="/data/">load footprints under Data</Link>.
+              There are no buildings yet.{" "}
+              {imagery ? "Detect them in this imagery, or load" : "Load"}{" "}
+              <Link href="/data/">footprints under Data</Link>.
             </p>
           </section>
         )}
@@ -140,6 +158,10 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
             },
             overImagery: Boolean(imagery),
             highlight: outline,
+            places:
+              showsModels.value && library.value?.located
+                ? { tiles: library.value.tiles, selected: model }
+                : undefined,
           }}
         />
         {canvas && <ImageryView canvas={canvas} />}
@@ -157,6 +179,7 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
       </div>
 
       {layer && building && <BuildingPanel building={building} layer={layer} onLocate={reveal} />}
+      {model > 0 && !id && <ModelPanel id={model} />}
       {/* Keeps the panel's room, so that a link's view is centred as its sender saw it. */}
       {id > 0 && !building && selected.loading && <div class="panel right" />}
       {open === "download" && layer && <DownloadDialog layer={layer} onClose={close} />}
@@ -191,12 +214,4 @@ function creditsOf(layer?: Layer, imagery?: Imagery): string {
     versus.value !== NONE && versus.value?.attribution,
   ];
   return [...new Set(sources.flatMap((text) => (text ? text.split("; ") : [])))].join("; ");
-}
-
-/** The layer's context or, with no layer, an extract on the imagery's ground. */
-function backgroundOf(layer?: Layer, imagery?: Imagery): Layer | undefined {
-  if (!layer)
-    return extracts.value.find(({ bounds }) => imagery && overlap(bounds, imagery.bounds));
-  const extract = (id: number | null) => extracts.value.find((each) => each.id === id);
-  return extract(layer.context) ?? extract(layer.id);
 }

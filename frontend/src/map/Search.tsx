@@ -1,14 +1,13 @@
 import { Search as SearchIcon } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, call, type Layer } from "../api/client";
-import { useAnswer } from "../api/useAnswer";
+import { afterTyping, useAnswer } from "../api/useAnswer";
 import { swatch } from "../config";
 import { count } from "../format";
 import { Dot } from "../shell/controls";
 import { minConfidence } from "../state/layers";
 
 const SHOWN = 8;
-const TYPING_PAUSE_MS = 120;
 
 export function Search({ layer, onPick }: { layer: Layer; onPick(building: number): void }) {
   const [text, setText] = useState("");
@@ -25,7 +24,7 @@ export function Search({ layer, onPick }: { layer: Layer; onPick(building: numbe
   };
   const found = useAnswer([search, layer.revision, minConfidence.value], async (signal) => {
     if (!search) return undefined;
-    await new Promise((resume) => setTimeout(resume, TYPING_PAUSE_MS));
+    await afterTyping();
     return find(signal);
   });
   const results = found.value?.results ?? [];
@@ -46,6 +45,7 @@ export function Search({ layer, onPick }: { layer: Layer; onPick(building: numbe
       setCursor((cursor + step + results.length) % results.length);
     }
     if (event.key === "Escape") setOpen(false);
+    if (event.key === "Enter") event.preventDefault(); // In a dialog, it would save the form.
     // A quick typist presses Enter while the list still answers an earlier text.
     if (event.key === "Enter" && search)
       pick(found.loading ? (await find()).results[0]?.id : results[cursor]?.id);

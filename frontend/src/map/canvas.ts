@@ -72,10 +72,11 @@ export function createCanvas(element: HTMLElement): Canvas {
       ground?.gl.setStyle(styleOf({ context: scene.overImagery ? scene.context : null }));
       const style = styleOf(scene.overImagery ? { ...scene, context: null } : scene);
       // A source that is changed in place keeps its old tiles on show until the new ones come.
-      const source = gl.getSource<VectorTileSource>("buildings");
-      const wanted = style.sources.buildings;
-      if (source && wanted?.type === "vector" && wanted.tiles) {
-        if (source.serialize().tiles?.[0] !== wanted.tiles[0]) source.setTiles(wanted.tiles);
+      for (const [name, wanted] of Object.entries(style.sources)) {
+        const source = gl.getSource<VectorTileSource>(name);
+        if (source && wanted.type === "vector" && wanted.tiles) {
+          if (source.serialize().tiles?.[0] !== wanted.tiles[0]) source.setTiles(wanted.tiles);
+        }
       }
       gl.setStyle(style);
     },

@@ -11,6 +11,7 @@ import type { Layer } from "../api/client";
 import { config, FIELDS, type Field, UNCLASSIFIED } from "../config";
 import type { Selection } from "../state/route";
 import { GROUND, STREET_NAMES } from "./background";
+import { type Places, placeLayers, placeSource } from "./places";
 
 export const ACCENT = "#0b5d56";
 
@@ -28,9 +29,11 @@ export interface Scene {
   overImagery?: boolean;
   /** The selected building or, with no `buildings`, the outlines of a preview. */
   highlight?: Geometry;
+  places?: Places;
 }
 
-export function styleOf({ context, buildings, overImagery, highlight }: Scene): StyleSpecification {
+export function styleOf(scene: Scene): StyleSpecification {
+  const { context, buildings, overImagery, highlight, places } = scene;
   const drawsGround = context !== null && !config.background.url;
   const nothing: Geometry = { type: "GeometryCollection", geometries: [] };
   return {
@@ -38,12 +41,14 @@ export function styleOf({ context, buildings, overImagery, highlight }: Scene): 
     sources: {
       ...(drawsGround && { background: tiles(context, "background") }),
       ...(buildings && { buildings: tiles(buildings.layer.id, "tiles", query(buildings)) }),
+      ...(places && { places: placeSource(places) }),
       highlight: { type: "geojson", data: highlight ?? nothing, tolerance: 0 },
     },
     layers: [
       ...(drawsGround ? GROUND : []),
       ...(buildings ? [...buildingLayers(buildings, overImagery), ...SELECTED] : PREVIEWED),
       ...(drawsGround ? [STREET_NAMES] : []),
+      ...(places ? placeLayers(places) : []),
     ],
   };
 }

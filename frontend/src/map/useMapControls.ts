@@ -5,16 +5,20 @@ import { useEffect, useRef } from "preact/hooks";
 import { currentImagery } from "../state/collections";
 import { drawing } from "../state/drawing";
 import { currentLayer } from "../state/layers";
+import { library } from "../state/library";
 import { area, at, imageryId, NONE, update } from "../state/route";
 import { areaShape, drawArea } from "./area";
 import type { Canvas } from "./canvas";
 
 const REACH_PIXELS = 5;
 const ZOOM_STEP_FROM_DOTS = 2;
+/** Models that share a marker this close up stand on one footprint, whose panel lists them all. */
+const LAST_CROWDED_ZOOM = 17;
+const NO_MODEL = { model: null, models: 0 };
 
 export function useView(canvas: Canvas | undefined): void {
   const [layer, imagery] = [currentLayer.value, currentImagery.value];
-  const home = (imageryId.value ? imagery : layer) ?? layer ?? imagery;
+  const home = (imageryId.value ? imagery : layer) ?? layer ?? imagery ?? library.value;
   // By the time the address echoes a view that the map reported, the map may have moved on.
   const reported = useRef("");
   useEffect(() => {
@@ -22,7 +26,7 @@ export function useView(canvas: Canvas | undefined): void {
     if (!canvas || (wanted && wanted === reported.current)) return;
     const [zoom = Number.NaN, lat = Number.NaN, lng = Number.NaN] = wanted.split(",").map(Number);
     if (Number.isFinite(zoom + lat + lng)) canvas.map.setView([lat, lng], zoom, { animate: false });
-    else if (home) canvas.fit(home.bounds);
+    else if (home?.bounds) canvas.fit(home.bounds);
     reported.current = viewOf(canvas.map);
     update({
       layer: layer?.id ?? NONE,
@@ -70,14 +74,15 @@ export function useArea(canvas: Canvas | undefined, onDrawnToDetect: () => void)
   );
 }
 
-/** A click, or Enter for the middle of the map, selects a building. On dots it zooms in. */
+/** A click, or Enter for the middle of the map, selects a building or a model. Dots zoom in. */
 export function usePicking(canvas: Canvas | undefined, enabled: boolean): void {
   useEffect(() => {
     if (!canvas || !enabled) return;
     const { map, gl } = canvas;
 
     function featureAt({ lng, lat }: L.LatLng) {
-      if (!gl.getLayer("buildings")) return undefined;
+      const layers = ["places", "buildings", "dots"].filter((id) => gl.getLayer(id));
+      if (layers.length === 0) return undefined;
       const { x, y } = gl.project([lng, lat]);
       const within = (reach: number) =>
         gl.queryRenderedFeatures(
@@ -85,15 +90,18 @@ export function usePicking(canvas: Canvas | undefined, enabled: boolean): void {
             [x - reach, y - reach],
             [x + reach, y + reach],
           ],
-          { layers: ["buildings", "dots"] },
+          { layers },
         )[0];
       return within(0) ?? within(REACH_PIXELS);
     }
 
     function pick(place: L.LatLng) {
       const feature = featureAt(place);
-      if (feature?.layer.id === "dots") map.setView(place, map.getZoom() + ZOOM_STEP_FROM_DOTS);
-      else update({ building: feature?.id ?? null });
+      const { model, models } = feature?.layer.id === "places" ? feature.properties : NO_MODEL;
+      const isCrowd =
+        feature?.layer.id === "dots" || (models > 1 && map.getZoom() < LAST_CROWDED_ZOOM);
+      if (isCrowd) map.setView(place, map.getZoom() + ZOOM_STEP_FROM_DOTS);
+      else update({ model, building: model ? null : feature?.id });
     }
 
     const { style } = map.getContainer();
@@ -104,7 +112,7 @@ export function usePicking(canvas: Canvas | undefined, enabled: boolean): void {
       },
       keydown: ({ originalEvent: { key, target } }) => {
         if (key === "Enter" && target === map.getContainer()) pick(map.getCenter());
-        if (key === "Escape") update({ building: null });
+        if (key === "Escape") update({ building: null, model: null });
       },
     };
     map.on(handlers);

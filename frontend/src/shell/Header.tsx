@@ -1,4 +1,4 @@
-import { CircleUser, Database, Map as MapIcon } from "lucide-preact";
+import { Boxes, CircleUser, Database, Map as MapIcon } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, call } from "../api/client";
 import { config } from "../config";
@@ -10,6 +10,7 @@ import { Link } from "./Link";
 const PAGES = [
   { href: "/", label: "Map", Icon: MapIcon },
   { href: "/data/", label: "Data", Icon: Database },
+  { href: "/library/", label: "3D library", Icon: Boxes },
 ];
 
 export function Header() {

@@ -13,6 +13,7 @@ import type { Job } from "../api/client";
 import { moment } from "../format";
 import { command, isActive, justEnded, listedJobs, readsImagery } from "../state/jobs";
 import { currentLayer } from "../state/layers";
+import { hasReport, showReport } from "../state/library";
 import { page } from "../state/route";
 import { progressOf, transfers } from "../state/transfers";
 import { Button, JobProgress, Progress } from "./controls";
@@ -95,6 +96,7 @@ function JobRow({ job }: { job: Job }) {
           <Button onClick={() => command("retry", job.id)}>Retry</Button>
         )
       )}
+      {hasReport(job) && <Button onClick={() => showReport(job.id)}>Report</Button>}
       {job.download && (
         <a class="button" href={job.download} download>
           Save

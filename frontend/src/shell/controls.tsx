@@ -2,6 +2,7 @@
 
 import { CircleAlert, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren, JSX } from "preact";
+import { useId } from "preact/hooks";
 import type { Job } from "../api/client";
 
 type ButtonProps = JSX.IntrinsicElements["button"];
@@ -83,11 +84,34 @@ export function Choice({ value, options, onChange, ...field }: ChoiceProps) {
   );
 }
 
+export function Tabs({ label, value, options, onChange }: Omit<ChoiceProps, "hint">) {
+  const name = useId();
+  return (
+    <fieldset class="tabs">
+      <legend>{label}</legend>
+      {options.map((option) => (
+        <label key={option.value}>
+          <input
+            type="radio"
+            name={name}
+            checked={option.value === value}
+            onChange={() => onChange(option.value)}
+          />
+          {option.label}
+        </label>
+      ))}
+    </fieldset>
+  );
+}
+
 interface TextProps extends Omit<FieldProps, "children"> {
   value: string;
   placeholder?: string;
   required?: boolean;
-  type?: "text" | "date";
+  type?: "text" | "date" | "number";
+  min?: number;
+  max?: number;
+  step?: "any";
   onChange(value: string): void;
 }
 
@@ -98,6 +122,8 @@ export function Text({ label, hint, onChange, ...input }: TextProps) {
     </Field>
   );
 }
+
+export const Quantity = (props: TextProps) => <Text type="number" step="any" {...props} />;
 
 interface SliderProps {
   label: string;

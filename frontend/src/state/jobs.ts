@@ -2,8 +2,10 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import { api, byId, call, type Job } from "../api/client";
+import { pause } from "../api/useAnswer";
 import { allCollections, loadCollections } from "./collections";
 import { layers, loadLayers } from "./layers";
+import { addsModels, loadLibrary } from "./library";
 import { attempt } from "./notices";
 
 const RECENT = 30;
@@ -39,11 +41,12 @@ export function track(job: Job): Job {
   return job;
 }
 
-/** Most jobs change layers or collections as they start or end. A detection does so all along. */
+/** Most jobs change the data as they start or end. Those that detect or add do so all along. */
 function changesData(job: Job, before?: Job): boolean {
   if (CHANGE_NOTHING.includes(job.kind)) return false;
   if (before ? before.state !== job.state : isActive(job)) return true;
-  return isActive(job) && layers.peek().some(({ detection }) => detection?.job === job.id);
+  const detects = layers.peek().some(({ detection }) => detection?.job === job.id);
+  return isActive(job) && (detects || addsModels(job));
 }
 
 let reloading = false;
@@ -56,8 +59,8 @@ async function reloadSoon(): Promise<void> {
   reloading = true;
   while (outdated) {
     outdated = false;
-    await Promise.allSettled([loadLayers(), loadCollections()]);
-    await new Promise((resume) => setTimeout(resume, RELOAD_MS));
+    await Promise.allSettled([loadLayers(), loadCollections(), loadLibrary()]);
+    await pause(RELOAD_MS);
   }
   reloading = false;
 }
@@ -97,7 +100,7 @@ export function followJobs(): void {
 
 function connect(): void {
   const socket = new WebSocket(`${location.origin.replace("http", "ws")}/ws/jobs/`);
-  socket.onopen = () => quietly(refresh(), loadLayers(), loadCollections());
+  socket.onopen = () => quietly(refresh(), loadLayers(), loadCollections(), loadLibrary());
   socket.onmessage = (event) => track(JSON.parse(event.data));
   socket.onclose = () => setTimeout(connect, RECONNECT_MS);
 }

@@ -1,4 +1,4 @@
-/** The address bar holds the page and all that the map shows, so a link can be shared. */
+/** The address bar holds the page and all that it shows, so a link can be shared. */
 
 import { computed, effect, signal } from "@preact/signals";
 import type { Schemas } from "../api/client";
@@ -15,7 +15,21 @@ type Parameter =
   | "imagery"
   | "opacity"
   | "versus"
-  | "swipe";
+  | "swipe"
+  | "models"
+  | "model"
+  | "search"
+  | "tag"
+  | "top"
+  | "side"
+  | "sort"
+  | "from"
+  | "like"
+  | "query"
+  | "height"
+  | "view"
+  | "by"
+  | "match";
 type Changes = Partial<Record<Parameter, string | number | null>>;
 export type Selection = Pick<Schemas["ExportRequest"], Field | "area" | "min_confidence">;
 
@@ -34,6 +48,9 @@ const percentage = <T>(name: Parameter, otherwise: T) =>
     const value = Number.parseFloat(url.value.searchParams.get(name) ?? "");
     return value >= 0 && value <= 100 ? value : otherwise;
   });
+/** The first of the values is the default. */
+const oneOf = <T extends string>(name: Parameter, values: readonly [T, ...T[]]) =>
+  computed(() => values.find((each) => each === url.value.searchParams.get(name)) ?? values[0]);
 const raw = {
   use: parameter("use"),
   shape: parameter("shape"),
@@ -51,9 +68,25 @@ export const opacity = percentage("opacity", 100);
 export const swipe = percentage("swipe", 50);
 /** The least confidence of the detections to show. If there is none, the layer has its own. */
 export const minPercent = percentage("min", undefined);
-export const colour = computed(
-  () => FIELDS.find((field) => field === url.value.searchParams.get("colour")) ?? "use",
-);
+export const colour = oneOf("colour", FIELDS);
+export const showsModels = computed(() => url.value.searchParams.get("models") !== NONE);
+
+export const modelId = parameter("model");
+export const search = parameter("search");
+export const tag = parameter("tag");
+export const topClass = parameter("top");
+export const sideClass = parameter("side");
+export const sort = oneOf("sort", ["newest", "name"]);
+export const offset = computed(() => Math.max(Number(url.value.searchParams.get("from")) | 0, 0));
+
+/** The library is searched by one of its models, by a query, or by `buildingId` at a height. */
+export const likeId = parameter("like");
+export const queryId = parameter("query");
+export const height = parameter("height");
+export const subject = computed(() => [likeId, queryId, buildingId].map(String).join(""));
+export const pictureView = oneOf("view", ["top", "side"]);
+export const ranking = oneOf("by", ["topology", "form"]);
+export const matchId = parameter("match");
 
 /** The classes of a legend that the filter keeps. None means that it keeps them all. */
 export function chosen(field: Field): string[] {
@@ -85,23 +118,34 @@ export function slide(changes: Changes): void {
 const writeAddress = () => history.replaceState(null, "", url.peek());
 
 function change(changes: Changes): void {
-  const next = new URL(url.value);
+  url.value = changed(url.value, changes);
+}
+
+function changed(address: URL, changes: Changes): URL {
+  const next = new URL(address);
   for (const [name, value] of Object.entries(changes)) {
     if (value) next.searchParams.set(name, String(value));
     else next.searchParams.delete(name);
   }
-  url.value = next;
+  return next;
 }
+
+/** The present page with some changes, for a link: Back then undoes them. */
+export const addressWith = (changes: Changes) => changed(url.value, changes).href;
+export const mapAt = (state: Changes) => changed(new URL("/", url.peek()), state).href;
+export const libraryAt = (state: Changes) => changed(new URL("/library/", url.peek()), state).href;
 
 export function go(address: string): void {
   history.pushState(null, "", address);
   url.value = new URL(location.href);
 }
 
-/** The map as it was last left, for the way back from another page. */
+/** The map and the gallery as they were last left, for the way back from another page. */
 export const lastMap = signal("/");
+export const lastGallery = signal("/library/");
 effect(() => {
   if (page.value === "/") lastMap.value = `/${url.value.search}`;
+  if (page.value === "/library/" && !subject.value) lastGallery.value = url.value.href;
 });
 
 export const mapOf = (layer: number) => `/?layer=${layer}`;

@@ -1,0 +1,142 @@
+import { ChevronLeft, ChevronRight, SearchX } from "lucide-preact";
+import { useEffect, useRef } from "preact/hooks";
+import { api, call } from "../api/client";
+import { afterTyping, useAnswer } from "../api/useAnswer";
+import { count, counted } from "../format";
+import { Choice, Problem, Text } from "../shell/controls";
+import { Link } from "../shell/Link";
+import { library, libraryRevision } from "../state/library";
+import { addressWith, modelId, offset, search, slide, sort, tag, update } from "../state/route";
+import { EmptyLibrary, LibraryActions } from "./LibraryActions";
+import { ModelCard } from "./ModelCard";
+import { ModelPanel } from "./ModelPanel";
+import { ClassFilters, classQuery } from "./topology";
+
+/** The page holds only this many, however large the library is. */
+const PAGE_MODELS = 60;
+const SORTS = [
+  { value: "newest", label: "Newest first" },
+  { value: "name", label: "Name" },
+];
+
+export function Gallery() {
+  if (library.value?.count === 0) return <EmptyLibrary />;
+  return (
+    <main class="library-page">
+      <Shelves />
+      {modelId.value && <ModelPanel id={Number(modelId.value)} />}
+    </main>
+  );
+}
+
+function Shelves() {
+  const query = {
+    ...classQuery(),
+    search: search.value.trim() || undefined,
+    tag: tag.value || undefined,
+    sort: sort.value,
+    offset: offset.value,
+    limit: PAGE_MODELS,
+  };
+  const { value, error, loading } = useAnswer([query, libraryRevision.value], async (signal) => {
+    if (query.search) await afterTyping();
+    return call(api.GET("/api/library/", { params: { query }, signal }));
+  });
+  const scroller = useRef<HTMLDivElement>(null);
+  useEffect(() => scroller.current?.scrollTo(0, 0), [query.offset]);
+  const total = library.value?.count ?? 0;
+
+  return (
+    <div class="shelves" ref={scroller}>
+      <header>
+        <h1>3D library</h1>
+        <p role="status">
+          {value && value.count < total && `${count(value.count)} of `}
+          {counted(total, "model")}
+        </p>
+        <LibraryActions />
+      </header>
+      <Filters />
+      <Problem>{error?.message}</Problem>
+      <ul class="gallery" aria-label="Models" aria-busy={loading}>
+        {value?.results.map((model) => (
+          <li key={model.id}>
+            <Link
+              class="card"
+              href={addressWith({ model: model.id })}
+              aria-current={String(model.id) === modelId.value}
+            >
+              <ModelCard model={model} />
+            </Link>
+          </li>
+        ))}
+      </ul>
+      {value?.results.length === 0 && (
+        <p class="nothing">
+          <SearchX size={24} aria-hidden />
+          No model matches.
+          <Link href="/library/">Show them all</Link>
+        </p>
+      )}
+      {value && value.results.length > 0 && value.count > PAGE_MODELS && (
+        <Pager total={value.count} />
+      )}
+    </div>
+  );
+}
+
+function Filters() {
+  // The commonest tags, and the one that a link may have chosen from among the rest.
+  const tags = new Set([...(library.value?.tags ?? []).map((each) => each.tag), tag.value]);
+  tags.delete("");
+  return (
+    <search class="filters">
+      <Text
+        label="Search"
+        placeholder="Name, tag, period or licence"
+        value={search.value}
+        onChange={(text) => slide({ search: text, from: null })}
+      />
+      <Choice
+        label="Tag"
+        value={tag.value}
+        options={[
+          { value: "", label: "Any" },
+          ...[...tags].map((value) => ({ value, label: value })),
+        ]}
+        onChange={(chosen) => update({ tag: chosen, from: null })}
+      />
+      <ClassFilters />
+      <Choice
+        label="Order"
+        value={sort.value}
+        options={SORTS}
+        onChange={(order) => update({ sort: order, from: null })}
+      />
+    </search>
+  );
+}
+
+function Pager({ total }: { total: number }) {
+  const from = offset.value;
+  const to = Math.min(from + PAGE_MODELS, total);
+  return (
+    <nav class="pager" aria-label="Pages of models">
+      {from > 0 && (
+        <Link class="button" href={addressWith({ from: Math.max(from - PAGE_MODELS, 0) })}>
+          <ChevronLeft size={16} aria-hidden />
+          Previous
+        </Link>
+      )}
+      <span>
+        {count(from + 1)} to {count(to)} of {count(total)}
+      </span>
+      {to < total && (
+        <Link class="button" href={addressWith({ from: to })}>
+          Next
+          <ChevronRight size={16} aria-hidden />
+        </Link>
+      )}
+    </nav>
+  );
+}

@@ -1,0 +1,128 @@
+import type { Geometry } from "geojson";
+import L from "leaflet";
+import { useEffect, useState } from "preact/hooks";
+import { api, byId, call } from "../api/client";
+import { useAnswer } from "../api/useAnswer";
+import { boundsFrom, boxAround } from "../map/bounds";
+import type { Canvas } from "../map/canvas";
+import { backgroundOf } from "../map/context";
+import { MapCanvas } from "../map/MapCanvas";
+import { Search } from "../map/Search";
+import { Quantity } from "../shell/controls";
+import { Dialog } from "../shell/Dialog";
+import { currentLayer } from "../state/layers";
+import { amend } from "../state/library";
+import { attempt } from "../state/notices";
+import { CLOSE_ZOOM, layerAround } from "./addresses";
+import type { Props } from "./modelDialogs";
+import { planOverlay } from "./planOverlay";
+
+export function LocationDialog({ model, onClose }: Props) {
+  const { location, in_metres } = model;
+  const [typed, setTyped] = useState({
+    latitude: location?.latitude.toFixed(6) ?? "",
+    longitude: location?.longitude.toFixed(6) ?? "",
+    heading: String(location?.heading ?? 0),
+    height: String(location?.height_m ?? ""),
+  });
+  const field = (name: keyof typeof typed) => ({
+    value: typed[name],
+    onChange: (text: string) => setTyped({ ...typed, [name]: text }),
+  });
+  const moveTo = ({ lat, lng }: L.LatLng) =>
+    setTyped((others) => ({ ...others, latitude: lat.toFixed(6), longitude: lng.toFixed(6) }));
+
+  const body = {
+    latitude: Number.parseFloat(typed.latitude),
+    longitude: Number.parseFloat(typed.longitude),
+    heading: Number(typed.heading),
+    height_m: in_metres ? undefined : Number(typed.height),
+  };
+  const isPlaced = Math.abs(body.latitude) <= 90 && Math.abs(body.longitude) <= 180;
+  const layer = (isPlaced && layerAround(body)) || currentLayer.value;
+  const metresPerUnit = body.height_m === undefined ? 1 : body.height_m / (model.size[2] ?? 1);
+
+  const [canvas, setCanvas] = useState<Canvas>();
+  function onReady(made: Canvas) {
+    setCanvas(made);
+    const { map } = made;
+    map.on("click", ({ latlng }) => moveTo(latlng.wrap()));
+    map.on("keydown", ({ originalEvent: { key, target } }) => {
+      if (key === "Enter" && target === map.getContainer()) moveTo(map.getCenter().wrap());
+    });
+  }
+  useEffect(() => {
+    if (location)
+      canvas?.map.setView([location.latitude, location.longitude], CLOSE_ZOOM, { animate: false });
+    else if (layer) canvas?.fit(layer.bounds);
+  }, [canvas]);
+
+  const { value: plan } = useAnswer(model.glb, async (signal) =>
+    (await import("../viewer/plan")).planOf(model.glb, signal),
+  );
+  useEffect(() => {
+    if (!canvas || !isPlaced) return;
+    const place = L.latLng(body.latitude, body.longitude);
+    if (!canvas.map.getBounds().contains(place)) canvas.map.panTo(place, { animate: false });
+    const overlay = planOverlay(place, body.heading, metresPerUnit, plan).addTo(canvas.map);
+    return () => overlay.remove();
+  }, [canvas, plan, typed]);
+
+  async function moveToBuilding(id: number) {
+    const box = boxAround(
+      (await call(api.GET("/api/buildings/{id}/", byId(id)))).geometry as Geometry,
+    );
+    canvas?.fit(box, { maxZoom: CLOSE_ZOOM });
+    moveTo(boundsFrom(box).getCenter());
+  }
+  const run = () => amend(api.PUT("/api/library/{id}/location/", { ...byId(model.id), body }));
+  const remove = () =>
+    attempt(() => amend(api.DELETE("/api/library/{id}/location/", byId(model.id))));
+
+  return (
+    <Dialog
+      wide
+      title={`Location of ${model.name}`}
+      onClose={onClose}
+      action={{ label: "Save", run }}
+    >
+      <div class="stage locator drawing">
+        <MapCanvas
+          label="Map to place it on"
+          credits={layer?.credits ?? ""}
+          onReady={onReady}
+          scene={{
+            context: backgroundOf(layer)?.id ?? null,
+            buildings: layer && { layer, colour: "use", filter: {} },
+          }}
+        />
+        {layer && <Search layer={layer} onPick={(id) => attempt(() => moveToBuilding(id))} />}
+      </div>
+      <p class="muted">
+        Click where the middle of the building is, or type it in WGS 84. By keyboard: arrows move
+        the map and Enter takes its middle.
+      </p>
+      <div class="bands">
+        <Quantity label="Latitude" required min={-90} max={90} {...field("latitude")} />
+        <Quantity label="Longitude" required min={-180} max={180} {...field("longitude")} />
+        <Quantity label="Turn clockwise, °" min={-360} max={360} {...field("heading")} />
+        {!in_metres && (
+          <Quantity
+            label="Height, m"
+            hint="The file has no unit."
+            required
+            min={0}
+            {...field("height")}
+          />
+        )}
+      </div>
+      {location && (
+        <p>
+          <button type="button" class="link" onClick={() => remove().then(onClose)}>
+            Take it off the map
+          </button>
+        </p>
+      )}
+    </Dialog>
+  );
+}

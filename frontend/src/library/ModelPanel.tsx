@@ -1,0 +1,153 @@
+import { Download, MapPin, Pencil, Rotate3d, ScanSearch, Trash, X } from "lucide-preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import type { EntryDetail } from "../api/client";
+import { moment } from "../format";
+import { Button, Facts, IconButton, Problem } from "../shell/controls";
+import { Link } from "../shell/Link";
+import { useModel } from "../state/library";
+import { libraryAt, page, update } from "../state/route";
+import { Viewer } from "../viewer/Viewer";
+import { mapOfModel } from "./addresses";
+import { LocationDialog } from "./LocationDialog";
+import { ModelFacts } from "./ModelFacts";
+import { DeleteDialog, EditDialog, UprightDialog } from "./modelDialogs";
+import { Silhouettes } from "./Silhouettes";
+
+const DIALOGS = {
+  edit: EditDialog,
+  upright: UprightDialog,
+  locate: LocationDialog,
+  delete: DeleteDialog,
+};
+
+/** The selected model, beside the gallery or the map. */
+export function ModelPanel({ id }: { id: number }) {
+  const { value: model, error } = useModel(id);
+  const [open, setOpen] = useState<keyof typeof DIALOGS>();
+  const Opened = open && DIALOGS[open];
+
+  // The panel comes after a whole page of links, so it takes the focus, and hands it back.
+  const panel = useRef<HTMLElement>(null);
+  const opener = useRef<Element | null>(null);
+  useEffect(() => {
+    opener.current = document.activeElement;
+    panel.current?.focus();
+  }, [id]);
+  function close() {
+    update({ model: null });
+    (opener.current as HTMLElement | null)?.focus();
+  }
+
+  return (
+    <aside
+      ref={panel}
+      class="panel right model"
+      aria-label="Selected model"
+      tabIndex={-1}
+      onKeyDown={({ key }) => key === "Escape" && !open && close()}
+    >
+      <header>
+        <h2>{model?.name}</h2>
+        <IconButton label="Close" icon={X} onClick={close} />
+      </header>
+      {error && (
+        <section>
+          <Problem>That model could not be shown. {error.message}</Problem>
+        </section>
+      )}
+      {model && (
+        <>
+          <section>
+            <Viewer name={model.name} glb={model.glb} />
+            <Silhouettes model={model} />
+            <Link class="button primary" href={libraryAt({ like: model.id })}>
+              <ScanSearch size={16} aria-hidden />
+              Find similar
+            </Link>
+          </section>
+          <section aria-label="Details">
+            <Details model={model} />
+            <Button icon={Pencil} onClick={() => setOpen("edit")}>
+              Edit
+            </Button>
+          </section>
+          <section aria-label="Location">
+            <Whereabouts model={model} />
+            <Button icon={MapPin} onClick={() => setOpen("locate")}>
+              {model.location ? "Change the location" : "Give it a location"}
+            </Button>
+          </section>
+          <section aria-label="Geometry">
+            <ModelFacts model={model} />
+            <div class="buttons">
+              {model.original && (
+                <>
+                  <a class="button" href={model.original} download>
+                    <Download size={16} aria-hidden />
+                    Original
+                  </a>
+                  <Button icon={Rotate3d} onClick={() => setOpen("upright")}>
+                    Up axis
+                  </Button>
+                </>
+              )}
+              <Button icon={Trash} onClick={() => setOpen("delete")}>
+                Delete
+              </Button>
+            </div>
+          </section>
+          {Opened && <Opened model={model} onClose={() => setOpen(undefined)} />}
+        </>
+      )}
+    </aside>
+  );
+}
+
+function Details({ model: { tags = [], period, licence, created } }: { model: EntryDetail }) {
+  const chips = tags.map((tag) => (
+    <Link key={tag} class="chip" href={libraryAt({ tag })}>
+      {tag}
+    </Link>
+  ));
+  return (
+    <Facts
+      rows={[
+        ["Tags", tags.length > 0 && <span class="chips">{chips}</span>],
+        ["Period", period],
+        ["Licence", licence],
+        ["Added", moment(created)],
+      ]}
+    />
+  );
+}
+
+function Whereabouts({ model }: { model: EntryDetail }) {
+  const { location, footprint } = model;
+  if (!location) return <p class="muted">It is not on the map.</p>;
+  const there =
+    page.value === "/" ? (
+      <Link href={libraryAt({ model: model.id })}>Show it in the 3D library</Link>
+    ) : (
+      <Link href={mapOfModel(model, location, "model")}>Show it on the map</Link>
+    );
+  return (
+    <>
+      <Facts
+        rows={[
+          [
+            "Footprint",
+            footprint ? (
+              <>
+                <Link href={mapOfModel(model, location, "building")}>{footprint.name}</Link>{" "}
+                <small>in {footprint.layer_name}</small>
+              </>
+            ) : (
+              "No layer has a building here"
+            ),
+          ],
+        ]}
+      />
+      <p>{there}</p>
+    </>
+  );
+}

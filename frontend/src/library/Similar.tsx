@@ -1,0 +1,99 @@
+import { ArrowLeft } from "lucide-preact";
+import type { Match } from "../api/client";
+import { Problem, Progress, Tabs } from "../shell/controls";
+import { Link } from "../shell/Link";
+import { lastGallery, matchId, pictureView, queryId, ranking, slide, update } from "../state/route";
+import { Comparison } from "./Comparison";
+import { ModelCard } from "./ModelCard";
+import { VIEWS } from "./SketchDialog";
+import { ClassFilters } from "./topology";
+import { type Subject, useMatches, useSubject } from "./useSubject";
+
+const RANKINGS = [
+  { value: "topology", label: "Layout" },
+  { value: "form", label: "Overall form" },
+];
+const NOTES = {
+  topology: "Topology: the same courtyards, wings, openings or separate parts.",
+  form: "The same outline and proportions, whatever the size.",
+};
+const EXPIRED = "An upload or a sketch is kept for an hour, and only its owner can see it.";
+
+export function Similar() {
+  const { value: subject, error } = useSubject();
+  if (subject) return <Results subject={subject} />;
+  const hasExpired = error?.cause === 404 && queryId.value;
+  return (
+    <main class="page welcome">
+      {error ? (
+        <>
+          <h1>There is nothing to search by</h1>
+          <p role="alert">{hasExpired ? EXPIRED : error.message}</p>
+          <Link href={lastGallery.value}>Back to the 3D library</Link>
+        </>
+      ) : (
+        <Progress label="Finding similar buildings" />
+      )}
+    </main>
+  );
+}
+
+function Results({ subject }: { subject: Subject }) {
+  const { value: matches, error, loading } = useMatches(subject);
+  const match = matches?.find(({ model }) => String(model.id) === matchId.value) ?? matches?.[0];
+  return (
+    <main class="similar-page">
+      <aside class="panel left" aria-label="Ranking">
+        <section>
+          <Link class="back" href={lastGallery.value}>
+            <ArrowLeft size={16} aria-hidden />
+            3D library
+          </Link>
+          {!subject.model && (
+            <Tabs
+              label="The picture shows it"
+              value={pictureView.value}
+              options={VIEWS}
+              onChange={(view) => update({ view, match: null })}
+            />
+          )}
+          <Tabs
+            label="Alike in"
+            value={ranking.value}
+            options={RANKINGS}
+            onChange={(by) => update({ by, match: null })}
+          />
+          <p class="muted">{NOTES[ranking.value]}</p>
+          <div class="pairs">
+            <ClassFilters />
+          </div>
+          <Problem>{error?.message}</Problem>
+        </section>
+        <fieldset class="matches" aria-label="Matches" aria-busy={loading}>
+          {matches?.map((each) => (
+            <MatchRow key={each.model.id} match={each} chosen={each === match} />
+          ))}
+        </fieldset>
+      </aside>
+      <Comparison subject={subject} matches={matches} match={match} />
+    </main>
+  );
+}
+
+function MatchRow({ match: { model, distance }, chosen }: { match: Match; chosen: boolean }) {
+  return (
+    <label class="model-row">
+      <input
+        type="radio"
+        class="unseen"
+        name="match"
+        checked={chosen}
+        onChange={() => slide({ match: model.id })}
+      />
+      <ModelCard model={model} />
+      <data value={distance} title="The difference: 0 is the same">
+        {distance.toFixed(2)}
+      </data>
+    </label>
+  );
+}

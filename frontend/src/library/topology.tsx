@@ -1,0 +1,82 @@
+/** The four classes of a silhouette, in a planner's words. A glyph tells them apart, not a colour. */
+
+import type { Entry, Topology } from "../api/client";
+import { Choice } from "../shell/controls";
+import { sideClass, topClass, update } from "../state/route";
+
+const CLASSES: Record<Topology, { label: string; top: string; side: string; glyph: string }> = {
+  hole: {
+    label: "Hole",
+    top: "a courtyard",
+    side: "an opening",
+    glyph: "M1 1h10v10H1zM4 4v4h4V4z",
+  },
+  separated: {
+    label: "Separated",
+    top: "several parts",
+    side: "several parts",
+    glyph: "M0 1h5v10H0zM7 4h5v7H7z",
+  },
+  concave: {
+    label: "Concave",
+    top: "wings or bays",
+    side: "towers or arches",
+    glyph: "M1 1h3v6h4V1h3v10H1z",
+  },
+  convex: { label: "Convex", top: "one block", side: "one block", glyph: "M1 2h10v9H1z" },
+};
+
+export const classIn = (text: string) =>
+  (Object.keys(CLASSES) as Topology[]).filter((each) => each === text);
+
+export const labelOf = (topology: Topology) => CLASSES[topology].label;
+
+export function Class({ of }: { of: Topology }) {
+  return (
+    <span class="topology">
+      <svg viewBox="0 0 12 12" aria-hidden="true">
+        <path d={CLASSES[of].glyph} />
+      </svg>
+      {labelOf(of)}
+    </span>
+  );
+}
+
+export function Classes({ model: { top, side } }: { model: Entry }) {
+  return (
+    <small class="topologies" title={`${labelOf(top)} from above, ${side} from the side`}>
+      <Class of={top} />
+      <Class of={side} />
+    </small>
+  );
+}
+
+/** The filter as the API takes it. */
+export const classQuery = () => ({ top: classIn(topClass.value), side: classIn(sideClass.value) });
+
+export function ClassFilters() {
+  const options = (view: "top" | "side") => [
+    { value: "", label: "Any" },
+    ...Object.entries(CLASSES).map(([value, words]) => ({
+      value,
+      label: `${words.label}: ${words[view]}`,
+    })),
+  ];
+  const anew = { from: null, match: null };
+  return (
+    <>
+      <Choice
+        label="From above"
+        value={topClass.value}
+        options={options("top")}
+        onChange={(top) => update({ top, ...anew })}
+      />
+      <Choice
+        label="From the side"
+        value={sideClass.value}
+        options={options("side")}
+        onChange={(side) => update({ side, ...anew })}
+      />
+    </>
+  );
+}
