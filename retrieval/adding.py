@@ -23,7 +23,7 @@ from core.jobs.queue import Result, Split
 from core.jobs.upkeep import KEEP_UNUSED
 from core.models import Job, Upload, User
 from core.progress import Progress
-from retrieval import details, entries, index, locations, sources
+from retrieval import details, entries, index, sources
 from retrieval.models import Entry
 from retrieval.reports import Report
 from retrieval.sources import Found
@@ -122,11 +122,12 @@ def _store(batch: Batch, order: dict[str, Any]) -> Report:
     report.added = len(set(admitted) & set(drafts))
     report.known = len(batch.found) - len(new) + len(drafts) - report.added
 
-    # Adding a file again is how to supply its CRS, or to mend it.
+    # Adding a file again is how to give all its models another up axis, or a CRS.
     for found in batch.found:
-        if (twin := known.get(found.key)) and found.model.placement and crs not in ("", twin.crs):
-            Entry.objects.filter(pk=twin.pk).update(crs=crs)
-            locations.place(twin, found.model.placement, twin.size[2])
+        if twin := known.get(found.key):
+            moves = found.model.placement is not None and crs not in ("", twin.crs)
+            if moves or order["up"] not in ("", twin.up):
+                entries.redo(twin.pk, found.model, crs if moves else "")
     return report
 
 

@@ -23,7 +23,7 @@ from retrieval.meshes.mesh import Placement
 from retrieval.models import MAX_TAGS, MAX_TEXT_LENGTH, Entry, Location
 from retrieval.reports import Report
 from retrieval.sheets import Row
-from retrieval.sources import SHEET_SUFFIXES
+from retrieval.side_files import SHEET_SUFFIXES
 
 TEXTS = ("name", "period", "licence")
 
@@ -101,6 +101,8 @@ def fill(
 
 def _describe(id: int, row: Row) -> None:
     details: dict[str, object] = {key: row[key] for key in TEXTS if key in row}
+    if not row.keys() & {"file", "part"}:
+        del details["name"]  # It only said which model is meant.
     if tags := entries.distinct_tags(re.split("[,;|]", row.get("tags", ""))):
         details["tags"] = tags
     texts = (*tags, *(row.get(key, "") for key in TEXTS))

@@ -13,8 +13,8 @@ from core.errors import EavesError
 from retrieval import index, locations, sources, vectors
 from retrieval.descriptors.description import VERSION, Description, describe
 from retrieval.meshes.display import display_glb, thumbnail
-from retrieval.meshes.mesh import Model
-from retrieval.models import MAX_TEXT_LENGTH, Entry, Likeness, SideFile
+from retrieval.meshes.mesh import Model, Placement
+from retrieval.models import MAX_TEXT_LENGTH, Entry, Likeness, Location, SideFile
 from retrieval.reports import Report
 from retrieval.sources import Found
 
@@ -38,13 +38,27 @@ def draft(model: Model, **fields: Any) -> Entry:
     """Describe, draw and place a model. It is not in the library until it is admitted."""
     entry = Entry(name=model.name[:MAX_TEXT_LENGTH], file=model.file, part=model.part, **fields)
     entry.search_words = _search_words(entry)
-    portray(entry, model, describe(model.mesh))
+    _portray(entry, model, describe(model.mesh))
     if model.placement:
         locations.place(entry, model.placement, entry.size[2])
     return entry
 
 
-def portray(entry: Entry, model: Model, description: Description) -> None:
+def redo(id: int, model: Model, new_crs: str = "") -> None:
+    """Replace an entry's mesh by another reading of its file. Only a new CRS moves it."""
+    description = describe(model.mesh)
+    index.lock()
+    entry = current(id, lock=True)
+    entry.crs = new_crs or entry.crs
+    _portray(entry, model, description)
+    if not new_crs and (old := Location.objects.filter(entry=entry).first()):
+        placement = Placement(old.longitude, old.latitude, old.heading)
+        locations.place(entry, placement, None if entry.in_metres else old.height_m)
+    elif model.placement:
+        locations.place(entry, model.placement, entry.size[2])
+
+
+def _portray(entry: Entry, model: Model, description: Description) -> None:
     """Store all that follows from the mesh."""
     entry.up, entry.in_metres, entry.needs_crs = model.up, model.in_metres, model.needs_crs
     entry.plate_removed, entry.triangles = model.plate_removed, len(model.mesh.triangles)

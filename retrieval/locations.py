@@ -53,7 +53,7 @@ def place(entry: Entry, placement: Placement, height_m: float | None = None) -> 
     if not (height_m or entry.in_metres):
         raise EavesError("This model's unit is unknown. Give its height in metres too.")
     mesh = Likeness.objects.only("glb").get(entry=entry).mesh
-    if height_m and entry.size[2]:
+    if height_m:
         mesh = Mesh(mesh.vertices * (height_m / entry.size[2]), mesh.triangles)
     location = {
         **vars(replace(placement, heading=placement.heading % 360)),

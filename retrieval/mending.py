@@ -7,11 +7,10 @@ from core.jobs import queue
 from core.jobs.queue import Result, Split
 from core.models import Job, User
 from core.progress import Progress
-from retrieval import entries, index, locations, sources
+from retrieval import entries, index, sources
 from retrieval.adding import MODELS_IN_A_BATCH
 from retrieval.descriptors.description import VERSION, describe
-from retrieval.meshes.mesh import Placement
-from retrieval.models import Entry, EntryQuerySet, Location
+from retrieval.models import Entry, EntryQuerySet
 from retrieval.reports import Report
 
 
@@ -29,14 +28,7 @@ def turn_model(job: Job, progress: Progress, model: int, up: str) -> Result:
     )
     if not (turned := next((f.model for f in read if f.model.part == entry.part), None)):
         raise report.failure()
-    description = describe(turned.mesh)
-    index.lock()
-    entries.portray(entry := entries.current(model, lock=True), turned, description)
-    if old := Location.objects.filter(entry=entry).first():
-        placement = Placement(old.longitude, old.latitude, old.heading)
-        locations.place(entry, placement, None if entry.in_metres else old.height_m)
-    elif turned.placement:
-        locations.place(entry, turned.placement, entry.size[2])
+    entries.redo(model, turned)
     return {"model": model}
 
 

@@ -12,7 +12,8 @@ from core.uploads import by_name
 from retrieval.meshes import files
 from retrieval.meshes.read import SUFFIXES
 from retrieval.models import Entry
-from retrieval.sources import side_files, uploads_of
+from retrieval.side_files import side_files
+from retrieval.sources import uploads_of
 
 
 def original(entry: Entry) -> File:

@@ -1,9 +1,8 @@
 """The uploads that models come from: reading them, and freeing them."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
 from uuid import UUID
@@ -17,11 +16,7 @@ from retrieval.digests import digest
 from retrieval.meshes.mesh import Model
 from retrieval.meshes.read import Skip, read_models
 from retrieval.models import Entry
-
-# A file of the first kinds may refer to files of the second.
-REFERRING_SUFFIXES = (".gltf", ".obj", ".dae")
-SIDE_SUFFIXES = (".bin", ".mtl", ".png", ".jpg", ".jpeg", ".webp", ".tif", ".tga", ".bmp", ".ktx2")
-SHEET_SUFFIXES = (".csv", ".tsv")
+from retrieval.side_files import SHEET_SUFFIXES, SIDE_SUFFIXES, side_files
 
 
 @dataclass(frozen=True)
@@ -34,12 +29,11 @@ class Found:
     def name(self) -> str:
         return f"{self.model.file}, {self.model.part}" if self.model.part else self.model.file
 
-    @cached_property
+    @property
     def key(self) -> UUID:
-        """The same for a file whether it comes loose or in a zip, and under any folder."""
-        file, mesh = PureWindowsPath(self.model.file).name, self.model.mesh
-        names = (file.encode(), self.model.part.encode())
-        return digest(*names, mesh.vertices.tobytes(), mesh.triangles.tobytes())
+        """The same for a file whether it comes loose or in any zip, and however it is read."""
+        file = PureWindowsPath(self.model.file).name
+        return digest(file.encode(), self.model.part.encode(), self.model.fingerprint)
 
 
 def uploads_by_id(ids: Sequence[str]) -> list[Upload]:
@@ -77,26 +71,6 @@ def read(uploads: Sequence[Upload], skip: Skip, **options: str) -> Iterator[Foun
                     raise
                 name, _, reason = str(error).partition(": ")
                 note(*(name, reason) if reason else (path.name, name))
-
-
-def side_files(model: str, names: Collection[str]) -> list[str]:
-    """Those of these files that a model may refer to: all but the ones that are another's.
-
-    A file is another model's if it has that model's name, or lies in that model's folder.
-    """
-    if not model.lower().endswith(REFERRING_SUFFIXES):
-        return []
-    own = PureWindowsPath(model)  # It knows both kinds of slash, and ignores case.
-    models = [PureWindowsPath(name) for name in names if name.lower().endswith(REFERRING_SUFFIXES)]
-    stems = {path.with_suffix("") for path in models} - {own.with_suffix("")}
-    folders = {path.parent for path in models} - set(own.parents)
-    return [
-        name
-        for name in names
-        if name.lower().endswith(SIDE_SUFFIXES)
-        and (path := PureWindowsPath(name)).with_suffix("") not in stems
-        and folders.isdisjoint(path.parents)
-    ]
 
 
 @contextmanager

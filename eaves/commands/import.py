@@ -1,9 +1,11 @@
-"""Load footprints as layers, and classify them; or load imagery as one collection.
+"""Load footprints as layers and classify them, imagery as one collection, or 3D models.
 
 A footprint file takes its context from an OpenStreetMap extract on the same ground. Images, with
-their sidecars, and zips of images are copied in. A folder of them is read in place.
+their sidecars, and zips of images are copied in. A folder of them is read in place. 3D files, and
+zips or folders of them, go to the library, with any CSV file of their details.
 
-Prints each new layer's id and name, and for imagery the word `imagery` before them.
+Prints each new layer's id and name, and for imagery the word `imagery` before them. For 3D files
+it prints the word `library`, and how many models are new.
 """
 
 import datetime
@@ -15,8 +17,10 @@ from buildings.footprints import Flaw
 from buildings.formats.archives import as_one_file
 from core.errors import EavesError
 from eaves import installation, options
-from eaves.terminal import show_progress
+from eaves.terminal import say, show_progress
 from imagery.local_files import sort_out
+from retrieval.local_files import pick_models
+from retrieval.meshes.mesh import UP_AXES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -31,22 +35,37 @@ def add_arguments(parser: ArgumentParser) -> None:
     imagery.add_argument("--bands", default="", help="each band's role, such as nir,red,green")
     imagery.add_argument("--detect", action="store_true", help="also make a layer of its buildings")
 
+    models = parser.add_argument_group("3D models, to which --crs applies too")
+    models.add_argument("--up", choices=UP_AXES, default="", help="the axis that points up")
+    models.add_argument("--tags", type=options.comma_separated, default=(), metavar="T,...")
+    models.add_argument("--period", default="")
+    models.add_argument("--licence", default="")
+
 
 def date(text: str) -> datetime.date:
     return datetime.date.fromisoformat(text)
 
 
 def run(args: Namespace) -> None:
-    imagery, footprints = sort_out(args.files)
+    models, others = pick_models(args.files)
+    imagery, footprints = sort_out(others)
+    if not models and (args.up or args.tags or args.period or args.licence):
+        raise EavesError(
+            "--up, --tags, --period and --licence are for 3D files, and there is none."
+        )
+    if not others and (args.name or args.attribution):
+        raise EavesError("3D models take their names from a CSV file, and a credit from --licence.")
     if not imagery and (args.date or args.bands or args.detect):
         raise EavesError("--date, --bands and --detect are for imagery, and no file is an image.")
-    if imagery and footprints and args.crs:
-        raise EavesError("--crs would apply to both footprints and imagery. Import them apart.")
+    if args.crs and sum(map(bool, (footprints, imagery, models))) > 1:
+        raise EavesError("--crs would apply to files of different kinds. Import them apart.")
     with installation.opened():
         # First, so that detections can take context from them.
         _import_footprints(footprints, args)
         if imagery:
             _import_imagery(imagery, args)
+        if models:
+            _import_models(models, args)
 
 
 def _import_footprints(paths: list[Path], args: Namespace) -> None:
@@ -82,3 +101,16 @@ def _import_imagery(paths: list[Path], args: Namespace) -> None:
     if args.detect:
         layer = detect_in(collection, progress=show_progress)
         print(f"{layer.pk}\t{layer.name}")
+
+
+def _import_models(paths: list[Path], args: Namespace) -> None:
+    from core.jobs.supervisor import run_here
+    from core.models import Upload
+    from retrieval import adding
+
+    order = {key: vars(args)[key] for key in ("up", "crs", "tags", "period", "licence")}
+    job = adding.start([Upload.of(path, owner=None) for path in paths], owner=None, **order)
+    report = run_here(job, show_progress)
+    for omission in (*report["skipped"], *report["unmatched"]):
+        say("{name}: {reason}".format(**omission))
+    print(f"library\t{report['added']}")

@@ -70,7 +70,8 @@ def fetch(api):
 
     def fetch(address):
         response = api.get(address)
-        assert int(response["Content-Length"]) == len(content := async_to_sync(drain)(response))
+        content = async_to_sync(drain)(response)
+        assert int(response["Content-Length"]) == len(content)
         return response["Content-Disposition"].split('"')[1], content
 
     return fetch
