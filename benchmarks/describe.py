@@ -13,7 +13,7 @@ from benchmarks.plain_describe import all_pairs_qdah
 from benchmarks.timing import timed
 from retrieval.descriptors.description import describe
 from retrieval.descriptors.qdah import GRID_PX, qdah
-from retrieval.descriptors.silhouettes import five_views
+from retrieval.descriptors.silhouettes import projections
 from retrieval.meshes.alignment import normalised
 from retrieval.meshes.read import read_models
 
@@ -41,7 +41,7 @@ def rows(library: Path) -> Iterator[list[str]]:
     meshes = [next(read_models(file)).mesh for file in picked]
 
     def histograms(method: Callable) -> list[np.ndarray]:
-        return [method(view) for mesh in meshes for view in five_views(normalised(mesh))]
+        return [method(view) for mesh in meshes for view in projections(normalised(mesh))]
 
     def measure[T](work: Callable[[], T]) -> tuple[float, T]:
         began = time.process_time()

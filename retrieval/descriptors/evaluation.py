@@ -12,7 +12,7 @@ from scipy.spatial.distance import cdist
 from core.arrays import Floats, Integers, Mask
 from retrieval.descriptors import baselines
 from retrieval.descriptors.description import RANKINGS, describe
-from retrieval.descriptors.silhouettes import five_views
+from retrieval.descriptors.silhouettes import five_views, projections
 from retrieval.meshes.alignment import aligned, normalised, turned
 from retrieval.meshes.mesh import Mesh
 
@@ -77,7 +77,7 @@ def _answers(mesh: Mesh) -> dict[str, Answer]:
     ours, views = describe(mesh), five_views(aligned(mesh))
     return {
         **{f"Eaves, by {by}": ((ours.top, ours.side), ours.vectors[by]) for by in RANKINGS},
-        "QDAH, as published": baselines.match("QDAH", five_views(normalised(mesh))),
+        "QDAH, as published": baselines.match("QDAH", projections(normalised(mesh))),
         **{f"{name}, aligned": baselines.match(name, views) for name in baselines.DESCRIPTORS},
     }
 

@@ -29,6 +29,7 @@ MAST_SHARE = 0.15
 MIN_LENGTH = 0.001
 """Of the model's size. A sheet or a line counts as this thick."""
 STOREYS = 12
+VERTICES_AT_ONCE = 4096
 
 RINGS = 7
 PLAN_HARMONICS = 7
@@ -86,10 +87,10 @@ def side_form(mask: Mask) -> Floats:
 
 def _reach(mesh: Mesh) -> Floats:
     """How far the plan's hull reaches in each direction, from its Steiner point."""
-    hull = cv2.convexHull(np.ascontiguousarray(mesh.vertices[:, :2])).reshape(-1, 2)
     turns = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
-    directions = np.array([np.cos(turns), np.sin(turns)])
-    reach = (hull @ directions).max(axis=0)
+    directions = np.array([np.cos(turns), np.sin(turns)], np.float32)
+    batches = np.array_split(mesh.vertices[:, :2], len(mesh.vertices) // VERTICES_AT_ONCE + 1)
+    reach = np.max([(directions.T @ batch.T).max(axis=1) for batch in batches], axis=0)
     return np.maximum(reach - 2 * directions @ reach @ directions / DIRECTIONS, MIN_LENGTH)
 
 

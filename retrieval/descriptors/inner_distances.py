@@ -21,6 +21,8 @@ that is not the shortest.
 """
 SAMPLES = 80
 CORNER_TOLERANCE_PX = 0.5
+MAX_CORNERS = 250
+"""Time grows with their cube, and only a lattice has more."""
 SUBPIXELS = 4
 LINES_AT_ONCE = 1024
 # The R2 sequence. Ordered by the fraction of their product with it, pixels spread out evenly.
@@ -44,7 +46,7 @@ def sample(mask: Mask) -> Floats:
 def inner_distances(mask: Mask, pixels: Floats) -> Floats:
     """Floyd and Warshall's method, with only the corners as stops on the way."""
     nodes = np.concatenate([pixels, _corners(mask)], dtype=np.float32)
-    first, second = np.triu_indices(len(nodes), 1)
+    first, second = np.triu_indices(len(nodes))
     starts, ends = nodes[first], nodes[second]
     lengths = np.where(_in_sight(mask, starts, ends), _grid_length(ends - starts), np.inf)
     distances = np.zeros((len(nodes), len(nodes)), np.float32)
@@ -55,9 +57,15 @@ def inner_distances(mask: Mask, pixels: Floats) -> Floats:
 
 
 def _corners(mask: Mask) -> Floats:
+    """The corners that point into the shape. OpenCV's rings have the shape on their left."""
     rings, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    simple = [cv2.approxPolyDP(ring, CORNER_TOLERANCE_PX, closed=True) for ring in rings]
-    return np.concatenate(simple).reshape(-1, 2)
+    inward = []
+    for ring in rings:
+        points = cv2.approxPolyDP(ring, CORNER_TOLERANCE_PX, closed=True).reshape(-1, 2)
+        x, y = np.diff(points, axis=0, prepend=points[-1:], append=points[:1]).T
+        inward.append(points[x[:-1] * y[1:] > y[:-1] * x[1:]])
+    corners = np.concatenate(inward)
+    return corners[:: len(corners) // MAX_CORNERS + 1]
 
 
 def _in_sight(mask: Mask, starts: Floats, ends: Floats) -> Mask:

@@ -20,6 +20,11 @@ def hull_of(outlines: Sequence[Integers]) -> Integers:
     return cv2.convexHull(np.concatenate(outlines))
 
 
+def openings_of(mask: Mask) -> Mask:
+    within = cv2.drawContours(np.zeros(mask.shape, np.uint8), outlines_of(mask), -1, 1, cv2.FILLED)
+    return within.view(bool) & ~mask
+
+
 def is_drawn_in_lines(ink: Mask, line_px: float) -> bool:
     return np.count_nonzero(wider_than(ink, line_px)) < MAX_SOLID_SHARE * np.count_nonzero(ink)
 
@@ -35,6 +40,15 @@ def filled(ink: Mask) -> Mask:
     # OpenCV fills what lies within an odd number of the rings that it is given.
     edges = [ring for index, ring in enumerate(rings) if depths[index] % 4 in (0, 3)]
     return cv2.drawContours(pixels, edges, -1, 1, cv2.FILLED).view(bool)
+
+
+def parts_touching(mask: Mask, seeds: Mask) -> Mask:
+    """Those whole parts of the mask that hold a seed."""
+    seeds = seeds & mask
+    if not seeds.any():
+        return seeds
+    count, parts = cv2.connectedComponents(mask.view(np.uint8))
+    return (np.bincount(parts[seeds], minlength=count) > 0)[parts]
 
 
 def wider_than(mask: Mask, width_px: float) -> Mask:

@@ -32,7 +32,7 @@ def read_silhouette(path: Path) -> Mask:
     if silhouette is None:
         raise EavesError(
             f"{path.name} shows no shape. Give a filled silhouette or a closed outline, "
-            "on a plain ground."
+            "on a plain and evenly lit ground."
         )
     return framed(silhouette)
 

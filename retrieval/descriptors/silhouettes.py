@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from core.arrays import Floats, Integers, Mask
-from retrieval.descriptors.outlines import filled, is_drawn_in_lines
+from retrieval.descriptors.shells import roofed, walled
 from retrieval.meshes.mesh import Mesh
 
 # Odd, and with an odd margin, so that a model's middle, halves and thirds fall inside pixels.
@@ -18,21 +18,23 @@ AZIMUTHS_DEGREES = (0, 45, 90, 135)
 TRIANGLES_AT_ONCE = 16_384
 TWIN_STEPS_PER_PX = 4
 FLAT_PX = 1e-9
-WALL_PX = 2
-"""The widest that a wall with no thickness comes out from above."""
 MIN_COVER = 0.2
 """The share of a pixel that sets it when a silhouette shrinks: little enough to keep a line."""
 
 
 def five_views(mesh: Mesh) -> list[Mask]:
+    """The projections of the building that a mesh stands for, even if the mesh is open."""
+    top, *sides = projections(mesh)
+    return [roofed(top), *walled(sides)]
+
+
+def projections(mesh: Mesh) -> list[Mask]:
     """The view from above, then those from each azimuth. Each fills its own square."""
     x, y, z = np.ascontiguousarray(mesh.vertices.T, np.float32)
     corners = np.ascontiguousarray(mesh.triangles.T)
     turns = np.radians(AZIMUTHS_DEGREES, dtype=np.float32)
     planes = [(x, -y), *((x * np.cos(turn) + y * np.sin(turn), -z) for turn in turns)]
-    top, *sides = (_draw(*_fit(columns, rows), corners) for columns, rows in planes)
-    # Walls with neither roof nor floor still stand for the building within them.
-    return [filled(top) if is_drawn_in_lines(top, WALL_PX) else top, *sides]
+    return [_draw(*_fit(columns, rows), corners) for columns, rows in planes]
 
 
 def framed(mask: Mask) -> Mask:
@@ -62,20 +64,22 @@ def _fit(columns: Floats, rows: Floats) -> tuple[Floats, Floats]:
 
 def _draw(x: Floats, y: Floats, corners: Integers) -> Mask:
     mask = np.zeros((SIZE_PX, SIZE_PX), bool)
-    mask[y.astype(int), x.astype(int)] = True
+    mask.ravel()[y.astype(np.int32) * SIZE_PX + x.astype(np.int32)] = True
     for start in range(0, corners.shape[1], TRIANGLES_AT_ONCE):
         batch = corners[:, start : start + TRIANGLES_AT_ONCE]
-        mask |= _fill(*_without_twins(*_not_yet_covered(x[batch], y[batch], mask)))
+        mask |= _fill(*_without_twins(*_not_yet_covered(x.take(batch), y.take(batch), mask)))
     return mask
 
 
 def _not_yet_covered(x: Floats, y: Floats, mask: Mask) -> tuple[Floats, Floats]:
     """Drop the triangles whose boxes are full already, which in a fine mesh is nearly all."""
-    left, top = x.min(axis=0).astype(int), y.min(axis=0).astype(int)
-    right, bottom = x.max(axis=0).astype(int) + 1, y.max(axis=0).astype(int) + 1
+    left, right = x.min(axis=0).astype(int), x.max(axis=0).astype(int) + 1
+    top, bottom = y.min(axis=0).astype(int), y.max(axis=0).astype(int) + 1
     gaps = cv2.integral((~mask).view(np.uint8))
-    needed = gaps[bottom, right] - gaps[top, right] > gaps[bottom, left] - gaps[top, left]
-    return x[:, needed], y[:, needed]
+    top, bottom = top * len(gaps), bottom * len(gaps)
+    within = gaps.take(bottom + right) - gaps.take(top + right)
+    needed = within > gaps.take(bottom + left) - gaps.take(top + left)
+    return x.compress(needed, axis=1), y.compress(needed, axis=1)
 
 
 def _without_twins(x: Floats, y: Floats) -> tuple[Floats, Floats]:

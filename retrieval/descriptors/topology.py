@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from core.arrays import Floats, Integers, Mask
-from retrieval.descriptors.outlines import hull_of, outlines_of, wider_than
+from retrieval.descriptors.outlines import hull_of, openings_of, outlines_of, wider_than
 
 CLASSES = ("hole", "separated", "concave", "convex")
 PRECEDENCE = ("separated", "hole", "concave", "convex")
@@ -50,8 +50,7 @@ def topology_of(mask: Mask) -> Topology:
     outlines = outlines_of(mask)
     areas = np.array([_area(outline) for outline in outlines])
     hull = hull_of([outlines[part] for part in np.flatnonzero(areas >= SPECK_SHARE * areas.max())])
-    within = cv2.drawContours(np.zeros(mask.shape, np.uint8), outlines, -1, 1, cv2.FILLED)
-    openings = outlines_of(wider_than(within.view(bool) & ~mask, CRACK_PX))
+    openings = outlines_of(wider_than(openings_of(mask), CRACK_PX))
     return Topology(
         separated=_certainty(1 - areas.max() / areas.sum(), LESSER_PARTS),
         hole=_certainty(hypot(*map(_area, openings)) / areas.sum(), OPENINGS),

@@ -5,15 +5,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Mask
-from retrieval.descriptors.outlines import filled, is_drawn_in_lines, wider_than
+from retrieval.descriptors.outlines import filled, is_drawn_in_lines, parts_touching, wider_than
 
 type Grey = NDArray[np.uint8]
 
 # Of the picture's size
 WIDEST_PEN = 0.03
-SMALLEST_DRAWING = 0.1
+SMALLEST_DRAWING = 0.05
 # Of the drawing's size
 WIDEST_LINE = 0.035
+WIDEST_FRAME = 0.01
 GAPS = (0.005, 0.015, 0.03, 0.045, 0.06)
 """The gaps in an outline that are tried for closing, in turn."""
 # Of the brightest tone
@@ -21,10 +22,10 @@ MIN_CONTRAST = 0.08
 DARKEST_PAPER = 0.3
 # Of an area
 MIN_PAPER = 0.25
-SPECK = 0.01
+SPECK = 0.003
 DARK_EDGE = 0.97
-MIN_TWO_TONE_VARIANCE = 0.8
-"""The share of the variance that lies between two tones. Noise has 0.64 and a gradient 0.75."""
+MAX_GROUND_SPREAD = 0.15
+"""The ground's standard deviation, over its contrast with a solid shape. More is a shadow."""
 
 
 def silhouette_in(tones: Floats) -> Mask | None:
@@ -38,10 +39,17 @@ def silhouette_in(tones: Floats) -> Mask | None:
     for sheet in (grey, 255 - grey) if on_dark else (grey,):
         if (drawn := _drawn_on(sheet)) is not None:
             return drawn
-    if _two_tone_variance(grey, dark) < MIN_TWO_TONE_VARIANCE:
+    return _painted(grey, dark ^ on_dark)
+
+
+def _painted(grey: Grey, ink: Mask) -> Mask | None:
+    """A solid shape, without its frame or caption."""
+    ground = grey[~ink]
+    if ground.std() > MAX_GROUND_SPREAD * abs(ground.mean() - grey[ink].mean()):
         return None
-    ink = _without_specks(dark ^ on_dark)
-    return _enclosed(ink) if is_drawn_in_lines(ink, WIDEST_LINE * _size(ink)) else ink
+    ink = _sizeable(ink, SPECK * np.count_nonzero(ink))
+    shape = parts_touching(ink, wider_than(ink, WIDEST_FRAME * _size(ink)))
+    return shape if shape.any() else None
 
 
 def _drawn_on(sheet: Grey) -> Mask | None:
@@ -56,7 +64,8 @@ def _drawn_on(sheet: Grey) -> Mask | None:
     if is_paper.mean() < MIN_PAPER or _size(ink) < SMALLEST_DRAWING * max(sheet.shape):
         return None
     # The thin parts of a solid shape, such as a lattice, are no drawing.
-    solid = _clear_of_edges(paper <= np.median(sheet[ink]))
+    solid = paper <= np.median(sheet[ink])
+    solid ^= parts_touching(solid, np.pad(np.zeros_like(solid[2:, 2:]), 1, constant_values=True))
     return _enclosed(ink) if is_drawn_in_lines(ink | solid, WIDEST_LINE * _size(ink)) else None
 
 
@@ -65,39 +74,29 @@ def _enclosed(ink: Mask) -> Mask | None:
     size = _size(ink)
     ink = np.pad(ink, round(GAPS[-1] * size) + 2)
     clearance = _distance_to(ink)
-    counts = [_count_rooms(clearance > gap * size / 2, SPECK * size**2 / 4) for gap in GAPS]
-    if not max(counts):
-        return None
-    reach = GAPS[np.argmax(counts)] * size / 2
+    rooms = [_rooms(clearance > gap * size / 2, SPECK * size**2) for gap in GAPS]
+    best = np.argmax([cv2.connectedComponents(each.view(np.uint8))[0] for each in rooms])
+    reach = GAPS[best] * size / 2
     shape = _distance_to(~filled(clearance <= reach)) > reach
-    shape = wider_than(shape, 2 * np.percentile(_distance_to(~ink)[ink], 90) + 2)  # stray strokes
-    return _without_specks(shape) if shape.any() else None
+    # Strokes that overshoot are no wider than the pen, and writing encloses no room.
+    pen = 2 * np.percentile(_distance_to(~ink)[ink], 90) + 2
+    shape = parts_touching(wider_than(shape, pen), rooms[best])
+    return shape if shape.any() else None
 
 
-def _count_rooms(free: Mask, min_area: float) -> int:
-    """How many sizeable areas are cut off from the outside."""
-    _, _, stats, _ = cv2.connectedComponentsWithStats(free.view(np.uint8), connectivity=4)
-    return int((stats[2:, cv2.CC_STAT_AREA] > min_area).sum())
+def _rooms(free: Mask, min_area: float) -> Mask:
+    """The sizeable areas that are cut off from the first corner, which is outside."""
+    inside = cv2.floodFill(free.astype(np.uint8), None, (0, 0), 0)[1]
+    return _sizeable(inside.view(bool), min_area)
 
 
-def _clear_of_edges(mask: Mask) -> Mask:
-    pixels = np.pad(mask, 1, constant_values=True).view(np.uint8)
-    cv2.floodFill(pixels, None, (0, 0), 0)
-    return pixels[1:-1, 1:-1].view(bool)
-
-
-def _without_specks(mask: Mask) -> Mask:
+def _sizeable(mask: Mask, min_area: float) -> Mask:
     _, parts, stats, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
-    areas = stats[:, cv2.CC_STAT_AREA]
-    return mask & (areas >= SPECK * areas[1:].max())[parts]
+    return mask & (stats[:, cv2.CC_STAT_AREA] >= min_area)[parts]
 
 
 def _darker_tone(grey: Grey) -> Mask:
     return cv2.threshold(grey, 0, 1, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)[1].view(bool)
-
-
-def _two_tone_variance(grey: Grey, dark: Mask) -> float:
-    return float(np.corrcoef(grey.ravel(), dark.ravel())[0, 1] ** 2)
 
 
 def _distance_to(mask: Mask) -> Floats:
