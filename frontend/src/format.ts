@@ -33,9 +33,9 @@ export function bytes(value: number): string {
   return `${rounded(value / 1000 ** power, 3)} ${units[power]}`;
 }
 
-export const squareKm = (value: number) => `${value < 10 ? rounded(value) : count(value)} km²`;
+export const measure = (value: number) => (value < 10 ? rounded(value) : count(value));
 
-export const metres = (value: number) => `${value < 10 ? rounded(value) : count(value)} m`;
+export const squareKm = (value: number) => `${measure(value)} km²`;
 
 export const resolution = (metres: number) =>
   metres < 0.995 ? `${rounded(metres * 100)} cm` : `${rounded(metres)} m`;

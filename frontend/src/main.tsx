@@ -10,7 +10,7 @@ import { Notice } from "./shell/Notice";
 import { allCollections, loadCollections } from "./state/collections";
 import { followJobs } from "./state/jobs";
 import { allLayers, loadLayers } from "./state/layers";
-import { library, loadLibrary, reportedJob } from "./state/library";
+import { loadLibrary, reportedJob } from "./state/library";
 import { attempt } from "./state/notices";
 import { page } from "./state/route";
 
@@ -21,7 +21,7 @@ function App() {
   return (
     <>
       <Header />
-      {allLayers.value && allCollections.value && library.value && <Page />}
+      {allLayers.value && allCollections.value && <Page />}
       {reportedJob.value && <ReportDialog job={reportedJob.value} />}
       <Importer />
       <JobTray />

@@ -5,6 +5,7 @@ import { config } from "../config";
 import { fillDetails } from "../library/adding";
 import { isCityFile, isModel, type Models, packed } from "../library/offers";
 import { searchByPicture } from "../library/queries";
+import { library, loadLibrary } from "../state/library";
 import { attempt } from "../state/notices";
 import { go, page } from "../state/route";
 import { resumeWith } from "../state/transfers";
@@ -62,6 +63,7 @@ async function areModels(chosen: Chosen[]): Promise<boolean> {
   const paths = listed.flat();
   const others = paths.filter((path) => !endsIn(BESIDE_MODELS)(path));
   if (others.some((path) => isFootprints(path) || isImage(path) || isWorldFile(path))) return false;
+  if (!library.value) await loadLibrary(); // It knows their suffixes.
   if (page.value === "/library/" || paths.some(isModel)) return true;
   return (await Promise.all(chosen.map(isCityFile))).includes(true);
 }

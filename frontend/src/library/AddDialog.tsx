@@ -1,6 +1,6 @@
 import { useState } from "preact/hooks";
 import { api, call, type Entry } from "../api/client";
-import { counted } from "../format";
+import { counted, place } from "../format";
 import { Button, Problem, Progress, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { attempt } from "../state/notices";
@@ -23,13 +23,14 @@ export function AddDialog({
 }) {
   const [reading, setReading] = useState<Reading>({});
   const [details, setDetails] = useState({ tags: "", period: "", licence: "" });
+  const [crs, setCrs] = useState("");
   const [index, setIndex] = useState(0);
   const { uploads = [], query, waitingFor, error, spare } = usePreview(files, reading);
   const model = query?.models[index] ?? query?.models[0];
   const disabled = !model || Boolean(waitingFor);
 
   async function add() {
-    const body = { uploads, ...reading, ...detailsOf(details) };
+    const body = { uploads, ...reading, crs, ...detailsOf(details) };
     const job = await call(api.POST("/api/library/", { body }));
     void attempt(() => reportOn(job));
     go("/library/");
@@ -40,8 +41,7 @@ export function AddDialog({
   }
 
   const what = files.length === 1 ? files[0]?.name : counted(files.length, "file");
-  const asksCrs =
-    purpose === "add" && (reading.crs || query?.models.some((each) => each.needs_crs));
+  const needsCrs = Boolean(reading.crs || query?.models.some((each) => each.needs_crs));
   return (
     <Dialog
       wide={Boolean(model)}
@@ -67,6 +67,9 @@ export function AddDialog({
         <div>
           {model && <h2>{model.name}</h2>}
           {model && <ModelFacts model={model} />}
+          {model?.location && (
+            <p>Lands at {place(model.location.longitude, model.location.latitude)}.</p>
+          )}
           {(model || reading.up) && (
             <UpChoice
               automatic={`Automatic${model && !reading.up ? `: ${model.up.toUpperCase()} is up` : ""}`}
@@ -74,7 +77,14 @@ export function AddDialog({
               onChange={(up) => setReading({ ...reading, up })}
             />
           )}
-          {asksCrs && <CrsField onApply={(crs) => setReading({ ...reading, crs })} />}
+          {purpose === "add" && (needsCrs || crs || query?.more) && (
+            <CrsField
+              isNeeded={needsCrs}
+              value={crs}
+              onChange={setCrs}
+              onApply={() => setReading({ ...reading, crs })}
+            />
+          )}
           {model && purpose === "add" && <DetailFields value={details} onChange={setDetails} />}
           {query && <Reasons title="Skipped so far" rows={query.skipped} />}
           {model && (
@@ -133,22 +143,29 @@ function Samples({ models, chosen, more, onChoose }: SampleProps) {
   );
 }
 
-function CrsField({ onApply }: { onApply(crs: string): void }) {
-  const [crs, setCrs] = useState("");
+function CrsField(props: {
+  isNeeded: boolean;
+  value: string;
+  onChange(crs: string): void;
+  onApply(): void;
+}) {
+  const { isNeeded, onApply, ...text } = props;
   function applyOnEnter(event: KeyboardEvent) {
     if (event.key !== "Enter") return;
     event.preventDefault();
-    onApply(crs);
+    onApply();
   }
   return (
-    <fieldset class="caution" onKeyDown={applyOnEnter}>
-      <p>
-        This has map coordinates, but does not say of which system. Name it to put it on the map.
-      </p>
-      <div class="with-button">
-        <Text label="Coordinate system" placeholder="EPSG:25833" value={crs} onChange={setCrs} />
-        <Button onClick={() => onApply(crs)}>Read again</Button>
-      </div>
-    </fieldset>
+    <details class={isNeeded ? "caution" : ""} open={isNeeded}>
+      <summary>
+        {isNeeded
+          ? "Name the coordinate system, to put it on the map"
+          : "Map coordinates of an unstated system?"}
+      </summary>
+      <fieldset class="crs" onKeyDown={applyOnEnter}>
+        <Text label="Coordinate system" placeholder="EPSG:25833" {...text} />
+        <Button onClick={onApply}>Read again</Button>
+      </fieldset>
+    </details>
   );
 }

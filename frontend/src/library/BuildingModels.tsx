@@ -1,4 +1,4 @@
-import { Plus, ScanSearch } from "lucide-preact";
+import { Check, Plus, ScanSearch } from "lucide-preact";
 import { api, call } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { Button, Problem } from "../shell/controls";
@@ -10,35 +10,41 @@ import { ModelCard } from "./ModelCard";
 
 /** In a building's panel: the models that stand on it, and its ways into the library. */
 export function BuildingModels({ building }: { building: number }) {
-  const { value, error, loading } = useAnswer([building, libraryRevision.value], (signal) =>
+  const { value, error } = useAnswer([building, libraryRevision.value], (signal) =>
     call(api.GET("/api/library/", { params: { query: { building } }, signal })),
   );
   const add = () => amend(api.POST("/api/library/footprints/", { body: { building } }));
   const isExtruded = value?.results.some(({ original }) => !original);
   return (
-    <section aria-label="3D" aria-busy={loading}>
-      <h3>3D</h3>
-      {value?.results.map((model) => (
-        <Link
-          key={model.id}
-          class="model-row"
-          href={addressWith({ model: model.id, building: null })}
-        >
-          <ModelCard model={model} />
-        </Link>
-      ))}
-      <Problem>{error?.message}</Problem>
-      <div class="buttons">
+    <>
+      {Boolean(value?.count || error) && (
+        <section>
+          <h3>3D models</h3>
+          {value?.results.map((model) => (
+            <Link
+              key={model.id}
+              class="model-row"
+              href={addressWith({ model: model.id, building: null })}
+            >
+              <ModelCard model={model} />
+            </Link>
+          ))}
+          <Problem>{error?.message}</Problem>
+        </section>
+      )}
+      <section class="actions">
         <Link class="button" href={libraryAt({ building })}>
           <ScanSearch size={16} aria-hidden />
           Find similar in 3D
         </Link>
-        {value && !isExtruded && (
-          <Button icon={Plus} onClick={() => attempt(add)}>
-            Add to library
-          </Button>
-        )}
-      </div>
-    </section>
+        <Button
+          icon={isExtruded ? Check : Plus}
+          disabled={!value || isExtruded}
+          onClick={() => attempt(add)}
+        >
+          {isExtruded ? "In the library" : "Add to library"}
+        </Button>
+      </section>
+    </>
   );
 }

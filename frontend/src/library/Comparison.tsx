@@ -12,7 +12,7 @@ import { Viewer } from "../viewer/Viewer";
 import { sizeOf } from "./ModelFacts";
 import { Silhouettes } from "./Silhouettes";
 import { SketchDialog } from "./SketchDialog";
-import { Class, labelOf } from "./topology";
+import { Class, likeness } from "./topology";
 import type { Subject } from "./useSubject";
 
 interface Props {
@@ -61,19 +61,27 @@ export function Comparison({ subject, matches, match }: Props) {
             : "There is nothing to compare it with yet. Add more models to the library."}
         </p>
       )}
-      {match && <p class="why">{why(subject, match)}</p>}
+      {match && <Why subject={subject} match={match} />}
     </div>
   );
 }
 
-function why({ model, query }: Subject, { model: other, view }: Match): string {
-  const clause = (seen: string, a?: Entry["top"], b?: Entry["top"]) =>
-    a === b
-      ? `${seen} both are of class ${a && labelOf(a)}`
-      : `${seen} they differ: ${a && labelOf(a)} and ${b && labelOf(b)}`;
-  if (model)
-    return `${clause("From above", model.top, other.top)}. ${clause("From the side", model.side, other.side)}. The framed views are the top and the most telling side.`;
-  return `${clause(view ? "From the side" : "From above", query?.picture?.label, other.views[view ?? 0]?.label)}. The framed view is the one that matched.`;
+function Why({ subject: { model, query }, match }: { subject: Subject; match: Match }) {
+  const { top, side, views } = match.model;
+  const matched = views[match.view ?? 0];
+  return (
+    <p class="why" aria-live="polite">
+      {model && `${likeness("top", model.top, top)} ${likeness("side", model.side, side)}`}
+      {query?.picture &&
+        matched &&
+        likeness(match.view ? "side" : "top", query.picture.label, matched.label)}
+      <small>
+        {model
+          ? "The top and the most telling side are framed. Drag either model to turn both."
+          : "The view that matched is framed."}
+      </small>
+    </p>
+  );
 }
 
 interface SideProps {

@@ -20,7 +20,8 @@ const SORTS = [
 ];
 
 export function Gallery() {
-  if (library.value?.count === 0) return <EmptyLibrary />;
+  if (!library.value) return null;
+  if (library.value.count === 0) return <EmptyLibrary />;
   return (
     <main class="library-page">
       <Shelves />

@@ -23,7 +23,7 @@ export function LocationDialog({ model, onClose }: Props) {
     latitude: location?.latitude.toFixed(6) ?? "",
     longitude: location?.longitude.toFixed(6) ?? "",
     heading: String(location?.heading ?? 0),
-    height: String(location?.height_m ?? ""),
+    height: (location?.height_m ?? (in_metres ? model.size[2] : undefined))?.toFixed(2) ?? "",
   });
   const field = (name: keyof typeof typed) => ({
     value: typed[name],
@@ -36,11 +36,11 @@ export function LocationDialog({ model, onClose }: Props) {
     latitude: Number.parseFloat(typed.latitude),
     longitude: Number.parseFloat(typed.longitude),
     heading: Number(typed.heading),
-    height_m: in_metres ? undefined : Number(typed.height),
+    height_m: Number(typed.height),
   };
   const isPlaced = Math.abs(body.latitude) <= 90 && Math.abs(body.longitude) <= 180;
   const layer = (isPlaced && layerAround(body)) || currentLayer.value;
-  const metresPerUnit = body.height_m === undefined ? 1 : body.height_m / (model.size[2] ?? 1);
+  const metresPerUnit = body.height_m / (model.size[2] ?? 1);
 
   const [canvas, setCanvas] = useState<Canvas>();
   function onReady(made: Canvas) {
@@ -106,15 +106,13 @@ export function LocationDialog({ model, onClose }: Props) {
         <Quantity label="Latitude" required min={-90} max={90} {...field("latitude")} />
         <Quantity label="Longitude" required min={-180} max={180} {...field("longitude")} />
         <Quantity label="Turn clockwise, °" min={-360} max={360} {...field("heading")} />
-        {!in_metres && (
-          <Quantity
-            label="Height, m"
-            hint="The file has no unit."
-            required
-            min={0}
-            {...field("height")}
-          />
-        )}
+        <Quantity
+          label="Height, m"
+          hint={in_metres ? "" : "The file has no unit."}
+          required
+          min={0}
+          {...field("height")}
+        />
       </div>
       {location && (
         <p>

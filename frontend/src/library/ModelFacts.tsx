@@ -1,13 +1,13 @@
 import type { Entry } from "../api/client";
-import { count, metres, place } from "../format";
+import { count, measure } from "../format";
 import { Facts } from "../shell/controls";
 
-export const sizeOf = ({ size, in_metres }: Entry) =>
-  in_metres ? `${size.slice(0, 2).map(metres).join(" × ")}, ${metres(size[2] ?? 0)} high` : "";
+export const sizeOf = ({ size: [width = 0, depth = 0, height = 0], in_metres }: Entry) =>
+  in_metres ? `${measure(width)} × ${measure(depth)} m, ${measure(height)} m high` : "";
 
 /** What Eaves made of a model's file or footprint. */
 export function ModelFacts({ model }: { model: Entry }) {
-  const { file, part, location } = model;
+  const { file, part } = model;
   return (
     <Facts
       rows={[
@@ -16,7 +16,6 @@ export function ModelFacts({ model }: { model: Entry }) {
         ["Height", model.height_basis],
         ["Triangles", count(model.triangles)],
         ["Base plate", model.plate_removed && "Removed"],
-        ["Location", location && place(location.longitude, location.latitude)],
       ]}
     />
   );

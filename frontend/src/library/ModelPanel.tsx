@@ -1,7 +1,7 @@
 import { Download, MapPin, Pencil, Rotate3d, ScanSearch, Trash, X } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { EntryDetail } from "../api/client";
-import { moment } from "../format";
+import { moment, place } from "../format";
 import { Button, Facts, IconButton, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { useModel } from "../state/library";
@@ -123,7 +123,13 @@ function Details({ model: { tags = [], period, licence, created } }: { model: En
 
 function Whereabouts({ model }: { model: EntryDetail }) {
   const { location, footprint } = model;
-  if (!location) return <p class="muted">It is not on the map.</p>;
+  if (!location)
+    return (
+      <p class="muted">
+        It is not on the map.
+        {model.needs_crs && " Its file has map coordinates: add it again, and name their system."}
+      </p>
+    );
   const there =
     page.value === "/" ? (
       <Link href={libraryAt({ model: model.id })}>Show it in the 3D library</Link>
@@ -134,6 +140,7 @@ function Whereabouts({ model }: { model: EntryDetail }) {
     <>
       <Facts
         rows={[
+          ["Location", place(location.longitude, location.latitude)],
           [
             "Footprint",
             footprint ? (

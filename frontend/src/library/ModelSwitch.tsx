@@ -1,13 +1,16 @@
+import { Maximize } from "lucide-preact";
 import { count } from "../format";
+import type { Canvas } from "../map/canvas";
+import { IconButton } from "../shell/controls";
 import { library } from "../state/library";
 import { NONE, showsModels, update } from "../state/route";
 
 /** The map's legend for located models, which also hides them. */
-export function ModelSwitch() {
-  const located = library.value?.located;
-  if (!located) return null;
+export function ModelSwitch({ canvas }: { canvas?: Canvas }) {
+  const { located = 0, bounds } = library.value ?? {};
+  if (!bounds) return null;
   return (
-    <section>
+    <section class="with-button">
       <label class="tick model-switch">
         <input
           type="checkbox"
@@ -18,6 +21,7 @@ export function ModelSwitch() {
         3D models
         <data value={located}>{count(located)}</data>
       </label>
+      <IconButton label="Zoom to the models" icon={Maximize} onClick={() => canvas?.fit(bounds)} />
     </section>
   );
 }

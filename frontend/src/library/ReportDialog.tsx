@@ -26,6 +26,11 @@ export function ReportDialog({ job }: { job: number }) {
             ]}
           />
           {report.added + report.known + report.detailed === 0 && <p>Nothing was changed.</p>}
+          {report.without_crs > 0 && (
+            <p class="muted">
+              To put them on the map, add the files again and name their coordinate system.
+            </p>
+          )}
           <Reasons title="Skipped" rows={report.skipped} />
           <Reasons title="Rows of the CSV that were not used" rows={report.unmatched} />
         </>

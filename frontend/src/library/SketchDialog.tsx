@@ -2,6 +2,7 @@ import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { Tabs } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
+import { pictureView } from "../state/route";
 import { searchByPicture } from "./queries";
 import { closed, EMPTY, SketchPad } from "./SketchPad";
 import { pictureOf } from "./sketch";
@@ -15,7 +16,7 @@ export const VIEWS = [
 const sketch = signal(EMPTY);
 
 export function SketchDialog({ onClose }: { onClose(): void }) {
-  const [view, setView] = useState("top");
+  const [view, setView] = useState<string>(pictureView.value);
   const { shapes } = closed(sketch.value);
   const run = async () => searchByPicture(await pictureOf(shapes), view);
   return (

@@ -2,12 +2,11 @@
 
 import { useState } from "preact/hooks";
 import { api, byId, call, type EntryDetail } from "../api/client";
-import { Problem, Progress, Text } from "../shell/controls";
+import { Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
-import { ending } from "../state/jobs";
+import { track } from "../state/jobs";
 import { amend, loadLibrary } from "../state/library";
 import { update } from "../state/route";
-import { Viewer } from "../viewer/Viewer";
 import { DetailFields, detailsOf, UpChoice } from "./fields";
 
 export interface Props {
@@ -29,25 +28,20 @@ export function EditDialog({ model, onClose }: Props) {
   );
 }
 
-/** Each choice is carried out at once, since only the result shows whether it was the right one. */
 export function UprightDialog({ model, onClose }: Props) {
-  const [wanted, setWanted] = useState<EntryDetail["up"]>();
-  const [error, setError] = useState("");
-
-  async function turn(up = model.up) {
-    setWanted(up);
+  const [up, setUp] = useState(model.up);
+  async function run() {
     const request = api.POST("/api/library/{id}/upright/", { ...byId(model.id), body: { up } });
-    const job = await call(request).then(ending, (failure) => ({ error: failure.message }));
-    setError(job.error);
-    await loadLibrary();
-    setWanted(undefined);
+    track(await call(request));
   }
   return (
-    <Dialog title={`Stand ${model.name} upright`} onClose={onClose}>
-      <Viewer name={model.name} glb={model.glb} />
-      <UpChoice value={wanted ?? model.up} onChange={turn} />
-      {wanted && <Progress label="Reading the original again" />}
-      <Problem>{error}</Problem>
+    <Dialog
+      title={`Stand ${model.name} upright`}
+      onClose={onClose}
+      action={{ label: "Stand it up", run, disabled: up === model.up }}
+    >
+      <p>Eaves reads the original again, and makes its silhouettes and classes afresh.</p>
+      <UpChoice value={up} onChange={(chosen = up) => setUp(chosen)} />
     </Dialog>
   );
 }

@@ -13,23 +13,37 @@ const CLASSES: Record<Topology, { label: string; top: string; side: string; glyp
   },
   separated: {
     label: "Separated",
-    top: "several parts",
-    side: "several parts",
+    top: "separate parts",
+    side: "separate parts",
     glyph: "M0 1h5v10H0zM7 4h5v7H7z",
   },
   concave: {
     label: "Concave",
     top: "wings or bays",
-    side: "towers or arches",
+    side: "towers, steps or arches",
     glyph: "M1 1h3v6h4V1h3v10H1z",
   },
-  convex: { label: "Convex", top: "one block", side: "one block", glyph: "M1 2h10v9H1z" },
+  convex: {
+    label: "Convex",
+    top: "a compact plan",
+    side: "a plain profile",
+    glyph: "M1 2h10v9H1z",
+  },
 };
 
-export const classIn = (text: string) =>
+const classIn = (text: string) =>
   (Object.keys(CLASSES) as Topology[]).filter((each) => each === text);
 
-export const labelOf = (topology: Topology) => CLASSES[topology].label;
+const labelOf = (topology: Topology) => CLASSES[topology].label;
+
+/** A sentence on how two silhouettes compare. */
+export function likeness(view: "top" | "side", first: Topology, second: Topology): string {
+  const seen = view === "top" ? "From above" : "From the side";
+  const [one, other] = [CLASSES[first][view], CLASSES[second][view]];
+  return first === second
+    ? `${seen}, both show ${one}.`
+    : `${seen}, yours shows ${one} and the match ${other}.`;
+}
 
 export function Class({ of }: { of: Topology }) {
   return (

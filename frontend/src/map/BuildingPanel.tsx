@@ -57,7 +57,6 @@ export function BuildingPanel({ building, layer, onLocate }: Props & { onLocate(
       {detection && <Detected confidence={building.detection_confidence ?? 0} {...detection} />}
       <Use building={building} layer={layer} />
       <Shape building={building} />
-      <BuildingModels key={building.id} building={building.id} />
       {!detection && (
         <section>
           <h3>Attributes in {layer.file}</h3>
@@ -65,6 +64,7 @@ export function BuildingPanel({ building, layer, onLocate }: Props & { onLocate(
           {attributes.length === 0 && <p class="muted">The file has none for this building.</p>}
         </section>
       )}
+      <BuildingModels key={building.id} building={building.id} />
     </aside>
   );
 }

@@ -50,6 +50,7 @@ export function MapPage() {
   const lacksLayer = !layer && ![NONE, ""].includes(layerId.value);
   const hasContent = layer || imagery || library.value?.located;
   if (hasContent && !lacksLayer) return <MapView layer={layer} imagery={imagery} />;
+  if (!library.value) return null;
   return (
     <main class="page welcome">
       {lacksLayer ? (
@@ -117,7 +118,7 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
         {layers.value.length > 0 && <LayerControls canvas={canvas} />}
         {layer?.detection && <Detections detection={layer.detection} />}
         {layer && <Legend layer={layer} />}
-        <ModelSwitch />
+        <ModelSwitch canvas={canvas} />
         {imageries.value.length > 0 && (
           <ImageryControls canvas={canvas} onDetect={() => setOpen("detect")} />
         )}

@@ -1,9 +1,10 @@
 /** The models of the 3D library that have a location: a marker each, and close up their outlines. */
 
-import type { LayerSpecification, SourceSpecification } from "maplibre-gl";
+import type { ExpressionSpecification, LayerSpecification, SourceSpecification } from "maplibre-gl";
 
 const MAX_TILE_ZOOM = 16;
 const INK = "#10211f";
+const PAPER = "#ffffff";
 
 export interface Places {
   tiles: string;
@@ -18,17 +19,25 @@ export const placeSource = ({ tiles }: Places): SourceSpecification => ({
 
 /** A ring, where buildings have fills and dots: it needs no colour to be told from them. */
 export function placeLayers({ selected }: Places): LayerSpecification[] {
-  const ifSelected = <T extends string | number>(then: T, otherwise: T) =>
-    ["case", ["==", ["get", "model"], selected], then, otherwise] as never;
+  const isSelected: ExpressionSpecification = ["==", ["get", "model"], selected];
+  const outlines = {
+    source: "places",
+    "source-layer": "outlines",
+    type: "line",
+    layout: { "line-join": "round" },
+  } as const;
   return [
     {
+      ...outlines,
+      id: "plan-halo",
+      filter: isSelected,
+      paint: { "line-color": PAPER, "line-width": 7 },
+    },
+    {
+      ...outlines,
       id: "plans",
-      type: "line",
-      source: "places",
-      "source-layer": "outlines",
       minzoom: 15,
-      layout: { "line-join": "round" },
-      paint: { "line-color": INK, "line-width": ifSelected(3, 1) },
+      paint: { "line-color": INK, "line-width": ["case", isSelected, 3, 1] },
     },
     {
       id: "places",
@@ -36,10 +45,10 @@ export function placeLayers({ selected }: Places): LayerSpecification[] {
       source: "places",
       "source-layer": "places",
       paint: {
-        "circle-color": ifSelected(INK, "#ffffff"),
-        "circle-radius": 3.5,
-        "circle-stroke-color": ifSelected("#ffffff", INK),
-        "circle-stroke-width": 2,
+        "circle-color": ["case", isSelected, INK, PAPER],
+        "circle-radius": ["interpolate", ["linear"], ["zoom"], 14, 2.5, 18, 6],
+        "circle-stroke-color": ["case", isSelected, PAPER, INK],
+        "circle-stroke-width": 1.5,
       },
     },
   ];

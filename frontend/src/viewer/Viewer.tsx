@@ -43,7 +43,7 @@ export function Viewer({ name, glb, orbit: shared }: Props) {
         hidden={Boolean(error)}
         tabIndex={0}
         aria-label={`${name} in 3D`}
-        aria-description={HELP}
+        title={HELP}
         aria-busy={loading}
       />
       <Problem>{error?.message}</Problem>

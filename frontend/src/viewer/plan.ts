@@ -10,7 +10,9 @@ export interface Plan {
 }
 
 export async function planOf(glb: string, signal: AbortSignal): Promise<Plan> {
-  const position = (await loadSurface(glb, signal)).toNonIndexed().getAttribute("position");
+  const position = (await loadSurface(glb, signal)).geometry
+    .toNonIndexed()
+    .getAttribute("position");
   const corners = Array.from({ length: position.count }, (_, index): [number, number] => [
     position.getX(index),
     position.getZ(index),

@@ -26,7 +26,7 @@ const FIELD_OF_VIEW_DEGREES = 30;
 const KEY_TURN_RADIANS = Math.PI / 18;
 const KEY_ZOOM = 0.85;
 const SHADOW_PIXELS = 1024;
-const CLAY = "#f3efe6";
+const CLAY = "#fbf7ee";
 const INK = "#1b2428";
 
 export interface Stage {
@@ -41,8 +41,8 @@ export function createStage(canvas: HTMLCanvasElement, orbit: Orbit): Stage {
   renderer.shadowMap.autoUpdate = false; // The sun stays where it is as the camera goes round.
   const camera = new PerspectiveCamera(FIELD_OF_VIEW_DEGREES, 1, 0.05, 50);
   const { solid, edges, ground, sun } = props();
-  const scene = new Scene().add(new HemisphereLight("#ffffff", "#8fa3a6", 1.9), sun, camera);
-  camera.add(new DirectionalLight("#ffffff", 0.35)); // Tells apart the walls that are in shade.
+  const scene = new Scene().add(new HemisphereLight("#e4edff", "#6f87a8", 1.75), sun, camera);
+  camera.add(new DirectionalLight("#ffffff", 0.25)); // Tells apart the walls that are in shade.
 
   let frame = 0;
   function redraw() {
@@ -69,8 +69,9 @@ export function createStage(canvas: HTMLCanvasElement, orbit: Orbit): Stage {
 
   return {
     async show(glb, signal) {
-      const surface = inUnitSphere(await loadSurface(glb, signal));
-      for (const { geometry } of [solid, edges]) geometry.dispose();
+      const { geometry, turn } = await loadSurface(glb, signal);
+      const surface = inUnitSphere(geometry.rotateY(turn)); // Like buildings then face one way.
+      for (const shown of [solid, edges]) shown.geometry.dispose();
       solid.geometry = surface;
       edges.geometry = creases(surface);
       ground.position.y = surface.boundingBox?.min.y ?? 0;
@@ -105,8 +106,8 @@ function props() {
   const ground = new Mesh(new PlaneGeometry(8, 8).rotateX(-Math.PI / 2), shade);
   ground.receiveShadow = true;
 
-  const sun = new DirectionalLight("#fff6e8", 1.3);
-  sun.position.set(-1.6, 3, 1.7);
+  const sun = new DirectionalLight("#fff1d8", 1.9);
+  sun.position.set(-1.2, 3, 2.3);
   sun.castShadow = true;
   sun.shadow.mapSize.setScalar(SHADOW_PIXELS);
   Object.assign(sun.shadow, { radius: 4, bias: -0.002, normalBias: 0.02 });

@@ -1,9 +1,9 @@
-import type { BufferGeometry, Mesh } from "three";
+import type { Mesh } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { call } from "../api/client";
 
-/** The one mesh of a display GLB. */
-export async function loadSurface(glb: string, signal: AbortSignal): Promise<BufferGeometry> {
+/** The one mesh of a display GLB, and the turn in radians that squares its walls with the axes. */
+export async function loadSurface(glb: string, signal: AbortSignal) {
   const content = await call(
     fetch(glb, { signal }).then(async (response) => ({
       response,
@@ -12,5 +12,6 @@ export async function loadSurface(glb: string, signal: AbortSignal): Promise<Buf
   );
   const { scene } = await new GLTFLoader().parseAsync(content, "");
   signal.throwIfAborted();
-  return (scene.getObjectByProperty("isMesh", true) as Mesh).geometry;
+  const { geometry } = scene.getObjectByProperty("isMesh", true) as Mesh;
+  return { geometry, turn: Number(scene.userData.turn ?? 0) };
 }
