@@ -9,8 +9,9 @@ import numpy as np
 from core.arrays import Floats, Integers, Mask
 
 UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
-# Three coordinates of this many bits make one 64-bit key.
-WELD_BITS = 21
+# Cells along each axis of a grid: the most that 64 bits can number, and that a table can list.
+FINEST_CELLS = 2_000_000
+MOST_LISTED_CELLS = 128
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,17 @@ class Mesh:
             return self
         return Mesh(self.vertices[used], (np.cumsum(used) - 1)[self.triangles])
 
-    def welded(self) -> "Mesh":
-        """With one vertex for all that coincide, to a two-millionth of the mesh's size."""
-        step = self.size.max() / (2**WELD_BITS - 1)
-        x, y, z = np.rint((self.vertices - self.bounds[0]) / step).astype(np.int64).T
-        keys, numbers = np.unique((x << WELD_BITS | y) << WELD_BITS | z, return_inverse=True)
-        examples = np.empty(len(keys), np.intp)
-        examples[numbers] = np.arange(len(numbers))
-        return Mesh(self.vertices[examples], numbers[self.triangles])
+    def welded(self, cells: int = FINEST_CELLS) -> "Mesh":
+        """With one vertex for all in each cell of a grid over the bounds. Every triangle stays."""
+        keys = np.zeros(len(self.vertices), np.int64)
+        for column, low, size in zip(self.vertices.T, self.bounds[0], self.size, strict=True):
+            keys *= cells + 1
+            keys += ((column - low) * (cells / (size or 1)) + 0.5).astype(np.int32)
+        if cells > MOST_LISTED_CELLS:
+            keys = np.unique(keys, return_inverse=True)[1]
+        examples = np.empty(keys.max() + 1, np.intp)
+        examples[keys] = np.arange(len(keys))
+        return Mesh(self.vertices, examples[keys][self.triangles]).compacted()
 
 
 def joined(meshes: Sequence[Mesh]) -> Mesh:

@@ -10,7 +10,7 @@ from retrieval.meshes.simplification import simplified
 
 ELLIPSOID = Geod(ellps="WGS84")
 SOLID_TRIANGLES = 2_000
-OUTLINE_TRIANGLES = 5_000
+OUTLINE_TRIANGLES = 15_000
 # As shares of the mesh's size: the gaps that an outline closes, and how far it may stray.
 CRACK_SHARE = 0.002
 GRID_SHARE = 1e-6

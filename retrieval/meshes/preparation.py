@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from core.errors import ChoiceError, EavesError
 from retrieval.meshes import limits
 from retrieval.meshes.files import File
@@ -19,12 +19,12 @@ if TYPE_CHECKING:
 
 # A building's longest side. Beyond these, the unit that a file states is not believed.
 BELIEVABLE_METRES = (2.0, 5_000.0)
-# With no unit stated, only these lengths point to one. Between them lie inches and centimetres.
-EVIDENT_METRES = (5.0, 500.0)
-EVIDENT_MILLIMETRES = (6_000.0, 1_000_000.0)
+# With no unit stated, only these sides in metres point to one. In between, it could as well be
+# inches or centimetres.
+EVIDENT_UNITS = {1.0: (5.0, 500.0), 0.001: (6.0, 1_000.0)}
 # Map coordinates are at least this large, and this many times the size of the model.
-MIN_MAP_COORDINATE = 10_000.0
-MIN_MAP_OFFSET_SIZES = 20.0
+MIN_MAP_METRES = 10_000.0
+MIN_MAP_SIZES = 20.0
 # A plan this small a share of the height is in degrees.
 MAX_DEGREES_SHARE = 0.001
 MAX_COORDINATE = 1e15
@@ -34,19 +34,18 @@ def prepare(raw: RawModel, file: File, up: str, grid: "Grid | None") -> Model:
     """`up` is the user's choice, and `grid` the system for a file that states none."""
     mesh = _whole(raw.load())
     fingerprint = _fingerprint(mesh, raw.anchor)
-    up = up or (raw.up if raw.surveyed else _up_by_map(mesh) or find_up(mesh, raw.up))
-    upright = stood_on(mesh, up)
+    upright = stood_on(mesh, up := up or _up(mesh, raw))
     mesh = upright if raw.surveyed else without_plate(upright, _unit(upright, raw))
     origin = np.append(mesh.bounds[:, :2].mean(axis=0), mesh.bounds[0, 2])
 
-    in_degrees = raw.surveyed and mesh.size[:2].max() < MAX_DEGREES_SHARE * mesh.size[2]
-    on_map = not raw.anchor and (in_degrees or _is_far(mesh)[:2].any())
-    unit = 1.0 if raw.surveyed else _unit(mesh, raw)
+    unit = _unit(mesh, raw)
     placement, to_metres = None, np.eye(3) * (unit or 1.0)
+    in_degrees = raw.surveyed and mesh.size[:2].max() < MAX_DEGREES_SHARE * mesh.size[2]
+    on_map = not raw.anchor and (in_degrees or bool(_is_far(mesh, unit)[:2].any()))
     if raw.anchor:
         placement = _moved(raw.anchor, to_metres @ origin)
-    elif located := _located(raw, origin, grid if on_map else None):
-        (placement, to_metres), unit = located, 1.0
+    elif located := _located(raw, to_metres @ origin, grid if on_map else None):
+        placement, to_metres = located[0], located[1] @ to_metres
     elif in_degrees:
         raise ChoiceError("Its coordinates are in degrees. Say which system it is in.", "crs")
     return Model(
@@ -55,10 +54,10 @@ def prepare(raw: RawModel, file: File, up: str, grid: "Grid | None") -> Model:
         part=raw.part,
         mesh=Mesh((mesh.vertices - origin) @ to_metres.T, mesh.triangles),
         up=up,
-        in_metres=unit is not None,
+        in_metres=bool(unit or placement),
         plate_removed=mesh is not upright,
         placement=placement,
-        needs_crs=bool(on_map) and placement is None,
+        needs_crs=on_map and placement is None,
         fingerprint=fingerprint,
     )
 
@@ -84,24 +83,29 @@ def _fingerprint(mesh: Mesh, anchor: Placement | None) -> bytes:
     return digest.digest()
 
 
-def _is_far(mesh: Mesh) -> Floats:
+def _up(mesh: Mesh, raw: RawModel) -> str:
+    if raw.surveyed:
+        return raw.up
+    _, y, z = _is_far(mesh, _unit(mesh, raw))
+    # In map coordinates, whichever of the two is far from zero is the northing.
+    return find_up(mesh, raw.up) if y == z else "z" if y else "y"
+
+
+def _is_far(mesh: Mesh, unit: float | None) -> Mask:
     """For each axis, whether its coordinates are like a map's."""
-    return np.abs(mesh.bounds[0]) > max(MIN_MAP_COORDINATE, MIN_MAP_OFFSET_SIZES * mesh.size.max())
-
-
-def _up_by_map(mesh: Mesh) -> str:
-    """Of y and z, the northing is the one that is far from zero."""
-    _, y, z = _is_far(mesh)
-    return "" if y == z else "z" if y else "y"
+    least = max(MIN_MAP_METRES / (unit or 1.0), MIN_MAP_SIZES * mesh.size.max())
+    return np.abs(mesh.bounds[0]) > least
 
 
 def _unit(mesh: Mesh, raw: RawModel) -> float | None:
     """The mesh's unit in metres, if it is stated and believable, or evident from its size."""
-    guesses = [(raw.unit, BELIEVABLE_METRES)] if raw.unit else []
-    guesses += [(1.0, EVIDENT_METRES), (0.001, tuple(each / 1000 for each in EVIDENT_MILLIMETRES))]
-    return next(
-        (unit for unit, (least, most) in guesses if least <= mesh.size.max() * unit <= most), None
-    )
+    if raw.surveyed:
+        return 1.0
+    stated = [(raw.unit, BELIEVABLE_METRES)] if raw.unit else []
+    for unit, (least, most) in [*stated, *EVIDENT_UNITS.items()]:
+        if least <= mesh.size.max() * unit <= most:
+            return unit
+    return None
 
 
 def _moved(anchor: Placement, offset: Floats) -> Placement:

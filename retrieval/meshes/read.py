@@ -1,19 +1,16 @@
 """The one reader of 3D files, which every interface shares."""
 
-import lzma
 import re
-import struct
-import zlib
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
-from zipfile import BadZipFile
 
 from core.errors import ChoiceError, EavesError
 from retrieval.meshes.files import File, on_disk, unzipped
-from retrieval.meshes.formats.raw import ForeignError, RawModel
+from retrieval.meshes.formats.raw import DAMAGE, ForeignError, RawModel
 from retrieval.meshes.mesh import UP_AXES, Model
 from retrieval.meshes.preparation import prepare
 
@@ -55,12 +52,6 @@ OTHER_MODEL_SUFFIXES = (
 MAX_ZIP_DEPTH = 2
 CITY_WORDS = re.compile(rb'"CityJSON"|"CityObjects"|opengis\.net/citygml')
 GLANCE_BYTES = 65_536
-# How parsers, and our own walks through a file's structure, fail on what is not as it should be.
-# lxml's errors are SyntaxErrors, and RuntimeError stands for a loop of references or a password.
-DAMAGE = (
-    ArithmeticError, AttributeError, BadZipFile, EOFError, LookupError, RuntimeError, SyntaxError,
-    TypeError, ValueError, lzma.LZMAError, struct.error, zlib.error,
-)  # fmt: skip
 
 
 def read_models(
@@ -159,7 +150,12 @@ def _raw_models(file: File) -> Iterator[RawModel]:
         if not file.size:
             raise EavesError("It is empty. Export or copy it again.")
         module, function = READERS[file.suffix].split(".")
-        yield from getattr(import_module(f"retrieval.meshes.formats.{module}"), function)(file)
+        read = getattr(import_module(f"retrieval.meshes.formats.{module}"), function)
+        uses: Counter[str] = Counter()
+        for raw in read(file):
+            # Merged city files repeat ids.
+            uses[raw.part] += 1
+            yield replace(raw, part=f"{raw.part} ({n})") if (n := uses[raw.part]) > 1 else raw
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from retrieval.meshes.mesh import Mesh
 from retrieval.meshes.raster import nearest
 from retrieval.meshes.simplification import sketch
@@ -18,17 +18,20 @@ TO_Z_UP = {
 }
 # Log-odds for each cue. All but the last two come from a logistic regression: see docs/models.md.
 WEIGHTS = {
-    "broad_base": 5.8,
-    "open_base": 6.3,
-    "vertices_at_base": 10.0,
-    "long_plan": -1.6,
-    "high_slopes": 3.6,
-    "walls": 1.9,
+    "broad_base": 7.2,
+    "broad_top": -3.0,
+    "flat_floor": 3.2,
+    "no_floor": 4.7,
+    "vertices_at_base": 9.6,
+    "long_plan": -0.7,
+    "plumb_or_level": 4.0,
+    "pitched_roof": 10.0,
     "base_at_zero": 2.0,
-    "stated": 5.0,
+    "stated": 6.0,
 }
-# As shares of the height: the lowest storey or so, and what counts as one level.
-BASE_SHARE = 0.06
+# As shares of the height: the base or the top, a floor, and what counts as one level.
+END_SHARE = 0.06
+FLOOR_SHARE = 0.01
 LEVEL_SHARE = 0.001
 # A face within this sine of vertical is a wall, or of level a floor.
 PLUMB_SINE = 0.02
@@ -52,42 +55,51 @@ def find_up(mesh: Mesh, stated: str) -> str:
     def score(up: str) -> float:
         axis = "xyz".index(up)
         at_zero = abs(mesh.bounds[0, axis]) < LEVEL_SHARE * mesh.size[axis]
-        cues = _cues(stood_on(rough, up)) | {"base_at_zero": at_zero, "stated": up == stated}
+        stood = stood_on(rough, up)
+        cues = _form_cues(stood) | _face_cues(stood)
+        cues |= {"base_at_zero": at_zero, "stated": up == stated}
         return sum(WEIGHTS[name] * value for name, value in cues.items())
 
     return max("zy", key=score)
 
 
-def _cues(mesh: Mesh) -> dict[str, float]:
-    """Signs that z points up."""
-    width, depth, _ = mesh.size
-    unit = (mesh.vertices - mesh.bounds[0]) / mesh.size
-    spans = unit[:, :2] @ PLAN_DIRECTIONS
-    normals = mesh.normals()
-    areas = np.linalg.norm(normals, axis=1)
-    is_wall = np.abs(normals[:, 2]) <= PLUMB_SINE * areas
-    is_level = np.hypot(normals[:, 0], normals[:, 1]) <= PLUMB_SINE * areas
-    shares = areas / (areas.sum() or 1)
-    slopes = shares * ~(is_wall | is_level)
-    above_middle = unit[mesh.triangles, 2].mean(axis=1) - 0.5
+def _form_cues(mesh: Mesh) -> dict[str, float]:
+    points = (mesh.vertices - mesh.bounds[0]) / mesh.size
+    heights, spans = points[:, 2], points[:, :2] @ PLAN_DIRECTIONS
+
+    def breadth(chosen: Mask) -> float:
+        return (np.ptp(spans[chosen], axis=0) / np.ptp(spans, axis=0).clip(LEVEL_SHARE)).min()
+
+    def seen_from(side: int) -> Floats:
+        pixels = points * (PLAN_PIXELS, PLAN_PIXELS, side)
+        depth, seen = nearest(pixels, mesh.triangles, (PLAN_PIXELS, PLAN_PIXELS))
+        return side * depth[seen >= 0]
+
+    top, bottom = seen_from(1), seen_from(-1)
+    pixels = max(len(top), 1)
     return {
-        "broad_base": (
-            np.ptp(spans[unit[:, 2] < BASE_SHARE], axis=0) / np.ptp(spans, axis=0)
-        ).min(),
-        "open_base": _roofed_but_floorless(unit, mesh),
-        "vertices_at_base": (unit[:, 2] < LEVEL_SHARE).mean(),
-        "long_plan": abs(np.log(width / depth)),
-        "high_slopes": slopes @ above_middle / (slopes.sum() + ROOF_AREA_SHARE),
-        "walls": shares @ is_wall,
+        "broad_base": breadth(heights < END_SHARE),
+        "broad_top": breadth(heights > 1 - END_SHARE),
+        "flat_floor": (bottom < FLOOR_SHARE).sum() / pixels,
+        "no_floor": ((top - bottom < FLOOR_SHARE) & (bottom > END_SHARE)).sum() / pixels,
+        "vertices_at_base": (heights < LEVEL_SHARE).mean(),
+        "long_plan": abs(np.log(mesh.size[0] / mesh.size[1])),
     }
 
 
-def _roofed_but_floorless(unit: Floats, mesh: Mesh) -> float:
-    """The share of the plan where a roof is the only surface."""
-    top, bottom = (
-        side
-        * nearest(unit * (PLAN_PIXELS, PLAN_PIXELS, side), mesh.triangles, (PLAN_PIXELS,) * 2)[0]
-        for side in (1, -1)
-    )
-    alone = (top - bottom < LEVEL_SHARE) & (bottom > BASE_SHARE)
-    return alone.sum() / max(np.isfinite(top).sum(), 1)
+def _face_cues(mesh: Mesh) -> dict[str, float]:
+    normals = mesh.normals()
+    normals /= np.linalg.norm(normals, axis=1).sum() or 1
+    # Each face's outward lean, whichever way it is wound.
+    leans, rises = (normals[:, 0] + 1j * normals[:, 1]) * np.sign(normals[:, 2]), normals[:, 2]
+    shares = np.linalg.norm(normals, axis=1)
+    sloping = np.minimum(np.abs(leans), np.abs(rises)) > PLUMB_SINE * shares
+    leans, shares = leans[sloping], shares[sloping]
+    heights = mesh.vertices[mesh.triangles[sloping], 2].mean(axis=1)
+    above_middle = (heights - mesh.bounds[:, 2].mean()) / mesh.size[2]
+    # A roof's slopes face each other. An oblique wall, seen as a slope, has no such partner.
+    balance = 1 - abs(leans.sum()) / (np.abs(leans).sum() or 1)
+    return {
+        "plumb_or_level": 1 - shares.sum(),
+        "pitched_roof": balance * shares @ above_middle / (shares.sum() + ROOF_AREA_SHARE),
+    }

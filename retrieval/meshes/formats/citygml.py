@@ -79,7 +79,7 @@ def _mesh(building: Element) -> Mesh:
     def outside(feature: Element) -> tuple[int, list[Element]]:
         """The finest level of detail that a building or a part has, and its polygons."""
         shells, fittings, parts = _properties(feature)
-        level, polygons = 0, []
+        level, polygons = max(fittings, default=0), []
         for level, kind in sorted(shells, reverse=True):
             if polygons := polygons_of(shells[level, kind]):
                 break

@@ -10,7 +10,7 @@ import numpy as np
 from core.arrays import Floats
 from retrieval.meshes import limits
 from retrieval.meshes.files import File
-from retrieval.meshes.formats.raw import ForeignError, RawModel
+from retrieval.meshes.formats.raw import DAMAGE, ForeignError, RawModel
 from retrieval.meshes.formats.scene import copies
 from retrieval.meshes.mesh import Mesh, joined
 from retrieval.meshes.polygons import checked, from_rings
@@ -25,6 +25,7 @@ DEPTHS = {
     "MultiSolid": 2,
     "CompositeSolid": 2,
 }
+RECORD_SEPARATORS = b"\x1e \t\r\n"
 OUTER_CHILDREN = ("BuildingPart", "BuildingInstallation", "BuildingConstructiveElement")
 
 
@@ -34,27 +35,25 @@ def read(file: File) -> Iterator[RawModel]:
 
 
 def read_sequence(file: File) -> Iterator[RawModel]:
+    header: Json = {}
     with file.open() as stream:
-        header = None
-        for number, line in enumerate(
-            iter(partial(stream.readline, limits.MAX_WHOLE_BYTES), b""), 1
-        ):
-            if not (text := line.strip(b"\x1e \t\r\n")):
+        lines = iter(partial(stream.readline, limits.MAX_WHOLE_BYTES), b"")
+        for number, line in enumerate(lines, 1):
+            if not (text := line.strip(RECORD_SEPARATORS)):
                 continue
             try:
                 feature = json.loads(text)
-            except ValueError as error:
-                if header is None or not line.endswith(b"\n"):
+                # Files that were strung together each bring their own first line.
+                if not header or feature["type"] == "CityJSON":
+                    header = _header(feature)
+                yield from _buildings(header, feature)
+            except DAMAGE as error:
+                if not header or not line.endswith(b"\n"):
                     raise
                 yield RawModel(partial(_fail, error), part=f"line {number}")
-                continue
-            # Files that were strung together each bring their own first line.
-            if header is None or feature.get("type") == "CityJSON":
-                header = _header(feature)
-            yield from _buildings(header, feature)
 
 
-def _fail(error: ValueError) -> Mesh:
+def _fail(error: Exception) -> Mesh:
     raise error
 
 

@@ -26,6 +26,7 @@ def read(file: File) -> Iterator[RawModel]:
 
 def _parse(data: bytes) -> Mesh:
     text = (b"\n" + data.removeprefix(BOM_UTF8)).replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    text = text.replace(b",", b".")  # Some exporters follow their computer's locale.
     # A backslash continues a line, but a comment may end in a Windows folder's.
     text = re.sub(rb"\\\n(?=[ \t]*[-\d])", b" ", text)
     if not (lines := VERTEX.findall(text)):

@@ -1,10 +1,21 @@
 """What each format's reader gives."""
 
+import lzma
+import struct
+import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from zipfile import BadZipFile
 
 from core.errors import EavesError
 from retrieval.meshes.mesh import Mesh, Placement
+
+# How parsers, and our own walks through a file's structure, fail on what is not as it should be.
+# lxml's errors are SyntaxErrors, and RuntimeError stands for a loop of references or a password.
+DAMAGE = (
+    ArithmeticError, AttributeError, BadZipFile, EOFError, LookupError, RuntimeError, SyntaxError,
+    TypeError, ValueError, lzma.LZMAError, struct.error, zlib.error,
+)  # fmt: skip
 
 
 class ForeignError(EavesError):

@@ -14,7 +14,7 @@ from retrieval.meshes.mesh import Mesh
 
 HEADER_BYTES = 84
 FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attributes", "<u2")])
-VERTEX = re.compile(rb"vertex[ \t]+([-+.\dni][^\r\n]*)")
+VERTEX = re.compile(rb"[\r\n][ \t]*vertex[ \t]([^\r\n]*)")
 
 
 def read(file: File) -> Iterator[RawModel]:
@@ -28,7 +28,7 @@ def _parse(data: bytes) -> Mesh:
         limits.check_triangles(count)
         vertices = np.frombuffer(data, FACET, count, HEADER_BYTES)["corners"].astype(float)
     else:
-        vertices = _from_text(data.lower())
+        vertices = _from_text(data.lower().replace(b",", b"."))
     return Mesh(vertices.reshape(-1, 3), np.arange(vertices.size // 3).reshape(-1, 3))
 
 
