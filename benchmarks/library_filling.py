@@ -9,7 +9,7 @@ from collections import Counter
 from itertools import repeat
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import numpy as np
 from django.db import connection, transaction
@@ -49,6 +49,7 @@ def fill(total: int, record: Path) -> None:
 
     rng = np.random.default_rng(total)
     parents, partners = _choose(pairs, total - len(known["ids"]), rng)
+    new: dict[str, Any]
     new = {space: _vary(originals[space], pairs, parents, partners, rng) for space in spaces[0]}
     ids = Entry.objects.latest("id").pk + 1 + np.arange(len(parents))
     with transaction.atomic(), connection.cursor() as cursor:
@@ -61,7 +62,8 @@ def fill(total: int, record: Path) -> None:
         cursor.execute("SELECT setval('retrieval_entry_id_seq', %s)", [int(ids[-1])])
         cursor.execute("VACUUM ANALYZE")
     new |= {"ids": ids, "pairs": pairs[parents]}
-    np.savez(record, **{key: np.concatenate([known[key], new[key]]) for key in new})
+    grown = {key: np.concatenate([known[key], new[key]]) for key in new}
+    np.savez(record, allow_pickle=False, **grown)
     index.start_graphs()
 
 
@@ -103,7 +105,7 @@ def _shelve(shelves: list[str], vectors: Floats, ids: Integers) -> None:
     from retrieval.models import Bearer, Signature
 
     stored = set(Signature.objects.filter(shelf__in=set(shelves)).values_list("id", flat=True))
-    bearers = {}
+    bearers: dict[tuple[UUID, int], int] = {}
     statement = "COPY retrieval_signature (id, shelf, vector) FROM STDIN (FORMAT BINARY)"
     with connection.cursor() as cursor, cursor.copy(statement) as copy:
         copy.set_types(["uuid", "text", "bytea"])

@@ -30,7 +30,7 @@ from retrieval.models import Bearer, Entry, Signature
 from retrieval.vectors import Vectors
 
 CROWDED_FROM_VECTORS = 1000
-SEARCH_BREADTH = 64  # HNSW's ef_search.
+SEARCH_BREADTH = 100  # HNSW's ef_search.
 BUILD_BREADTH = 64  # HNSW's ef_construction.
 
 SHELF_SQL = """(
@@ -138,7 +138,7 @@ def nearest(
 def start_graphs(parent: Job | None = None) -> None:
     """Start the job that gives each crowded shelf a graph, if one lacks it."""
     if _crowded() and not queue.jobs_of(build_graphs).active().exists():
-        queue.start(build_graphs, "Index the 3D library", parent and parent.owner, parent)
+        queue.start(build_graphs, "Index the 3D library", parent.owner if parent else None, parent)
 
 
 def build_graphs(job: Job, progress: Progress) -> Split:

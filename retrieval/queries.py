@@ -35,9 +35,9 @@ def of_building(owner: User, building: Building, height_m: float | None = None) 
 def of_uploads(owner: User, uploads: Sequence[Upload], up: str = "", crs: str = "") -> Query:
     names = list(stored.by_name(uploads))
     is_picture = len(names) == 1 and names[0].lower().endswith(pictures.SUFFIXES)
-    task, options = (read_picture, {}) if is_picture else (read_query, {"up": up, "crs": crs})
+    task = read_picture if is_picture else read_query
     ids = [str(upload.pk) for upload in uploads]
-    job = queue.start(task, "Read a query", owner, private=True, uploads=ids, **options)
+    job = queue.start(task, "Read a query", owner, private=True, uploads=ids, up=up, crs=crs)
     return Query.objects.create(owner=owner, job=job)
 
 
@@ -51,13 +51,13 @@ def read_query(job: Job, progress: Progress, uploads: list[str], up: str, crs: s
     return {}
 
 
-def read_picture(job: Job, progress: Progress, uploads: list[str]) -> Result:
+def read_picture(job: Job, progress: Progress, uploads: list[str], **_: str) -> Result:
     with sources.side_by_side(sources.uploads_by_id(uploads)) as (path,):
-        plan = pictures.describe_picture(path)
-    side = describe_view(plan.silhouette, upright=True)
+        silhouette = pictures.read_silhouette(path)
+    plan, side = (describe_view(silhouette, upright=upright) for upright in (False, True))
     Query.objects.filter(job=job).update(
         label=plan.label,
-        silhouette=entries.png(plan.silhouette),
+        silhouette=entries.png(silhouette),
         vectors=vectors.packed(vectors.of_views(TOP, plan) | vectors.of_views(SIDE, side)),
     )
     return {}

@@ -8,7 +8,7 @@ from io import StringIO
 from itertools import islice
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TextIO
+from typing import Any, TextIO
 
 from buildings.formats.archives import ZIP_ERRORS
 from buildings.formats.encodings import evident_encoding
@@ -94,6 +94,6 @@ def _columns(header: list[str]) -> dict[str, int]:
     return {COLUMNS[h]: headings.index(h) for h in reversed(headings) if h in COLUMNS}
 
 
-def _reader(file: TextIO, delimiter: str) -> "csv.Reader":
+def _reader(file: TextIO, delimiter: str) -> Any:
     file.seek(0)
     return csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)

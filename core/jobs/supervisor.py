@@ -121,7 +121,8 @@ def run_here(job: Job, progress: Progress) -> queue.Result:
 def _work(among: Q, progress: Progress, between_runs: Callable[[], None] = lambda: None) -> bool:
     """Run whatever waits among these jobs. Returns whether anything did.
 
-    A job gets a fresh child. Chunks that follow share it, with all that it has loaded.
+    A job gets a fresh child. Chunks that follow share it, with all that it has loaded. A private
+    job leaves its child to the next, since a person who searches does so again and again.
     """
     child: Child | None = None
     last: Job | None = None
@@ -135,6 +136,9 @@ def _work(among: Q, progress: Progress, between_runs: Callable[[], None] = lambd
                     child.kill()
                 child = _fresh_child()
             _supervise(last := run, child, progress)
+            if run.private and child.is_alive:
+                _spares.append(child)
+                child = None
             scratch.sweep()
             between_runs()
 

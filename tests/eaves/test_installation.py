@@ -18,6 +18,7 @@ from core.body_limit import MAX_BODY_BYTES
 from eaves import postgres
 from tests import town
 from tests.installed import eaves, eventually, processes_of, serving
+from tests.retrieval.descriptors.solids import BUILDINGS, save
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +43,9 @@ def test_the_demo_keeps_its_data_and_leaves_nothing_running(tmp_path):
             (layer,) = server.call("/api/layers/")["results"]
             assert (layer["id"], layer["name"], layer["building_count"]) == (1, "Helsinki", 446)
             assert sum(server.call("/api/layers/1/summary/")["use"].values()) == 446
+            assert eventually(lambda: server.call("/api/library/summary/")["located"])
+            jobs = server.call("/api/jobs/")["results"]
+            assert [job["kind"] for job in jobs].count("add_footprints") == 1
             assert any("postgres" in command for command in processes_of(data_dir).values())
             server.process.send_signal(stop)
             time.sleep(0.02)  # An impatient second press.
@@ -82,6 +86,24 @@ def test_import_and_export_give_what_classify_gives(helsinki, tmp_path):
     unknown = eaves("export", "Oulu", "-o", tmp_path / "no.gpkg", data_dir=tmp_path / "data")
     assert "1 (Helsinki)" in unknown.stderr
     assert not processes_of(tmp_path / "data")
+
+
+def test_import_adds_models_that_queries_then_find(server, tmp_path):
+    shed, church = (
+        save(BUILDINGS[name][0], tmp_path / f"{name}.glb") for name in ("shed", "church")
+    )
+    (tmp_path / "details.csv").write_text("file,name\nchurch.glb,Kirk\ngone.glb,Gone")
+    imported = eaves("import", tmp_path, "--tags=old,stone", data_dir=server.data_dir)
+    assert (imported.stdout, "line 3: gone.glb" in imported.stderr) == ("library\t2\n", True)
+
+    with listen(server) as jobs:
+        for path, name in ((church, "Kirk"), (shed, "shed"), (church, "Kirk")):
+            id = server.call("/api/queries/", {"uploads": [server.upload(path)]})["id"]
+            eventually(lambda: server.call(f"/api/queries/{id}/")["state"] == "ready")  # noqa: B023
+            best = server.call(f"/api/queries/{id}/matches/")[0]["model"]
+            assert (best["name"], best["tags"]) == (name, ["old", "stone"])
+        with pytest.raises(TimeoutError):
+            jobs.recv(0.2)
 
 
 def test_a_worker_pushes_progress_even_if_its_waiting_child_has_died(server, helsinki):

@@ -12,7 +12,7 @@ from buildings.tasks import start_classification
 from tests import town
 from tests.buildings.conftest import download, finish, load, upload  # noqa: F401
 
-FIRST_RELEASE = {"imagery": "zero", "buildings": "0001", "core": "0001"}
+FIRST_RELEASE = {"retrieval": "zero", "imagery": "zero", "buildings": "0001", "core": "0001"}
 
 
 def rows_by_table():

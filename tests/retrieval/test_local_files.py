@@ -1,0 +1,25 @@
+from retrieval.local_files import pick_models
+
+
+def test_models_are_told_from_footprints_and_imagery(model_file, zipped, tmp_path):
+    texts = {
+        "city.json": '{"type": "CityJSON"}',
+        "labels.csv": "file,name",
+        "plots.json": '{"type": "FeatureCollection"}',
+        "plots.csv": 'name,wkt\na,"POLYGON ((0 0, 1 0, 1 1, 0 0))"',
+        **dict.fromkeys(["ortho.tif", "shed.mtl", "shed.jpg", "holiday.jpg", "notes.txt"], ""),
+    }
+    for name, text in texts.items():
+        (tmp_path / name).write_text(text)
+    zipped({"a.glb": model_file("shed.obj")})
+    zipped({"plots.shp": "", "plots.json": "{}"}, "plots.zip")
+    model_file("more/silo.glb")
+
+    def picked(*names):
+        return [{path.name for path in kind} for kind in pick_models([tmp_path / n for n in names])]
+
+    models = {"city.json", "labels.csv", "models.zip", "shed.obj"}
+    others = {"plots.json", "plots.csv", "plots.zip", "ortho.tif"}
+    beside = {"shed.mtl", "shed.jpg", "silo.glb"}
+    assert picked(*models, *others, "more", "notes.txt") == [models | beside, others]
+    assert picked("labels.csv", "missing.gpkg") == [set(), {"labels.csv", "missing.gpkg"}]
