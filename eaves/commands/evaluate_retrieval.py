@@ -8,7 +8,6 @@ import csv
 import hashlib
 import json
 from argparse import ArgumentParser, Namespace
-from collections import Counter
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -45,9 +44,6 @@ def run(args: Namespace) -> None:
     models = list(each_model(list(labels), partial(try_model, seed=abs(args.seed)), say, args.up))
     truth = [labels[model.path] for model in models]
     queries = np.array([not args.held_out or _is_held_out(model.path) for model in models])
-    counts = Counter(truth)
-    if not any(asks and counts[label] > 1 for asks, label in zip(queries, truth, strict=True)):
-        raise EavesError("No query has another model of its classes to find. Label more models.")
     scores = score([model.result for model in models], truth, queries)
     if args.json:
         print(json.dumps({method: asdict(each) for method, each in scores.items()}, indent=2))
@@ -87,7 +83,7 @@ def _print_tables(scores: dict[str, Scores], queries: int) -> None:
     )
     print()
     print_table(
-        ["A copy finds its original first", *map(str.capitalize, COPIES)],
+        ["A copy finds its original first", *map(str.capitalize, scores["Chance"].finds_original)],
         [[method, *each.finds_original.values()] for method, each in scores.items()],
     )
     print()

@@ -10,6 +10,7 @@ from numpy.random import Generator
 from scipy.spatial.distance import cdist
 
 from core.arrays import Floats, Integers, Mask
+from core.errors import EavesError
 from retrieval.descriptors import baselines
 from retrieval.descriptors.description import RANKINGS, describe
 from retrieval.descriptors.silhouettes import five_views, projections
@@ -18,14 +19,21 @@ from retrieval.meshes.mesh import Mesh
 
 type Answer = tuple[tuple[str, str], Floats]
 """A model's top and side class, and its vector."""
-type Trials = dict[str, dict[str, Answer]]
-"""What each method says of the original and of each copy."""
 
 RECALLS = np.arange(1, 11) / 10
 DECIMATED_SHARE = 0.5
 HOLED_SHARE = 0.2
 CUT_SHARE = 0.1
 """Each is the share of the triangles that a copy loses."""
+MIN_OVERLAP = 0.9
+"""The intersection over union, in each of five views, of a copy that is still the same building."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    answers: dict[str, dict[str, Answer]]
+    """For the original and each copy, what each method says."""
+    survives_decimation: bool
 
 
 @dataclass(frozen=True)
@@ -36,7 +44,7 @@ class Scores:
     precisions: list[float]
     """At each of RECALLS."""
     finds_original: dict[str, float]
-    """For each kind of copy."""
+    """For each kind of copy, and for the decimated ones that keep their silhouettes."""
 
 
 def _decimated(mesh: Mesh, _: Generator) -> Mesh:
@@ -65,12 +73,15 @@ COPIES: dict[str, Callable[[Mesh, Generator], Mesh]] = {
 }
 
 
-def try_model(mesh: Mesh, seed: int) -> Trials:
+def try_model(mesh: Mesh, seed: int) -> Trial:
     rng = np.random.default_rng([seed, zlib.crc32(mesh.vertices.tobytes())])
-    copies = {
-        name: turned(copy(mesh, rng), rng.uniform(0, 2 * np.pi)) for name, copy in COPIES.items()
+    copies = {name: copy(mesh, rng) for name, copy in COPIES.items()}
+    answers = {
+        name: _answers(turned(each, rng.uniform(0, 2 * np.pi))) for name, each in copies.items()
     }
-    return {name: _answers(each) for name, each in ({"original": mesh} | copies).items()}
+    before, after = (np.array(projections(normalised(m))) for m in (mesh, copies["decimated"]))
+    overlaps = (before & after).sum(axis=(1, 2)) / (before | after).sum(axis=(1, 2))
+    return Trial({"original": _answers(mesh)} | answers, bool(overlaps.min() >= MIN_OVERLAP))
 
 
 def _answers(mesh: Mesh) -> dict[str, Answer]:
@@ -83,37 +94,40 @@ def _answers(mesh: Mesh) -> dict[str, Answer]:
 
 
 def score(
-    models: Sequence[Trials], labels: Sequence[tuple[str, str]], queries: Mask
+    trials: Sequence[Trial], labels: Sequence[tuple[str, str]], queries: Mask
 ) -> dict[str, Scores]:
     """Score each method, and chance. `queries` marks the models that ask; all can be found."""
     classes = np.unique(labels, axis=0, return_inverse=True)[1]
-    scores = {}
-    for method in models[0]["original"]:
-        vectors = {copy: [each[copy][method][1] for each in models] for copy in models[0]}
-        distances = {copy: cdist(vectors[copy], vectors["original"]) for copy in COPIES}
-        said = [each["turned"][method][0] for each in models]
-        scores[method] = _scores(distances, classes, np.equal(said, labels).all(axis=1), queries)
-    shuffled = np.random.default_rng(0).random((len(models), len(models)))
-    commonest = classes == np.bincount(classes).argmax()
-    return scores | {
-        "Chance": _scores(dict.fromkeys(COPIES, shuffled), classes, commonest, queries)
-    }
+    # Leave one out. A query whose class has no other member has nothing to find.
+    asking = np.flatnonzero(queries & (np.bincount(classes)[classes] > 1)).tolist()
+    if not asking:
+        raise EavesError("No query has another model of its classes to find. Label more models.")
+    intact = queries & [trial.survives_decimation for trial in trials]
 
+    def scores(distances: dict[str, Floats], right: Mask) -> Scores:
+        precisions = [precision_at_hits(distances["turned"][n], classes, n) for n in asking]
+        hits = {copy: each.argmin(axis=1) == range(len(each)) for copy, each in distances.items()}
+        groups = {copy: each[queries] for copy, each in hits.items()}
+        groups[f"decimated, the {intact.sum():,} intact"] = hits["decimated"][intact]
+        return Scores(
+            nearest_neighbour=float(np.mean([each[0] == 1 for each in precisions])),
+            mean_average_precision=float(np.mean([each.mean() for each in precisions])),
+            class_accuracy=float(right[queries].mean()),
+            precisions=np.mean([_at_recalls(each) for each in precisions], axis=0).tolist(),
+            finds_original={name: float(each.mean()) for name, each in groups.items() if len(each)},
+        )
 
-def _scores(distances: dict[str, Floats], classes: Integers, right: Mask, queries: Mask) -> Scores:
-    """Leave one out. A query whose class has no other member has nothing to find."""
-    asking = np.flatnonzero(queries & (np.bincount(classes)[classes] > 1))
-    precisions = [precision_at_hits(distances["turned"][n], classes, n) for n in asking]
-    return Scores(
-        nearest_neighbour=float(np.mean([each[0] == 1 for each in precisions])),
-        mean_average_precision=float(np.mean([each.mean() for each in precisions])),
-        class_accuracy=float(right[queries].mean()),
-        precisions=np.mean([_at_recalls(each) for each in precisions], axis=0).tolist(),
-        finds_original={
-            copy: float((each.argmin(axis=1) == np.arange(len(each)))[queries].mean())
-            for copy, each in distances.items()
-        },
-    )
+    def method(name: str) -> Scores:
+        def vectors(copy: str) -> list[Floats]:
+            return [trial.answers[copy][name][1] for trial in trials]
+
+        said = [trial.answers["turned"][name][0] for trial in trials]
+        distances = {copy: cdist(vectors(copy), vectors("original")) for copy in COPIES}
+        return scores(distances, np.equal(said, labels).all(axis=1))
+
+    shuffled = np.random.default_rng(0).random((len(trials), len(trials)))
+    chance = scores(dict.fromkeys(COPIES, shuffled), classes == np.bincount(classes).argmax())
+    return {name: method(name) for name in trials[0].answers["original"]} | {"Chance": chance}
 
 
 def precision_at_hits(distances: Floats, classes: Integers, query: int) -> Floats:

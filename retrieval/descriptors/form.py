@@ -1,7 +1,7 @@
 """Overall form: proportions, plan and massing, as numbers that no turn or mirror changes.
 
-Whatever varies round the vertical is reduced to the sizes of its harmonics. The weights make a
-unit of distance about as large a difference as a factor of e in height.
+Whatever varies round the vertical is reduced to the sizes of its harmonics. A distance of 1 is
+about as much as a factor of e in height. What decimation spoils most weighs least.
 """
 
 from collections.abc import Sequence
@@ -18,12 +18,12 @@ DIRECTIONS = 64
 """A multiple of 8, so that they include those of the side views."""
 HEIGHT_WEIGHTS = (0.3, 1.0)
 """With and without masts."""
-HULL_WEIGHTS = (2.9, *(0.75 * np.arange(3, 10)))
+HULL_WEIGHTS = (3.5, *(0.75 * np.arange(3, 10)))
 """Of the harmonics from the second, which is elongation. Corners make the higher, smaller ones."""
-MASSING_WEIGHT = 0.27
-OPENNESS_WEIGHT = 0.1
-PLAN_WEIGHT = 0.1
-INTRICACY_WEIGHT = 0.65
+MASSING_WEIGHT = 0.23
+OPENNESS_WEIGHT = 0.06
+PLAN_WEIGHT = 0.08
+INTRICACY_WEIGHT = 0.35
 MAST_SHARE = 0.15
 """Of the plan's radius. A thinner storey adds less than its height."""
 MIN_LENGTH = 0.001
@@ -108,7 +108,9 @@ def _rows(shape: Mask) -> Floats:
     """Where each row begins and ends, and how much between is empty, as shares of the width."""
     width = shape.shape[1]
     left, right = shape.argmax(axis=1), width - shape[:, ::-1].argmax(axis=1)
-    return np.column_stack([left, right, right - left - np.count_nonzero(shape, axis=1)]) / width
+    counts = np.count_nonzero(shape, axis=1)
+    left, right = np.where(counts, [left, right], width / 2)
+    return np.column_stack([left, right, right - left - counts]) / width
 
 
 def _intricacy(mask: Mask) -> float:

@@ -46,7 +46,7 @@ def sample(mask: Mask) -> Floats:
 def inner_distances(mask: Mask, pixels: Floats) -> Floats:
     """Floyd and Warshall's method, with only the corners as stops on the way."""
     nodes = np.concatenate([pixels, _corners(mask)], dtype=np.float32)
-    first, second = np.triu_indices(len(nodes))
+    first, second = np.triu_indices(len(nodes), 1)
     starts, ends = nodes[first], nodes[second]
     lengths = np.where(_in_sight(mask, starts, ends), _grid_length(ends - starts), np.inf)
     distances = np.zeros((len(nodes), len(nodes)), np.float32)
@@ -57,14 +57,9 @@ def inner_distances(mask: Mask, pixels: Floats) -> Floats:
 
 
 def _corners(mask: Mask) -> Floats:
-    """The corners that point into the shape. OpenCV's rings have the shape on their left."""
     rings, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
-    inward = []
-    for ring in rings:
-        points = cv2.approxPolyDP(ring, CORNER_TOLERANCE_PX, closed=True).reshape(-1, 2)
-        x, y = np.diff(points, axis=0, prepend=points[-1:], append=points[:1]).T
-        inward.append(points[x[:-1] * y[1:] > y[:-1] * x[1:]])
-    corners = np.concatenate(inward)
+    simple = [cv2.approxPolyDP(ring, CORNER_TOLERANCE_PX, closed=True) for ring in rings]
+    corners = np.concatenate(simple).reshape(-1, 2)
     return corners[:: len(corners) // MAX_CORNERS + 1]
 
 

@@ -26,7 +26,8 @@ def openings_of(mask: Mask) -> Mask:
 
 
 def is_drawn_in_lines(ink: Mask, line_px: float) -> bool:
-    return np.count_nonzero(wider_than(ink, line_px)) < MAX_SOLID_SHARE * np.count_nonzero(ink)
+    solid = np.count_nonzero(wider_than(ink, line_px))
+    return bool(solid < MAX_SOLID_SHARE * np.count_nonzero(ink))
 
 
 def filled(ink: Mask) -> Mask:

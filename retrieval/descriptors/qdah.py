@@ -31,7 +31,7 @@ def qdah_of(mask: Mask, quotients: Floats) -> Floats:
     """The bins' shares of the weighted votes, then the share of sectors that are empty."""
     votes = np.bincount(np.digitize(quotients, EDGES), minlength=len(EDGES) + 1)
     votes[1:] *= DETOUR_WEIGHT
-    return np.append(votes / max(votes.sum(), 1), ANGLE_WEIGHT * _empty_sectors(mask))
+    return np.append(votes / (votes.sum() or 1), ANGLE_WEIGHT * _empty_sectors(mask))
 
 
 def coarse(mask: Mask) -> Mask:

@@ -4,6 +4,8 @@ A pixel is set if any triangle touches it. So a silhouette depends on the surfac
 its triangles or their winding; a wall seen edge-on is a line; and a hairline crack is closed.
 """
 
+from math import ceil
+
 import cv2
 import numpy as np
 
@@ -40,9 +42,9 @@ def projections(mesh: Mesh) -> list[Mask]:
 def framed(mask: Mask) -> Mask:
     """Move and scale a picture's silhouette to lie as a model's does."""
     shape = cropped(mask)
-    height, width = (int(side * SPAN_PX / max(shape.shape)) | 1 for side in shape.shape)
-    shape = resized(shape, width, height)
-    return np.pad(shape, [((SIZE_PX - side) // 2,) * 2 for side in shape.shape])
+    height, width = (ceil(side * SPAN_PX / max(shape.shape)) for side in shape.shape)
+    spare = SIZE_PX - np.array([height, width])
+    return np.pad(resized(shape, width, height), np.transpose([spare // 2, (spare + 1) // 2]))
 
 
 def cropped(mask: Mask) -> Mask:

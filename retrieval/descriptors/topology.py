@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from math import hypot
 
 import cv2
@@ -49,7 +50,7 @@ class Topology:
 def topology_of(mask: Mask) -> Topology:
     outlines = outlines_of(mask)
     areas = np.array([_area(outline) for outline in outlines])
-    hull = hull_of([outlines[part] for part in np.flatnonzero(areas >= SPECK_SHARE * areas.max())])
+    hull = hull_of(list(compress(outlines, areas >= SPECK_SHARE * areas.max())))
     openings = outlines_of(wider_than(openings_of(mask), CRACK_PX))
     return Topology(
         separated=_certainty(1 - areas.max() / areas.sum(), LESSER_PARTS),

@@ -79,7 +79,7 @@ def _enclosed(ink: Mask) -> Mask | None:
     reach = GAPS[best] * size / 2
     shape = _distance_to(~filled(clearance <= reach)) > reach
     # Strokes that overshoot are no wider than the pen, and writing encloses no room.
-    pen = 2 * np.percentile(_distance_to(~ink)[ink], 90) + 2
+    pen = 2 * float(np.percentile(_distance_to(~ink)[ink], 90) + 1)
     shape = parts_touching(wider_than(shape, pen), rooms[best])
     return shape if shape.any() else None
 

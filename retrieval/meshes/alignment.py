@@ -18,15 +18,21 @@ LEAN_WEIGHTS = np.array([0.03, 0.01])
 def aligned(mesh: Mesh) -> Mesh:
     """Scale a model to unit size, with its main walls along the axes and its length along x."""
     mesh = normalised(mesh)
+    return turned(mesh, facing(mesh))
+
+
+def facing(mesh: Mesh) -> float:
+    """The anticlockwise turn that `aligned` gives a model, in radians."""
     east, north, _ = mesh.normals().T
     areas = np.hypot(east, north)
-    mesh = turned(mesh, -_wall_direction(np.arctan2(north, east), areas))
+    square = -_wall_direction(np.arctan2(north, east), areas)
+    mesh = turned(mesh, square)
 
     shares = np.bincount(mesh.triangles.ravel(), areas.repeat(3)) / (3 * areas.sum() or 1)
     x, y, _ = shares @ mesh.vertices - mesh.bounds.mean(axis=0)
     leans = np.array([(x, y), (-y, x), (-x, -y), (y, -x)])
     quarters = np.argmax(np.tile(mesh.size[:2], 2) + leans @ LEAN_WEIGHTS)
-    return turned(mesh, quarters * QUARTER_TURN)
+    return float(square + quarters * QUARTER_TURN)
 
 
 def normalised(mesh: Mesh) -> Mesh:

@@ -1,18 +1,19 @@
 import numpy as np
 import pytest
 
-from retrieval.descriptors.evaluation import COPIES, precision_at_hits, score
+from core.errors import EavesError
+from retrieval.descriptors.evaluation import COPIES, Trial, precision_at_hits, score
 from tests.retrieval.descriptors.solids import BUILDINGS, mesh_of, solid_of
 
 A, B, C = ("convex", "convex"), ("hole", "convex"), ("hole", "hole")
 
 
-def trials(place, said, copies_at=None):
+def trials(place, said, damaged_at=None):
     def answer(at):
         return {"method": (said, np.array([at]))}
 
-    copies = dict.fromkeys(COPIES, answer(place))
-    return {"original": answer(place)} | copies | {"cut": answer(copies_at or place)}
+    copies = dict.fromkeys(["original", *COPIES], answer(place))
+    return Trial(copies | {"decimated": answer(damaged_at or place)}, not damaged_at)
 
 
 def test_precision_is_taken_at_each_hit_with_the_query_left_out():
@@ -29,11 +30,26 @@ def test_the_scores_are_those_worked_out_by_hand():
     assert method.mean_average_precision == pytest.approx((1 + 1 / 2 + 1 / 3 + 1) / 4)
     assert method.precisions == pytest.approx([method.mean_average_precision] * 10)
     assert method.class_accuracy == 0.8
-    assert method.finds_original == {"turned": 1, "decimated": 1, "holed": 1, "cut": 0.8}
+    assert method.finds_original == {
+        "turned": 1,
+        "decimated": 0.8,
+        "holed": 1,
+        "cut": 1,
+        "decimated, the 4 intact": 1,
+    }
     assert scores["Chance"].class_accuracy == 0.4
 
     some = score(models, [A, A, B, B, C], np.array([True, False, False, True, False]))["method"]
-    assert (some.nearest_neighbour, some.class_accuracy, some.finds_original["cut"]) == (1, 1, 1)
+    assert (some.nearest_neighbour, some.class_accuracy, some.finds_original["decimated"]) == (
+        1,
+        1,
+        1,
+    )
+
+
+def test_labels_that_no_two_models_share_are_refused():
+    with pytest.raises(EavesError, match="Label more models"):
+        score([trials(0, A), trials(1, B)], [A, B], np.ones(2, bool))
 
 
 @pytest.mark.parametrize(("copy", "kept"), [("decimated", 0.5), ("holed", 0.8), ("cut", 0.9)])
