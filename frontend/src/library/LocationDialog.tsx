@@ -17,6 +17,8 @@ import { CLOSE_ZOOM, layerAround } from "./addresses";
 import type { Props } from "./modelDialogs";
 import { planOverlay } from "./planOverlay";
 
+const TOWN_ZOOM = 12;
+
 export function LocationDialog({ model, onClose }: Props) {
   const { location, in_metres } = model;
   const [typed, setTyped] = useState({
@@ -52,9 +54,7 @@ export function LocationDialog({ model, onClose }: Props) {
     });
   }
   useEffect(() => {
-    if (location)
-      canvas?.map.setView([location.latitude, location.longitude], CLOSE_ZOOM, { animate: false });
-    else if (layer) canvas?.fit(layer.bounds);
+    if (layer && !location) canvas?.fit(layer.bounds);
   }, [canvas]);
 
   const { value: plan } = useAnswer(model.glb, async (signal) =>
@@ -63,7 +63,8 @@ export function LocationDialog({ model, onClose }: Props) {
   useEffect(() => {
     if (!canvas || !isPlaced) return;
     const place = L.latLng(body.latitude, body.longitude);
-    if (!canvas.map.getBounds().contains(place)) canvas.map.panTo(place, { animate: false });
+    const isInSight = canvas.map.getBounds().contains(place) && canvas.map.getZoom() >= TOWN_ZOOM;
+    if (!isInSight) canvas.map.setView(place, CLOSE_ZOOM, { animate: false });
     const overlay = planOverlay(place, body.heading, metresPerUnit, plan).addTo(canvas.map);
     return () => overlay.remove();
   }, [canvas, plan, typed]);
@@ -96,7 +97,11 @@ export function LocationDialog({ model, onClose }: Props) {
             buildings: layer && { layer, colour: "use", filter: {} },
           }}
         />
-        {layer && <Search layer={layer} onPick={(id) => attempt(() => moveToBuilding(id))} />}
+        {layer ? (
+          <Search layer={layer} onPick={(id) => attempt(() => moveToBuilding(id))} />
+        ) : (
+          <p class="hint card">There are no buildings to show yet. Type the coordinates below.</p>
+        )}
       </div>
       <p class="muted">
         Click where the middle of the building is, or type it in WGS 84. By keyboard: arrows move

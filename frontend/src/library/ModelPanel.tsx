@@ -52,7 +52,7 @@ export function ModelPanel({ id }: { id: number }) {
       </header>
       {error && (
         <section>
-          <Problem>That model could not be shown. {error.message}</Problem>
+          <Problem>{error.message}</Problem>
         </section>
       )}
       {model && (

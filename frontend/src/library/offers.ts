@@ -23,10 +23,14 @@ export function isModel(path: string): boolean {
 export const isCityFile = async ({ file, path }: Chosen) =>
   /\.(json|xml)$/i.test(path) && CITY_FILE.test(await file.slice(0, OPENING_BYTES).text());
 
-/** A folder becomes one zip, in which each model still finds its side files. */
+/**
+ * A folder becomes one zip, in which each model still finds its side files. So do loose files if
+ * one is empty: its own upload would be refused, and hold up the rest.
+ */
 export async function packed(chosen: Chosen[]): Promise<File[]> {
   const folder = chosen.find(({ path }) => path.includes("/"))?.path.replace(/\/.*/, "");
-  if (!folder) return chosen.map(({ file }) => file);
+  const hasEmpty = chosen.length > 1 && chosen.some(({ file }) => file.size === 0);
+  if (!folder && !hasEmpty) return chosen.map(({ file }) => file);
   const files = chosen.map(({ file, path }) => new File([file], path));
-  return [await (await import("../data/zip")).zipped(files, `${folder}.zip`)];
+  return [await (await import("../data/zip")).zipped(files, `${folder ?? "models"}.zip`)];
 }

@@ -161,7 +161,7 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
             highlight: outline,
             places:
               showsModels.value && library.value?.located
-                ? { tiles: library.value.tiles, selected: model }
+                ? { tiles: library.value.tiles, model }
                 : undefined,
           }}
         />

@@ -1,6 +1,11 @@
 /** The models of the 3D library that have a location: a marker each, and close up their outlines. */
 
-import type { ExpressionSpecification, LayerSpecification, SourceSpecification } from "maplibre-gl";
+import type {
+  ExpressionSpecification,
+  LayerSpecification,
+  LineLayerSpecification,
+  SourceSpecification,
+} from "maplibre-gl";
 
 const MAX_TILE_ZOOM = 16;
 const INK = "#10211f";
@@ -8,7 +13,8 @@ const PAPER = "#ffffff";
 
 export interface Places {
   tiles: string;
-  selected: number;
+  /** The one that is selected. */
+  model: number;
 }
 
 export const placeSource = ({ tiles }: Places): SourceSpecification => ({
@@ -17,28 +23,32 @@ export const placeSource = ({ tiles }: Places): SourceSpecification => ({
   maxzoom: MAX_TILE_ZOOM,
 });
 
-/** A ring, where buildings have fills and dots: it needs no colour to be told from them. */
-export function placeLayers({ selected }: Places): LayerSpecification[] {
-  const isSelected: ExpressionSpecification = ["==", ["get", "model"], selected];
-  const outlines = {
-    source: "places",
-    "source-layer": "outlines",
-    type: "line",
-    layout: { "line-join": "round" },
-  } as const;
+const OUTLINES = { source: "places", "source-layer": "outlines" };
+
+/** It lies under the buildings, so it shows only where a model differs from the footprints. */
+export const PLANS: LayerSpecification = {
+  ...OUTLINES,
+  id: "plans",
+  type: "fill",
+  paint: { "fill-color": INK, "fill-opacity": 0.2 },
+};
+
+/**
+ * A ring, where buildings have fills and dots: it needs no colour to be told from them.
+ * The selected model's outline is drawn with the lines of `selected`.
+ */
+export function placeLayers(
+  { model }: Places,
+  selected: LineLayerSpecification[],
+): LayerSpecification[] {
+  const isSelected: ExpressionSpecification = ["==", ["get", "model"], model];
   return [
-    {
-      ...outlines,
-      id: "plan-halo",
+    ...selected.map((line) => ({
+      ...line,
+      ...OUTLINES,
+      id: `plan-${line.id}`,
       filter: isSelected,
-      paint: { "line-color": PAPER, "line-width": 7 },
-    },
-    {
-      ...outlines,
-      id: "plans",
-      minzoom: 15,
-      paint: { "line-color": INK, "line-width": ["case", isSelected, 3, 1] },
-    },
+    })),
     {
       id: "places",
       type: "circle",

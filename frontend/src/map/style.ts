@@ -4,6 +4,7 @@ import type { Geometry } from "geojson";
 import type {
   ExpressionSpecification,
   LayerSpecification,
+  LineLayerSpecification,
   SourceSpecification,
   StyleSpecification,
 } from "maplibre-gl";
@@ -11,7 +12,7 @@ import type { Layer } from "../api/client";
 import { config, FIELDS, type Field, UNCLASSIFIED } from "../config";
 import type { Selection } from "../state/route";
 import { GROUND, STREET_NAMES } from "./background";
-import { type Places, placeLayers, placeSource } from "./places";
+import { PLANS, type Places, placeLayers, placeSource } from "./places";
 
 export const ACCENT = "#0b5d56";
 
@@ -46,9 +47,10 @@ export function styleOf(scene: Scene): StyleSpecification {
     },
     layers: [
       ...(drawsGround ? GROUND : []),
+      ...(places ? [PLANS] : []),
       ...(buildings ? [...buildingLayers(buildings, overImagery), ...SELECTED] : PREVIEWED),
       ...(drawsGround ? [STREET_NAMES] : []),
-      ...(places ? placeLayers(places) : []),
+      ...(places ? placeLayers(places, SELECTED) : []),
     ],
   };
 }
@@ -126,7 +128,7 @@ const byZoom = (...stops: number[]): ExpressionSpecification => [
   ...stops,
 ];
 
-function edge(id: string, colour: string, width: number): LayerSpecification {
+function edge(id: string, colour: string, width: number): LineLayerSpecification {
   const paint = { "line-color": colour, "line-width": width };
   return { id, source: "highlight", type: "line", layout: { "line-join": "round" }, paint };
 }

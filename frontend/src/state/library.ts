@@ -35,7 +35,11 @@ export async function amend<T>(request: Parameters<typeof call<T>>[0]): Promise<
 }
 
 export const fetchModel = (id: number, signal?: AbortSignal) =>
-  call(api.GET("/api/library/{id}/", { ...byId(id), signal }));
+  call(api.GET("/api/library/{id}/", { ...byId(id), signal })).catch((error) => {
+    throw error.cause === 404
+      ? new Error("There is no such model. It may have been deleted.")
+      : error;
+  });
 
 export const useModel = (id: number) =>
   useAnswer([id, libraryRevision.value], (signal) => fetchModel(id, signal));
