@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from retrieval.meshes.alignment import facing
 from retrieval.meshes.formats import gltf
 from retrieval.meshes.mesh import Mesh
 from retrieval.meshes.simplification import simplified
@@ -15,13 +16,15 @@ VERTEX_DATA, INDEX_DATA = 34962, 34963
 
 def display_glb(mesh: Mesh) -> bytes:
     """Y-up, with no normals, so that viewers shade each face flat, and seen from both sides."""
+    # The viewer turns a model by this, so that like buildings face the same way.
+    extras = {"turn": facing(mesh)}
     mesh = stood_on(simplified(mesh, DISPLAY_TRIANGLES).welded(), "-y")
     vertices, indices = mesh.vertices.astype("<f4"), mesh.triangles.astype("<u4")
     low, high = mesh.bounds.astype(np.float32).tolist()
     tree = {
         "asset": {"version": "2.0", "generator": "Eaves"},
         "scene": 0,
-        "scenes": [{"nodes": [0]}],
+        "scenes": [{"nodes": [0], "extras": extras}],
         "nodes": [{"mesh": 0}],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1, "material": 0}]}],
         "materials": [{"doubleSided": True, "pbrMetallicRoughness": {"metallicFactor": 0}}],

@@ -72,7 +72,7 @@ def on_disk(path: Path) -> File:
     limits.check_limit(size, limits.MAX_FILE_BYTES, "bytes")
     plausible = max(size * limits.MAX_UNPACKED_RATIO, limits.ALWAYS_UNPACKED_BYTES)
     allowance = Allowance(min(plausible, limits.MAX_UNPACKED_BYTES))
-    return File(path.name, size, partial(path.open, "rb"), find, allowance)
+    return File(path.name, size, lambda: path.open("rb"), find, allowance)
 
 
 @contextmanager

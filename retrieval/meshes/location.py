@@ -27,6 +27,7 @@ GERMAN_NAMES = {
 MAX_OUTSIDE_AREA_OF_USE_DEGREES = 15.0
 # A grid whose scale errs by less than this share is taken as true, as surveyors take it.
 TRUE_SCALE_TOLERANCE = 0.01
+LOCAL_METRES = 1_000.0
 STEP_METRES = 10.0
 METRES_IN_A_RADIAN = 6_371_000
 
@@ -43,9 +44,8 @@ class Grid:
         across = first.unit_conversion_factor * (METRES_IN_A_RADIAN if self.in_degrees else 1)
         up = vertical[0].unit_conversion_factor if vertical else 1.0 if self.in_degrees else across
         self.units = np.array([across, across, up])
-        self.area = np.reshape(
-            area.bounds if (area := self.crs.area_of_use) else (-180, -90, 180, 90), (2, 2)
-        )
+        area = self.crs.area_of_use
+        self.area = np.reshape(area.bounds if area else (-180, -90, 180, 90), (2, 2))
 
     def locate(self, origin: Floats, latitude_first: bool) -> tuple[Placement, Floats] | None:
         """Where a point is, and the matrix from offsets to metres. None if it cannot be there."""
@@ -60,7 +60,9 @@ class Grid:
             points = np.array(self.move([x, x + step, x], [y, y, y + step]))
             tries.append((self._degrees_outside(points[:, 0]), order, points))
         outside, order, (longitudes, latitudes) = min(tries, key=lambda each: each[0])
-        if outside > MAX_OUTSIDE_AREA_OF_USE_DEGREES:
+        # Near its origin, a system is often named by a file whose coordinates are only local.
+        is_local = not self.in_degrees and np.abs(origin[:2]).max() < LOCAL_METRES / self.units[0]
+        if outside > (0 if is_local else MAX_OUTSIDE_AREA_OF_USE_DEGREES):
             return None
         bearings, _, lengths = ELLIPSOID.inv(
             longitudes[[0, 0]], latitudes[[0, 0]], longitudes[1:], latitudes[1:]

@@ -68,7 +68,9 @@ class Mesh:
 def joined(meshes: Sequence[Mesh]) -> Mesh:
     if len(meshes) == 1:
         return meshes[0]
-    vertices, triangles, count = [np.empty((0, 3))], [np.empty((0, 3), np.intp)], 0
+    vertices: list[Floats] = [np.empty((0, 3))]
+    triangles: list[Integers] = [np.empty((0, 3), np.intp)]
+    count = 0
     for mesh in meshes:
         vertices.append(mesh.vertices)
         triangles.append(mesh.triangles + count)

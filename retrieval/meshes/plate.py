@@ -49,7 +49,7 @@ class _Ground:
     def covers(self, points: Floats) -> Mask:
         low = points[:, 2] <= self.corner[2] + self.pixel * self.highest
         plan = _on_plan(points[low], self.corner, self.pixel)
-        low[low] = plan[:, 2] <= polyval2d(*_centred(plan[:, :2].T), self.terms)
+        low[low] = plan[:, 2] <= _heights(self.terms, plan)
         return low
 
     def is_bare_at(self, points: Floats) -> Mask:
@@ -67,7 +67,7 @@ def without_plate(mesh: Mesh, unit: float | None) -> Mesh:
 
 
 def _find_ground(mesh: Mesh, unit: float | None) -> _Ground | None:
-    corner, pixel = mesh.bounds[0], mesh.size[:2].max() / (PLAN_PIXELS - 2)
+    corner, pixel = mesh.bounds[0], float(mesh.size[:2].max()) / (PLAN_PIXELS - 2)
     mesh = Mesh(_on_plan(mesh.vertices, corner, pixel), mesh.triangles)
     height = mesh.size[2]
     top, seen = nearest(mesh.vertices, mesh.triangles, (PLAN_PIXELS, PLAN_PIXELS))
@@ -129,6 +129,11 @@ def _centred(pixels: Floats) -> Floats:
     return 2 * pixels / PLAN_PIXELS - 1
 
 
+def _heights(terms: Floats, points: Floats) -> Floats:
+    x, y = _centred(points[:, :2].T)
+    return polyval2d(x, y, terms)
+
+
 def _surface(top: Floats, ground: Mask, points: Floats) -> Floats:
     """A polynomial through the ground's pixels, raised until it clears the points."""
     y, x = _centred(np.array(np.nonzero(ground)) + 0.5)
@@ -136,7 +141,7 @@ def _surface(top: Floats, ground: Mask, points: Floats) -> Floats:
     powers = polyvander2d(x, y, [TERRAIN_DEGREE] * 2)
     terms = np.linalg.lstsq(powers, heights, MIN_SINGULAR_VALUE_SHARE)[0]
     terms = terms.reshape(TERRAIN_DEGREE + 1, -1)
-    terms[0, 0] += (points[:, 2] - polyval2d(*_centred(points[:, :2].T), terms)).max()
+    terms[0, 0] += (points[:, 2] - _heights(terms, points)).max()
     return terms
 
 

@@ -29,7 +29,8 @@ SUN = CAMERA @ (-0.62, -0.3, 0.72)
 # The sun, the sky and a lamp by the camera, each as long as it is bright.
 LIGHTS = np.array([0.66 * SUN, 0.22 * UP, (0, 0, 0.12)])
 AMBIENT_LIGHT = 0.24
-SHADE_BGR, LIT_BGR, INK_BGR = np.float32([(140, 116, 98), (238, 248, 253), (70, 53, 42)])
+# The colours of shade, of full light and of ink.
+PALETTE_BGR = np.array([(140, 116, 98), (238, 248, 253), (70, 53, 42)], np.float32)
 
 CREASE_DEGREES = 24.0
 STEP_PIXELS = 3.0
@@ -119,8 +120,6 @@ def _encoded(cover: Floats, tone: Floats, ink: Floats, shadow: Floats) -> bytes:
     dark = ink + (1 - ink) * (1 - cover) * shadow
     alpha = dark + (1 - ink) * cover
     shares = cv2.merge([(1 - ink) * (cover - tone), (1 - ink) * tone, dark + 1e-6])
-    colour = cv2.transform(
-        shares / (alpha + 1e-6)[..., None], np.array([SHADE_BGR, LIT_BGR, INK_BGR]).T
-    )
+    colour = cv2.transform(shares / (alpha + 1e-6)[..., None], PALETTE_BGR.T)
     picture = cv2.convertScaleAbs(cv2.merge([colour, 255 * alpha]))
     return cv2.imencode(".webp", picture, [cv2.IMWRITE_WEBP_QUALITY, WEBP_QUALITY])[1].tobytes()

@@ -2,13 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, partial
 
 import numpy as np
 from lxml import etree
 
-from core.arrays import Floats
 from retrieval.meshes.files import File
 from retrieval.meshes.formats import xml
 from retrieval.meshes.formats.raw import ForeignError, RawModel
@@ -19,16 +18,16 @@ from retrieval.meshes.polygons import from_rings
 # Terrain, roads and textures are members too, and must be dropped as they pass.
 MEMBERS = ("{*}cityObjectMember", "{*}featureMember", "{*}member", "{*}appearanceMember")
 POLYGONS = ("{*}Polygon", "{*}Triangle", "{*}Rectangle", "{*}PolygonPatch")
+POINT_LISTS = ("{*}posList", "{*}pos", "{*}coordinates")
 GEOMETRY = re.compile(r"lod(\d)(Solid|MultiSurface|Geometry)")
 BOUNDARIES = ("boundedBy", "boundary")
 FITTINGS = ("outerBuildingInstallation", "buildingInstallation", "buildingConstructiveElement")
 PARTS = ("consistsOfBuildingPart", "buildingPart")
-HREF = "{http://www.w3.org/1999/xlink}href"
 FIRST_SRS_NAME = etree.XPath("string((descendant-or-self::*/@srsName)[1])")
 IDS = etree.XPath("descendant::*/@*[local-name()='id']")
 LINKS = etree.XPath(
     "descendant-or-self::*/@xlink:href",
-    namespaces={"xlink": HREF[1:].partition("}")[0]},
+    namespaces={"xlink": "http://www.w3.org/1999/xlink"},
     smart_strings=False,
 )
 
@@ -54,6 +53,7 @@ def read(file: File) -> Iterator[RawModel]:
                     crs=FIRST_SRS_NAME(element) or crs,
                     latitude_first=True,
                 )
+                element.clear()
             elif next(element.iterancestors("{*}Building"), None) is None:
                 element.clear()
                 while element.getprevious() is not None:
@@ -87,20 +87,10 @@ def _mesh(building: Element) -> Mesh:
         finest = max([level, *(each for each, _ in below)])
         # A coarse outline of the whole gives way to finer parts.
         polygons = polygons if level == finest else []
-        return finest, polygons + polygons_of(fittings[finest]) + [
-            p for _, each in below for p in each
-        ]
+        polygons += polygons_of(fittings[finest])
+        return finest, polygons + [polygon for _, each in below for polygon in each]
 
-    rings = [
-        [_ring(ring) for ring in polygon.iter("{*}LinearRing")]
-        for polygon in dict.fromkeys(outside(building)[1])
-    ]
-    points = [ring for polygon in rings for ring in polygon]
-    ends = iter(np.cumsum([len(ring) for ring in points]).tolist())
-    indices = [
-        [range((end := next(ends)) - len(ring), end) for ring in polygon] for polygon in rings
-    ]
-    return from_rings(np.concatenate([np.empty((0, 3)), *points]), indices)
+    return _triangulated(dict.fromkeys(outside(building)[1]))
 
 
 def _properties(
@@ -110,13 +100,14 @@ def _properties(
 
     A level may give the same shell three times: as a solid, as surfaces, and as walls and roofs.
     """
-    shells, fittings, parts = defaultdict(list), defaultdict(list), []
+    shells, fittings = defaultdict(list), defaultdict(list)
+    parts: list[Element] = []
     for child in feature:
         name = local_name(child)
         if match := GEOMETRY.fullmatch(name):
             shells[int(match[1]), 2 if match[2] == "Solid" else 1].append(child)
         elif name in PARTS:
-            parts += child
+            parts.extend(child)
         elif name in BOUNDARIES:
             for level, geometry in _geometries(child):
                 shells[level, 0].append(geometry)
@@ -134,7 +125,13 @@ def _geometries(element: Element) -> Iterator[tuple[int, Element]]:
             yield from _geometries(child)
 
 
-def _ring(ring: Element) -> Floats:
-    """From a posList, from a pos for each point, or from coordinates with commas."""
-    text = " ".join(ring.itertext("{*}posList", "{*}pos", "{*}coordinates", with_tail=False))
-    return xml.numbers(text.replace(",", " ")).reshape(-1, 3)
+def _triangulated(polygons: Iterable[Element]) -> Mesh:
+    points, indices, count = [np.empty((0, 3))], [], 0
+    for polygon in polygons:
+        rings = []
+        for ring in polygon.iter("{*}LinearRing"):
+            text = " ".join(ring.itertext(*POINT_LISTS, with_tail=False))
+            points.append(xml.numbers(text.replace(",", " ")).reshape(-1, 3))
+            rings.append(range(count, count := count + len(points[-1])))
+        indices.append(rings)
+    return from_rings(np.concatenate(points), indices)

@@ -72,18 +72,15 @@ def _buildings(header: Json, feature: Json) -> Iterator[RawModel]:
     objects = feature["CityObjects"]
     vertices = np.array(feature.pop("vertices"), float).reshape(-1, 3)
     if transform := header.get("transform"):
-        vertices = vertices * np.array(transform["scale"], float) + np.array(
-            transform["translate"], float
-        )
+        scale, shift = np.array([transform["scale"], transform["translate"]], float)
+        vertices = vertices * scale + shift
     crs = str((header.get("metadata") or {}).get("referenceSystem") or "")
     for id, entry in objects.items():
-        orphan = entry.get("type") == "BuildingPart" and objects.keys().isdisjoint(
-            entry.get("parents") or ()
-        )
-        if entry.get("type") == "Building" or orphan:
+        kind, orphan = entry.get("type"), objects.keys().isdisjoint(entry.get("parents") or ())
+        if kind == "Building" or (kind == "BuildingPart" and orphan):
             name = (entry.get("attributes") or {}).get("name")
             yield RawModel(
-                partial(_mesh, header, objects, vertices, id),
+                partial(_mesh, header.get("geometry-templates", {}), objects, vertices, id),
                 part=id,
                 name=name if isinstance(name, str) else "",
                 up="z",
@@ -92,51 +89,49 @@ def _buildings(header: Json, feature: Json) -> Iterator[RawModel]:
             )
 
 
-def _mesh(header: Json, objects: Json, vertices: Floats, root: str) -> Mesh:
+def _mesh(templates: Json, objects: Json, vertices: Floats, root: str) -> Mesh:
+    finest = {}
+    for id in _family(objects, root):
+        geometries = [_resolved(each, templates) for each in objects[id].get("geometry") or ()]
+        if surfaces := [each for each in geometries if each["type"] in DEPTHS]:
+            finest[id] = max(surfaces, key=_detail)
+    # A coarse outline of the whole gives way to finer parts.
+    parts = [_detail(finest[id]) for id in finest if objects[id]["type"] == "BuildingPart"]
+    if root in finest and _detail(finest[root]) < max(parts, default=0):
+        del finest[root]
+
+    meshes, count = [], 0
+    for geometry in finest.values():
+        if instance := geometry.get("instance"):
+            points = np.array(templates["vertices-templates"], float)
+            matrix = np.array(instance["transformationMatrix"], float).reshape(1, 4, 4)
+            matrix[:, :3, 3] += vertices[checked(vertices, np.array(instance["boundaries"]))]
+            meshes.append(copies(from_rings(points, _polygons(geometry)).compacted(), matrix))
+        else:
+            meshes.append(from_rings(vertices, _polygons(geometry)).compacted())
+        limits.check_triangles(count := count + len(meshes[-1].triangles))
+    return joined(meshes)
+
+
+def _family(objects: Json, root: str) -> list[str]:
+    """The ids of a building and of all its outer parts."""
     ids, seen = [root], {root}
     for id in ids:
         for child in objects[id].get("children") or ():
             if child not in seen and objects.get(child, {}).get("type") in OUTER_CHILDREN:
                 seen.add(child)
                 ids.append(child)
-    templates = header.get("geometry-templates", {})
+    return ids
 
-    def drawn(geometry: Json) -> Json:
-        is_instance = geometry["type"] == "GeometryInstance"
-        return templates["templates"][geometry["template"]] if is_instance else geometry
 
-    def detail(geometry: Json) -> float:
-        return float(drawn(geometry)["lod"])
+def _resolved(geometry: Json, templates: Json) -> Json:
+    if geometry["type"] != "GeometryInstance":
+        return geometry
+    return templates["templates"][geometry["template"]] | {"instance": geometry}
 
-    best = {
-        id: max(surfaces, key=detail)
-        for id in ids
-        if (
-            surfaces := [
-                each for each in objects[id].get("geometry") or () if drawn(each)["type"] in DEPTHS
-            ]
-        )
-    }
-    # A coarse outline of the whole gives way to finer parts.
-    parts = [detail(best[id]) for id in best if objects[id]["type"] == "BuildingPart"]
-    if root in best and detail(best[root]) < max(parts, default=0):
-        del best[root]
 
-    polygons, instances, count = [], [], 0
-    for geometry in best.values():
-        if drawn(geometry) is geometry:
-            polygons += _polygons(geometry)
-            continue
-        shape = from_rings(
-            np.array(templates["vertices-templates"], float), _polygons(drawn(geometry))
-        )
-        matrix = np.array(geometry["transformationMatrix"], float).reshape(1, 4, 4)
-        matrix[0, :3, 3] += vertices[checked(vertices, np.array(geometry["boundaries"]))[0]]
-        instances.append((shape.compacted(), matrix))
-        limits.check_triangles(count := count + len(shape.triangles))
-    return joined(
-        [from_rings(vertices, polygons).compacted(), *(copies(*each) for each in instances)]
-    )
+def _detail(geometry: Json) -> float:
+    return float(geometry["lod"])
 
 
 def _polygons(geometry: Json) -> list[list[list[int]]]:

@@ -1,7 +1,7 @@
 """COLLADA (DAE), in double precision and with the holes that SketchUp writes."""
 
 from collections.abc import Iterator
-from functools import cache, partial
+from itertools import islice
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from core.arrays import Floats, Integers
 from retrieval.meshes.files import File
 from retrieval.meshes.formats import xml
 from retrieval.meshes.formats.raw import RawModel
-from retrieval.meshes.formats.scene import IDENTITY, Node, Shape, flatten, transforms
+from retrieval.meshes.formats.scene import IDENTITY, Made, Node, Shape, flatten, transforms
 from retrieval.meshes.formats.xml import Element, local_name, numbers
 from retrieval.meshes.mesh import Mesh, joined
 from retrieval.meshes.polygons import checked, fan, from_faces, from_rings, strip
@@ -24,61 +24,68 @@ def read(file: File) -> Iterator[RawModel]:
         raise ValueError("it is not COLLADA")
     unit = root.find("{*}asset/{*}unit[@meter]")
     yield RawModel(
-        partial(_scene, root),
+        _Document(root).mesh,
         up=UP_AXES.get(root.findtext("{*}asset/{*}up_axis", "").strip(), ""),
         unit=None if unit is None else float(unit.get("meter").replace(",", ".")),
     )
 
 
-def _scene(root: Element) -> Mesh:
-    # Some writers give a node and its geometry the same id.
-    by_id = {
-        (local_name(element), element.get("id")): element for element in root.iterfind(".//*[@id]")
-    }
+class _Document:
+    def __init__(self, root: Element) -> None:
+        self.root = root
+        # Some writers give a node and its geometry the same id.
+        self.by_id = {(local_name(e), e.get("id")): e for e in root.iterfind(".//*[@id]")}
+        self.sources: dict[Element, Floats] = {}
 
-    def target(kind: str, reference: str) -> Element:
-        if (found := by_id.get((kind, reference.removeprefix("#")))) is None:
+    def mesh(self) -> Mesh:
+        if (shown := self.root.find("{*}scene/{*}instance_visual_scene")) is not None:
+            return flatten(self.node(self.target("visual_scene", shown.get("url")), {}))
+        first = islice(self.root.iter("{*}visual_scene"), 1)
+        return flatten(Node([self.node(scene, {}) for scene in first], IDENTITY))
+
+    def target(self, kind: str, reference: str) -> Element:
+        if (found := self.by_id.get((kind, reference.removeprefix("#")))) is None:
             raise ValueError(f"it refers to a {kind} that is not in the file")
         return found
 
-    @cache
-    def positions(reference: str) -> Floats:
-        position = target("vertices", reference).find("{*}input[@semantic='POSITION']")
-        source = target("source", position.get("source"))
-        stride = int(source.find(".//{*}accessor").get("stride", 3))
-        return numbers(source.findtext("{*}float_array")).reshape(-1, stride)[:, [0, 1, 2]]
+    def node(self, element: Element, made: Made) -> Node:
+        if element not in made:
+            is_leaf = local_name(element) == "geometry"
+            made[element] = self.geometry(element) if is_leaf else self.group(element, made)
+        return made[element]
 
-    @cache
-    def shape(geometry: Element) -> Shape:
-        meshes = []
-        for element in geometry.iterfind("{*}mesh/*"):
-            if local_name(element) in SURFACES:
-                vertex = element.find("{*}input[@semantic='VERTEX']")
-                meshes.append(
-                    _surface(element, vertex, positions(vertex.get("source"))).compacted()
-                )
-        mesh = joined(meshes)
-        return Shape(len(mesh.triangles), lambda: mesh)
-
-    @cache
-    def node(element: Element) -> Node:
-        children: list[Node | Shape] = []
-        matrix = IDENTITY
+    def group(self, element: Element, made: Made) -> Node:
+        children = []
+        matrix: Floats = IDENTITY
         for child in element:
             match local_name(child):
                 case "node":
-                    children.append(node(child))
-                case "instance_node":
-                    children.append(node(target("node", child.get("url"))))
-                case "instance_geometry":
-                    children.append(shape(target("geometry", child.get("url"))))
+                    children.append(self.node(child, made))
+                case "instance_node" | "instance_geometry" as kind:
+                    target = self.target(kind.removeprefix("instance_"), child.get("url"))
+                    children.append(self.node(target, made))
                 case "matrix" | "translate" | "rotate" | "scale" as kind:
                     matrix = matrix @ _matrix(kind, numbers(child.text))
         return Node(children, matrix)
 
-    if (shown := root.find("{*}scene/{*}instance_visual_scene")) is not None:
-        return flatten(node(target("visual_scene", shown.get("url"))))
-    return flatten(Node([node(scene) for scene in root.iter("{*}visual_scene")][:1], IDENTITY))
+    def geometry(self, geometry: Element) -> Node:
+        meshes = []
+        for element in geometry.iterfind("{*}mesh/*"):
+            if local_name(element) in SURFACES and element.get("count") != "0":
+                vertex = element.find("{*}input[@semantic='VERTEX']")
+                vertices = self.positions(vertex.get("source"))
+                meshes.append(_surface(element, int(vertex.get("offset", 0)), vertices).compacted())
+        mesh = joined(meshes)
+        return Node([Shape(len(mesh.triangles), lambda: mesh)], IDENTITY)
+
+    def positions(self, reference: str) -> Floats:
+        position = self.target("vertices", reference).find("{*}input[@semantic='POSITION']")
+        source = self.target("source", position.get("source"))
+        if source not in self.sources:
+            stride = int(source.find(".//{*}accessor").get("stride", 3))
+            rows = numbers(source.findtext("{*}float_array")).reshape(-1, stride)
+            self.sources[source] = rows[:, [0, 1, 2]]
+        return self.sources[source]
 
 
 def _matrix(kind: str, values: Floats) -> Floats:
@@ -92,27 +99,25 @@ def _matrix(kind: str, values: Floats) -> Floats:
     return transforms(move, quaternion, values if kind == "scale" else np.ones(3))
 
 
-def _surface(element: Element, vertex: Element, vertices: Floats) -> Mesh:
+def _surface(element: Element, offset: int, vertices: Floats) -> Mesh:
+    """Each corner has an index for each input, such as its normal. `offset` picks the vertex."""
     stride = 1 + max(int(each.get("offset", 0)) for each in element.iterfind("{*}input"))
 
     def indices(*lists: Element) -> Integers:
-        values = np.fromstring(
-            " ".join(each.text or "" for each in lists).strip(), np.intp, sep=" "
-        )
-        return checked(vertices, values[int(vertex.get("offset", 0)) :: stride])
+        text = " ".join(each.text or "" for each in lists)
+        return checked(vertices, numbers(text, np.intp)[offset::stride])
 
     lists = element.findall("{*}p")
     match local_name(element):
         case "triangles":
             return Mesh(vertices, indices(*lists).reshape(-1, 3))
         case "polylist":
-            sizes = numbers(element.findtext("{*}vcount")).astype(np.intp)
+            sizes = numbers(element.findtext("{*}vcount"), np.intp)
             return from_faces(vertices, indices(*lists), sizes)
         case "polygons":
             polygons = [[ring] for ring in lists] + element.findall("{*}ph")
-            return from_rings(
-                vertices, [[indices(ring).tolist() for ring in rings] for rings in polygons]
-            )
+            rings = [[indices(ring).tolist() for ring in polygon] for polygon in polygons]
+            return from_rings(vertices, rings)
         case kind:
             assemble = strip if kind == "tristrips" else fan
             return Mesh(vertices, np.concatenate([assemble(indices(each)) for each in lists]))

@@ -4,7 +4,7 @@ import json
 import struct
 from base64 import b64decode
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from core.errors import EavesError
 from retrieval.meshes import limits
 from retrieval.meshes.files import File
 from retrieval.meshes.formats.raw import RawModel
-from retrieval.meshes.formats.scene import IDENTITY, Node, Shape, flatten, transforms
+from retrieval.meshes.formats.scene import IDENTITY, Made, Node, Shape, flatten, transforms
 from retrieval.meshes.mesh import Mesh
 from retrieval.meshes.polygons import checked, fan, strip
 
@@ -39,7 +39,7 @@ def read(file: File) -> Iterator[RawModel]:
 def parse(data: bytes, fetch: Callable[[str], bytes]) -> Mesh:
     """The default scene as one mesh. `fetch` gives the bytes of a side file."""
     text, binary = _chunks(data) if data.startswith(b"glTF") else (data, memoryview(b""))
-    tree = json.loads(text)
+    tree = json.loads(text, parse_float=_number)
     if not str(tree["asset"]["version"]).startswith("2"):
         raise _too_old()
     if any("meshopt" in name for name in tree.get("extensionsRequired", ())):
@@ -65,16 +65,19 @@ def _chunks(data: bytes) -> tuple[bytes, memoryview]:
     return data[GLB_HEADER.size : end].rstrip(b"\0"), memoryview(data)[end + CHUNK_HEADER.size :]
 
 
+def _number(text: str) -> float:
+    """The format lets an index be written as 1.0."""
+    return int(value) if (value := float(text)).is_integer() else value
+
+
 def _too_old() -> EavesError:
     return EavesError("It is not in version 2 of glTF. Export it again as glTF 2.0.")
 
 
 class _Document:
     def __init__(self, tree: Json, binary: memoryview, fetch: Callable[[str], bytes]) -> None:
-        self.tree, self.binary, self.fetch = tree, binary, cache(fetch)
-        # Many parts may refer to each of these.
-        self.node, self.mesh = cache(self._node), cache(self._mesh)
-        self.buffer = cache(self._buffer)
+        self.tree, self.binary, self.fetch = tree, binary, fetch
+        self.buffers: dict[str, bytes] = {}
 
     def item(self, kind: str, index: int) -> Json:
         if not 0 <= index < len(self.tree.get(kind, ())):
@@ -88,16 +91,19 @@ class _Document:
         else:
             children = {child for node in nodes for child in node.get("children", ())}
             roots = sorted(set(range(len(nodes))) - children)
-        return Node([self.node(root) for root in roots], IDENTITY)
+        made: Made = {}
+        return Node([self.node(root, made) for root in roots], IDENTITY)
 
-    def _node(self, index: int) -> Node:
+    def node(self, index: int, made: Made) -> Node:
+        if ("node", index) in made:
+            return made["node", index]
         node = self.item("nodes", index)
-        children = [self.node(child) for child in node.get("children", ())]
+        children = [self.node(child, made) for child in node.get("children", ())]
         if "mesh" in node:
-            children.append(self.instances(node, self.mesh(node["mesh"])))
-        if "matrix" in node:
-            return Node(children, np.array(node["matrix"], float).reshape(4, 4).T)
-        return Node(children, _matrices(node))
+            if (key := ("mesh", node["mesh"])) not in made:
+                made[key] = self.mesh(node["mesh"])
+            children.append(self.instances(node, made[key]))
+        return made.setdefault(("node", index), Node(children, _matrices(node)))
 
     def instances(self, node: Json, mesh: Node) -> Node:
         extension = node.get("extensions", {}).get("EXT_mesh_gpu_instancing", {})
@@ -108,15 +114,13 @@ class _Document:
         limits.check_triangles(count * max(mesh.triangle_count, 1))
         return Node([mesh], _matrices({key: self.floats(index) for key, index in poses.items()}))
 
-    def _mesh(self, index: int) -> Node:
+    def mesh(self, index: int) -> Node:
         shapes = []
         for primitive in self.item("meshes", index)["primitives"]:
             mode, attributes = primitive.get("mode", TRIANGLES), primitive["attributes"]
             if mode in (TRIANGLES, STRIP, FAN) and "POSITION" in attributes:
-                count = self.item("accessors", primitive.get("indices", attributes["POSITION"]))[
-                    "count"
-                ]
-                count = count // 3 if mode == TRIANGLES else count - 2
+                corners = self.item("accessors", primitive.get("indices", attributes["POSITION"]))
+                count = corners["count"] // 3 if mode == TRIANGLES else corners["count"] - 2
                 shapes.append(Shape(max(count, 0), partial(self.primitive, primitive, count)))
         return Node(shapes, IDENTITY)
 
@@ -128,9 +132,10 @@ class _Document:
                 raise ValueError("its Draco data has more triangles than it declares")
             return mesh
         vertices = self.values(primitive["attributes"]["POSITION"])
-        indices = np.arange(len(vertices))
         if "indices" in primitive:
             indices = checked(vertices, self.values(primitive["indices"]).ravel())
+        else:
+            indices = np.arange(len(vertices))
         assemble = {STRIP: strip, FAN: fan}.get(primitive.get("mode", TRIANGLES))
         # Primitives often share one long list of vertices, of which each uses a few.
         mesh = Mesh(vertices, assemble(indices) if assemble else indices.reshape(-1, 3)).compacted()
@@ -173,14 +178,18 @@ class _Document:
             raise ValueError("its binary data ends too soon")
         return data
 
-    def _buffer(self, index: int) -> memoryview:
+    def buffer(self, index: int) -> memoryview:
         if (uri := self.item("buffers", index).get("uri")) is None:
             return self.binary
-        embedded = uri.startswith("data:")
-        return memoryview(b64decode(uri.partition(",")[2]) if embedded else self.fetch(uri))
+        if uri not in self.buffers:
+            embedded = uri.startswith("data:")
+            self.buffers[uri] = b64decode(uri.partition(",")[2]) if embedded else self.fetch(uri)
+        return memoryview(self.buffers[uri])
 
 
 def _matrices(pose: Json) -> Floats:
+    if "matrix" in pose:
+        return np.array(pose["matrix"], float).reshape(4, 4).T
     if POSE.keys().isdisjoint(pose):
         return IDENTITY
     return transforms(*(np.array(pose.get(key, default), float) for key, default in POSE.items()))

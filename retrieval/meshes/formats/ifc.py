@@ -1,6 +1,7 @@
 """IFC, through IfcOpenShell: the fabric of each building."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -49,20 +50,26 @@ def read(file: File) -> Iterator[RawModel]:
         raise ValueError(str(error)) from error
     crs = str((geolocation.get_crs(model) or {}).get("Name") or "")
     to_map = _to_map(model, crs)
-    buildings = {
-        each: _fabric(element.get_decomposition(each)) for each in model.by_type("IfcBuilding")
-    }
-    buildings = {building: elements for building, elements in buildings.items() if elements}
-    several = len(buildings) > 1
-    for building, elements in (buildings or {None: _fabric(model.by_type("IfcElement"))}).items():
-        yield RawModel(
-            partial(_mesh, model, elements, to_map),
-            part=building.GlobalId if several else "",
-            name=(building.Name or "") if several else "",
-            up="z",
-            surveyed=True,
-            crs=crs,
+    whole = RawModel(
+        partial(_mesh, model, _fabric(model.by_type("IfcElement")), to_map),
+        up="z",
+        surveyed=True,
+        crs=crs,
+    )
+    buildings = [
+        replace(
+            whole,
+            load=partial(_mesh, model, elements, to_map),
+            part=each.GlobalId,
+            name=each.Name or "",
         )
+        for each in model.by_type("IfcBuilding")
+        if (elements := _fabric(element.get_decomposition(each)))
+    ]
+    if len(buildings) == 1:
+        # It is mostly called "Default building", and the file's own name says more.
+        buildings = [replace(buildings[0], part="", name="")]
+    yield from buildings or [whole]
 
 
 def _fabric(products: Any) -> list[Any]:
@@ -103,9 +110,8 @@ def _metres(length: Any) -> float:
 
 
 def _mesh(model: Any, elements: list[Any], to_map: Floats) -> Mesh:
-    shapes = ifcopenshell.geom.iterator(
-        ifcopenshell.geom.settings(), model, CORES, include=elements
-    )
+    settings = ifcopenshell.geom.settings()
+    shapes: Any = ifcopenshell.geom.iterator(settings, model, CORES, include=elements)
     meshes, count = {}, 0
     for shape in shapes if elements else ():
         vertices = np.frombuffer(shape.geometry.verts_buffer).reshape(-1, 3)

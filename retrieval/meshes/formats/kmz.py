@@ -13,6 +13,8 @@ from retrieval.meshes.formats.raw import RawModel
 from retrieval.meshes.formats.xml import Element
 from retrieval.meshes.mesh import Mesh, Placement
 
+PLACEMARK_NAME = "normalize-space(ancestor::*[local-name()='Placemark']/*[local-name()='name'])"
+
 
 def read(file: File) -> Iterator[RawModel]:
     with unzipped(file) as files:
@@ -40,20 +42,14 @@ def _placed(kml: File, model: Element) -> RawModel:
     dae = kml.beside(model.findtext("{*}Link/{*}href", ""))
     kml.allowance.spend(dae.size)  # Many placemarks may name one file.
     raw = next(collada.read(dae))
-    longitude, latitude = number("Location", "longitude"), number("Location", "latitude")
-    # SketchUp puts a model that has no location at 0, 0.
-    located = (longitude or latitude) and abs(longitude) <= 180 and abs(latitude) <= 90
     scale = [number("Scale", axis, 1.0) for axis in ("xzy" if raw.up == "y" else "xyz")]
-    return replace(
-        raw,
-        load=partial(_scaled, raw, scale),
-        name=model.xpath(
-            "string(ancestor::*[local-name()='Placemark']/*[local-name()='name'])"
-        ).strip(),
-        anchor=Placement(longitude, latitude, number("Orientation", "heading") % 360)
-        if located
-        else None,
-    )
+    raw = replace(raw, load=partial(_scaled, raw, scale), name=model.xpath(PLACEMARK_NAME))
+    longitude, latitude = number("Location", "longitude"), number("Location", "latitude")
+    heading = number("Orientation", "heading") % 360
+    # SketchUp puts a model that has no location at 0, 0.
+    if (longitude or latitude) and abs(longitude) <= 180 and abs(latitude) <= 90 and heading >= 0:
+        return replace(raw, anchor=Placement(longitude, latitude, heading))
+    return raw
 
 
 def _scaled(raw: RawModel, scale: list[float]) -> Mesh:

@@ -1,9 +1,11 @@
 """PLY, binary or text, with faces of any size."""
 
 import re
+from array import array
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -16,16 +18,14 @@ from retrieval.meshes.formats.raw import RawModel
 from retrieval.meshes.mesh import Mesh, joined
 from retrieval.meshes.polygons import from_faces
 
-HEADER = re.compile(rb"(?:\xef\xbb\xbf)?ply\s(.*?)\nend_header[ \t]*\r?\n", re.DOTALL)
-BYTE_ORDERS = {"binary_little_endian": "<", "binary_big_endian": ">"}
-# The newer names, such as float32, are also numpy's.
+HEADER = re.compile(rb"(?:\xef\xbb\xbf)?ply\s+format (\w+)(.*?)^end_header *\r?\n", re.S | re.M)
+BYTE_ORDERS = {b"ascii": "", b"binary_little_endian": "<", b"binary_big_endian": ">"}
 TYPES = {
-    "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2",
-    "int": "i4", "uint": "u4", "float": "f4", "double": "f8",
+    "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4",
+    "int8": "i1", "uint8": "u1", "int16": "i2", "uint16": "u2", "int32": "i4", "uint32": "u4",
+    "int64": "i8", "uint64": "u8", "float": "f4", "float32": "f4", "double": "f8", "float64": "f8",
 }  # fmt: skip
-
-type Column = tuple[NDArray[Any], Integers]
-"""A property's values, and how many of them each row has."""
+FACE_PROPERTIES = ("vertex_indices", "vertex_index")
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,21 @@ class Property:
     """The type of the number that starts a list."""
 
 
+@dataclass(frozen=True)
+class Column:
+    """Where a property's values start in each row, in bytes, and how many they are."""
+
+    value: np.dtype[Any]
+    starts: Integers
+    sizes: Integers
+
+    def values(self, body: memoryview) -> NDArray[Any]:
+        step = self.value.itemsize
+        offsets = (self.starts - step * (np.cumsum(self.sizes) - self.sizes)).repeat(self.sizes)
+        offsets += np.arange(0, step * len(offsets), step)
+        return _at_every_byte(body, self.value)[offsets]
+
+
 def read(file: File) -> Iterator[RawModel]:
     yield RawModel(partial(_parse, file.read()))
 
@@ -43,40 +58,38 @@ def read(file: File) -> Iterator[RawModel]:
 def _parse(data: bytes) -> Mesh:
     if not (header := HEADER.match(data)):
         raise ValueError("it has no PLY header")
-    lines = [words for line in header[1].decode("latin-1").splitlines() if (words := line.split())]
-    order = BYTE_ORDERS.get({words[0]: words[1:] for words in lines}["format"][0])
-    elements = _elements(lines, order)
-    if not elements.get("face", (0,))[0]:
+    order = BYTE_ORDERS[header[1]]
+    elements = _elements(header[2].decode("latin-1"), order)
+    if not (face_count := elements.get("face", (0,))[0]):
         return joined([])
-    limits.check_triangles(elements["face"][0])
-    # Text is read as a binary file in which every number is a double.
-    body = (
-        memoryview(data)[header.end() :]
-        if order
-        else np.fromstring(data[header.end() :], sep=" ").data.cast("B")
-    )
-    tables = {}
+    limits.check_triangles(face_count)
+    limits.check_limit(elements["vertex"][0], limits.MAX_VERTICES, "vertices")
+    body = memoryview(data)[header.end() :]
+    if not order:  # Text is read as a binary file in which every number is a double.
+        body = np.fromstring(bytes(body), sep=" ").data.cast("B")
+
+    tables, start = {}, 0
     for name, (count, properties) in elements.items():
-        tables[name], length = _table(body, count, properties)
-        body = body[length:]
+        tables[name], start = _table(body, start, count, properties)
         if tables.keys() >= {"vertex", "face"}:
             break
-    vertices = np.stack([tables["vertex"][axis][0] for axis in "xyz"], axis=1, dtype=float)
-    return from_faces(
-        vertices, *tables["face"].get("vertex_index") or tables["face"]["vertex_indices"]
-    )
+    axes = [tables["vertex"][axis].values(body) for axis in "xyz"]
+    [faces] = (column for name, column in tables["face"].items() if name in FACE_PROPERTIES)
+    return from_faces(np.stack(axes, axis=1, dtype=float), faces.values(body), faces.sizes)
 
 
-def _elements(lines: list[list[str]], order: str | None) -> dict[str, tuple[int, list[Property]]]:
+def _elements(header: str, order: str) -> dict[str, tuple[int, list[Property]]]:
     def dtype(name: str) -> np.dtype[Any]:
-        return np.dtype(TYPES.get(name, name)).newbyteorder(order) if order else np.dtype(float)
+        return np.dtype(order + TYPES[name] if order else float)
 
     elements: dict[str, tuple[int, list[Property]]] = {}
     properties: list[Property] = []
-    for words in lines:
-        match words:
-            case ["element", name, count]:
+    for line in header.splitlines():
+        match line.split():
+            case ["element", name, count] if int(count) > 0:
                 elements[name] = (int(count), properties := [])
+            case ["element", *_]:
+                properties = []
             case ["property", "list", length, value, name]:
                 properties.append(Property(name, dtype(value), dtype(length)))
             case ["property", value, name]:
@@ -85,54 +98,42 @@ def _elements(lines: list[list[str]], order: str | None) -> dict[str, tuple[int,
 
 
 def _table(
-    body: memoryview, count: int, properties: list[Property]
+    body: memoryview, start: int, count: int, properties: list[Property]
 ) -> tuple[dict[str, Column], int]:
-    """An element's columns, and its length in bytes."""
-    if count * len(properties) > len(body):
+    """An element's columns, and where it ends. Mostly, every row is laid out like the first."""
+    if not 0 < count * len(properties) <= len(body):
         raise ValueError("it ends before its last row")
-    if not (count and properties):
-        return {}, 0
-    # Mostly every row is laid out like the first, and need not be walked.
-    first, length = _walk(body, 1, properties)
-    if count * length <= len(body):
-        columns = {}
-        for item, [(start, size)] in zip(properties, first, strict=True):
-            if item.length:
-                sizes = np.ndarray(count, item.length, body, start - item.length.itemsize, length)
-                if (sizes != size).any():
-                    break
-            values = np.ndarray(
-                (count, size), item.value, body, start, (length, item.value.itemsize)
-            )
-            columns[item.name] = (values.ravel(), np.full(count, size))
-        else:
-            return columns, count * length
-    cells, length = _walk(body, count, properties)
-    return {
-        item.name: (
-            np.frombuffer(
-                b"".join(body[at : at + n * item.value.itemsize] for at, n in found), item.value
-            ),
-            np.array([size for _, size in found]),
-        )
-        for item, found in zip(properties, cells, strict=True)
-    }, length
+    first, end = _walk(body, start, 1, properties)
+    step = end - start
+    if start + count * step > len(body):
+        return _walk(body, start, count, properties)
+    columns, offsets = {}, step * np.arange(count)
+    for item in properties:
+        starts, size = first[item.name].starts + offsets, first[item.name].sizes
+        length = item.length
+        if length and (_at_every_byte(body, length)[starts - length.itemsize] != size).any():
+            return _walk(body, start, count, properties)
+        columns[item.name] = Column(item.value, starts, np.broadcast_to(size, count))
+    return columns, start + count * step
 
 
 def _walk(
-    body: memoryview, count: int, properties: list[Property]
-) -> tuple[list[list[tuple[int, int]]], int]:
-    """Where each property's values start in each row and how many they are, and where rows end."""
-    cells: list[list[tuple[int, int]]] = [[] for _ in properties]
-    at = 0
-    for _ in range(count):
-        for item, found in zip(properties, cells, strict=True):
-            size = 1
-            if item.length:
-                size = max(int(np.frombuffer(body, item.length, 1, at)[0]), 0)
-                at += item.length.itemsize
-            found.append((at, size))
-            at += size * item.value.itemsize
+    body: memoryview, at: int, count: int, properties: list[Property]
+) -> tuple[dict[str, Column], int]:
+    cells = array("q")
+    for item in chain.from_iterable(repeat(properties, count)):
+        size = 1
+        if item.length:
+            size = max(int(np.frombuffer(body, item.length, 1, at)[0]), 0)
+            at += item.length.itemsize
+        cells.extend((at, size))
+        at += size * item.value.itemsize
     if at > len(body):
         raise ValueError("it ends before its last row")
-    return cells, at
+    layouts = zip(properties, np.reshape(cells, (count, -1, 2)).transpose(1, 2, 0), strict=True)
+    return {item.name: Column(item.value, *layout) for item, layout in layouts}, at
+
+
+def _at_every_byte(body: memoryview, dtype: np.dtype[Any]) -> NDArray[Any]:
+    """The number that starts at each byte."""
+    return np.ndarray(len(body) - dtype.itemsize + 1, dtype, body, strides=1)

@@ -27,7 +27,7 @@ class RawModel:
     """A building as its file has it."""
 
     load: Callable[[], Mesh]
-    """Apart from the reader, so that one bad building does not end a city's file."""
+    """Call it before taking the next. One bad building then does not end a city's file."""
     part: str = ""
     name: str = ""
     up: str = ""

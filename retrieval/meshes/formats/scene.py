@@ -1,7 +1,7 @@
 """The tree of placed parts that glTF and COLLADA share. A part may be used many times."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -31,6 +31,10 @@ class Node:
         return self.matrices.size // 16 * sum(child.triangle_count for child in self.children)
 
 
+type Made = dict[Hashable, Node]
+"""The nodes so far. Kept by a reader, they would hold its file in memory through a cycle."""
+
+
 def flatten(root: Node) -> Mesh:
     """One mesh of all the copies. They are counted before any is made."""
     limits.check_triangles(root.triangle_count)
@@ -38,7 +42,7 @@ def flatten(root: Node) -> Mesh:
     # A level at a time, so that all the copies of a part are placed at once.
     level: dict[Node | Shape, list[Floats]] = {root: [IDENTITY[None]]}
     while level:
-        below = defaultdict(list)
+        below: dict[Node | Shape, list[Floats]] = defaultdict(list)
         for part, stacks in level.items():
             matrices = np.concatenate(stacks)
             if isinstance(part, Shape):

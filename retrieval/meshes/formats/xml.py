@@ -1,10 +1,11 @@
 """XML that expands no entity and opens no other file or address."""
 
+from typing import Any
+
 import numpy as np
 from lxml import etree
 from lxml.etree import _Element as Element
-
-from core.arrays import Floats
+from numpy.typing import NDArray
 
 # huge_tree admits the long lists of numbers in a detailed mesh.
 SAFELY = {
@@ -33,6 +34,6 @@ def local_name(element: Element) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def numbers(text: str | None) -> Floats:
+def numbers(text: str | None, dtype: type = float) -> NDArray[Any]:
     # numpy reads blank text as the number -1.
-    return np.fromstring((text or "").strip(), sep=" ")
+    return np.fromstring((text or "").strip(), dtype, sep=" ")

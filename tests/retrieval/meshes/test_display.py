@@ -1,3 +1,5 @@
+import json
+
 import cv2
 import numpy as np
 import pytest
@@ -19,6 +21,18 @@ def test_the_glb_is_y_up_for_other_readers_and_comes_back():
     peer = trimesh.load_mesh(trimesh.util.wrap_as_stream(data), "glb")
     assert peer.bounds.tolist() == [[-11, 0, -4], [11, 25, 4]]
     assert_same(mesh_of_glb(data), church())
+
+
+def test_the_glb_says_how_to_turn_it_like_its_thumbnail():
+    def turn(mesh):
+        data = display_glb(mesh)
+        return json.JSONDecoder().raw_decode(data[20:].decode("latin-1"))[0]["scenes"][0]["extras"][
+            "turn"
+        ]
+
+    assert (turn(church()) - turn(turned(church(), 1.0))) % (2 * np.pi) == pytest.approx(
+        1, abs=1e-3
+    )
 
 
 @pytest.mark.parametrize(

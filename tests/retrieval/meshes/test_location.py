@@ -27,6 +27,10 @@ def test_map_coordinates_are_recentred_and_placed_once_the_system_is_known(tmp_p
     assert (placed.placement.latitude, placed.placement.longitude) == pytest.approx(where, abs=1e-8)
 
 
+def test_local_coordinates_are_not_placed_by_a_system_that_the_file_only_names():
+    assert stated_grid("EPSG:28992").locate(np.array([20.0, 30, 0]), latitude_first=False) is None
+
+
 def test_a_local_model_ignores_the_system(tmp_path):
     model = read_one(saved(tmp_path / "a.obj", exported(CHURCH, "obj")), crs="25833")
     assert (model.placement, model.needs_crs) == (None, False)

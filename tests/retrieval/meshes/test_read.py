@@ -41,7 +41,7 @@ def test_each_form_gives_the_same_mesh(tmp_path, name):
     model = read_one(saved(tmp_path / name, FORMS[name]))
     assert_same(model.mesh, CHURCH)
     assert (model.file, model.part, model.in_metres) == (name, "", True)
-    assert not (model.plate_removed or model.placement or model.needs_crs)
+    assert (model.plate_removed, model.placement, model.needs_crs) == (False, None, False)
 
 
 @pytest.mark.parametrize("name", sorted(set(FORMS) - {"a.obj"}))

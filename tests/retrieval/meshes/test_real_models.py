@@ -33,7 +33,7 @@ def test_single_models(samples, name, triangles, size, up, in_metres):
     model = read_one(samples / name)
     assert (len(model.mesh.triangles), model.up, model.in_metres) == (triangles, up, in_metres)
     assert model.mesh.size == pytest.approx(size, rel=0.005)
-    assert not (model.plate_removed or model.needs_crs)
+    assert (model.plate_removed, model.needs_crs) == (False, False)
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_the_up_axis_of_held_out_models(held_out):
             right[f"{name}, wrongly stated"] += find_up(z_up, "y") == "z"
     print(f"\nOf {len(held_out)}:", *(f"{n:3} {name}" for name, n in right.items()), sep="\n")
     for name, count in right.items():
-        least = 1 if "rightly" in name else 0 if "wrongly" in name else 0.95
+        least = 1 if "rightly" in name else 0.6 if "wrongly" in name else 0.95
         assert count >= least * len(held_out), name
 
 

@@ -69,7 +69,7 @@ def test_gpu_instances_are_placed():
 
 
 def test_a_node_on_a_national_grid_keeps_its_centimetres():
-    mesh = parsed(*document(nodes=[{"mesh": 0, "translation": [390645.21, 0, -5817963.33]}]))
+    mesh = parsed(*document(nodes=[{"mesh": 0.0, "translation": [390645.21, 0, -5817963.33]}]))
     assert_same(mesh, moved(HOUSE, (390645.21, 0, -5817963.33)))
 
 

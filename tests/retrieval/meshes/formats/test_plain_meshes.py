@@ -48,7 +48,8 @@ def test_an_obj_cut_within_a_face_is_refused(tmp_path):
 @pytest.mark.parametrize("form", ["ascii", "binary_little_endian", "binary_big_endian"])
 def test_ply_with_mixed_faces_and_other_properties(tmp_path, form):
     header = (
-        f"ply\r\nformat {form} 1.0\r\ncomment made by a test\r\nelement vertex 8\r\nproperty uchar red\r\n"
+        f"ply\r\nformat {form} 1.0\r\ncomment made by a test\r\n"
+        "element vertex 8\r\nproperty uchar red\r\n"
         "property double x\r\nproperty float64 y\r\nproperty float z\r\nelement face 2\r\n"
         "property list uchar int vertex_index\r\nproperty short flags\r\nend_header\r\n"
     )
