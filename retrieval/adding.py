@@ -3,34 +3,26 @@
 Its first step reads them once, and spools their meshes in batches. Each batch is then a chunk.
 """
 
-import pickle
-import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
-from django.db.models.functions import Now
 
-from core import uploads as stored
-from core.errors import EavesError
 from core.jobs import queue
 from core.jobs.queue import Result, Split
-from core.jobs.upkeep import KEEP_UNUSED
 from core.models import Job, Upload, User
 from core.progress import Progress
-from retrieval import details, entries, index, sources
+from core.uploads import by_name
+from retrieval import details, entries, index, sources, spools
 from retrieval.models import Entry
 from retrieval.reports import Report
 from retrieval.sources import Found
 
-SPOOLS = Path(settings.MEDIA_ROOT, "spools")
-MODELS_IN_A_BATCH = 24
+MODELS_IN_A_BATCH = 8  # A query may have to wait for a whole one.
 TRIANGLES_IN_A_BATCH = 500_000
+BATCHES_A_REPORT = 50
 
 
 @dataclass
@@ -48,7 +40,7 @@ def start(
     uploads: Sequence[Upload], owner: User | None, up: str = "", crs: str = "", **defaults: Any
 ) -> Job:
     """The defaults are the `tags`, `period` and `licence` of each new model."""
-    first, *rest = stored.by_name(uploads)
+    first, *rest = by_name(uploads)
     title = f"Add {first}{f' and {len(rest):,} more' if rest else ''} to the 3D library"
     ids = [str(upload.pk) for upload in uploads]
     return queue.start(add_models, title, owner, uploads=ids, up=up, crs=crs, defaults=defaults)
@@ -59,40 +51,27 @@ def add_models(job: Job, progress: Progress, **order: Any) -> Result | Split:
     batches = _batches(order["uploads"], up=order["up"], crs=order["crs"])
     if not (first := next(batches)).is_full:
         return _conclude(job, progress, _store(first, order))
-    _spool_of(job).mkdir(parents=True, exist_ok=True)
-    chunks = []
+    chunks, count = [], 0
     for number, batch in enumerate(chain([first], batches)):
-        (_spool_of(job) / str(number)).write_bytes(pickle.dumps(batch))
+        spools.write(job, number, batch)
         chunks.append({"number": number})
+        count += len(batch.found)
+        if number and number % BATCHES_A_REPORT == 0:
+            progress(0, f"Read {count:,} models so far")
     progress(0.1, "Describing and drawing the models")
     return Split(add_batch, chunks, finish_adding)
 
 
 def add_batch(job: Job, progress: Progress, number: int, **order: Any) -> Result:
-    if not (path := _spool_of(job) / str(number)).exists():
-        raise EavesError("This job is too old to go on with. Add the files again.")
-    return vars(_store(pickle.loads(path.read_bytes()), order))
+    return vars(_store(spools.read(job, number), order))
 
 
 def finish_adding(job: Job, progress: Progress, **order: Any) -> Result:
     report = Report()
     for result in queue.chunk_results(job):
         report.include(result)
-    transaction.on_commit(lambda: shutil.rmtree(_spool_of(job), ignore_errors=True))
+    transaction.on_commit(spools.sweep)
     return _conclude(job, progress, report)
-
-
-def sweep() -> None:
-    """Remove the spools of the jobs that will not go on."""
-    folders = set(SPOOLS.glob("*"))  # Listed first: a job is stored before its spool is made.
-    recent = Q(finished=None) | Q(finished__gt=Now() - KEEP_UNUSED)
-    jobs = queue.jobs_of(add_models).filter(recent).exclude(state=Job.State.SUCCEEDED)
-    for folder in folders - set(map(_spool_of, jobs.only("pk"))):
-        shutil.rmtree(folder, ignore_errors=True)
-
-
-def _spool_of(job: Job) -> Path:
-    return SPOOLS / str(job.pk)
 
 
 def _batches(uploads: list[str], **options: str) -> Iterator[Batch]:

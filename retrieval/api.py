@@ -181,7 +181,7 @@ class LibraryViewSet(
     def _likeness(self, column: str, kind: str) -> HttpResponse:
         entry = self.get_object()
         content = get_object_or_404(Likeness.objects.values_list(column, flat=True), entry=entry)
-        lasts = entry.in_library and self.request.GET.get("revision") == str(entry.revision)
+        lasts = entry.in_library and self.request.GET.get("revision") == entry.stamp
         caching = CACHE_FOR_A_YEAR if lasts else "private, no-cache"
         return HttpResponse(content, kind, headers={"Cache-Control": caching})
 

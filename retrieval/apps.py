@@ -11,9 +11,9 @@ class RetrievalConfig(AppConfig):
 
 
 def _tidy(**_: object) -> None:
-    from retrieval import adding, index, mending, queries
+    from retrieval import index, mending, queries, spools
 
     queries.expire()
-    adding.sweep()
+    spools.sweep()
     mending.start_updating()
     index.start_graphs()

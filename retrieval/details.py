@@ -14,6 +14,7 @@ from buildings.formats.archives import ZIP_ERRORS
 from core.errors import EavesError
 from core.jobs import queue
 from core.jobs.queue import Result
+from core.locks import take_turn
 from core.models import Job, Upload, User
 from core.progress import Progress
 from retrieval import entries, locations, sheets, sources
@@ -26,6 +27,7 @@ from retrieval.sheets import Row
 from retrieval.side_files import SHEET_SUFFIXES
 
 TEXTS = ("name", "period", "licence")
+ROWS_A_REPORT = 50
 
 
 class Catalogue:
@@ -33,9 +35,13 @@ class Catalogue:
 
     def __init__(self, among: QuerySet[Entry]) -> None:
         self._ids: defaultdict[tuple[str, str], set[int]] = defaultdict(set)
-        for id, file, part, name in among.values_list("id", "file", "part", "name"):
-            for key in (*_spellings(file), ("part", _folded(part)), ("name", _folded(name))):
-                self._ids[key].add(id)
+        for id, file, *texts in among.values_list("id", "file", "upload__name", "part", "name"):
+            own = zip(
+                ("file", "part", "name"), (_folded(text or "") for text in texts), strict=True
+            )
+            for kind, text in (*_spellings(file), *own):
+                if text:
+                    self._ids[kind, text].add(id)
 
     def find(self, row: Row) -> set[int]:
         """Go by the file and the part. The name decides where they are missing, or fit several."""
@@ -64,7 +70,6 @@ def start(upload: Upload, owner: User | None) -> Job:
 
 
 def fill_details(job: Job, progress: Progress, uploads: list[str]) -> Result:
-    queue.take_turns(job, 0)
     report = Report()
     fill(sources.uploads_by_id(uploads), Entry.objects.library(), report, progress)
     if report.skipped:
@@ -79,13 +84,15 @@ def fill(
     """Apply each CSV file, loose or in a zip. A blank cell changes nothing."""
     catalogue, changed = Catalogue(among), set()
     for file in _sheets_in(uploads):
-        progress(0.98, f"Reading {file.name}")
+        take_turn("details")  # Two sheets could each wait for a row that the other has.
         try:
             rows = sheets.read(file)
         except EavesError as error:
             report.skip(file.name, str(error))
             continue
-        for line, row in rows:
+        for done, (line, row) in enumerate(rows):
+            if done % ROWS_A_REPORT == 0:
+                progress(done / len(rows), f"Filling in details from {file.name}")
             try:
                 if row is None:
                     raise EavesError("It has more cells than there are headings.")

@@ -1,11 +1,13 @@
 """An entry's life: a draft, its admission to the library, changes, and deletion."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import cv2
 import numpy as np
-from django.db import transaction
+from django.db import DataError, transaction
+from shapely.errors import ShapelyError
 
 from buildings.selection import search_words
 from core.arrays import Mask
@@ -18,6 +20,8 @@ from retrieval.models import MAX_TEXT_LENGTH, Entry, Likeness, Location, SideFil
 from retrieval.reports import Report
 from retrieval.sources import Found
 
+logger = logging.getLogger(__name__)
+
 
 def drafts_of(found: Iterable[Found], report: Report, **fields: Any) -> list[Entry]:
     """A draft of each model that can be described. The others are reported."""
@@ -28,9 +32,14 @@ def drafts_of(found: Iterable[Found], report: Report, **fields: Any) -> list[Ent
                 entry = draft(each.model, key=each.key, upload_id=each.upload, **fields)
         except EavesError as error:
             report.skip(each.name, str(error))
-            continue
-        SideFile.objects.bulk_create(SideFile(entry=entry, upload_id=id) for id in each.side_files)
-        drafts.append(entry)
+        except (ArithmeticError, DataError, ShapelyError, ValueError):
+            # A fault of ours with one odd mesh must not keep a whole city out.
+            logger.exception("Could not describe a model")
+            report.skip(each.name, "Eaves could not describe it. The server's log says why.")
+        else:
+            sides = (SideFile(entry=entry, upload_id=id) for id in each.side_files)
+            SideFile.objects.bulk_create(sides)
+            drafts.append(entry)
     return drafts
 
 

@@ -19,7 +19,7 @@ from retrieval.meshes.extrusion import extrude
 from retrieval.meshes.mesh import Model
 from retrieval.models import MAX_TEXT_LENGTH, Entry
 
-BUILDINGS_IN_A_CHUNK = 12
+BUILDINGS_IN_A_CHUNK = 8
 TAG = "footprint"
 
 

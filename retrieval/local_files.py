@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from retrieval.meshes.read import GLANCE_BYTES, holds_models
-from retrieval.side_files import REFERRING_SUFFIXES, SHEET_SUFFIXES, SIDE_SUFFIXES, side_files
+from retrieval.side_files import REFERRING_SUFFIXES, SHEET_SUFFIXES, SIDE_SUFFIXES
 
 WKT = re.compile(rb"(POLYGON|MULTISURFACE)[ ZM]*\(", re.IGNORECASE)
+TEXTURES = {*SIDE_SUFFIXES} - {".tif"}  # A TIFF that is named beside a model is imagery.
 # What a shell's `*` picks up beside the models.
 NOTES = ("", ".txt", ".md", ".pdf")
 
@@ -20,21 +21,23 @@ def pick_models(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     files = [*named, *(file for folder in folders for file in sorted(folder.glob("*")))]
     if not (models := list(filter(holds_models, files))):
         return [], named
-    picked = dict.fromkeys([*models, *filter(_is_sheet, files)])
+    picked = {*models, *filter(_is_sheet, files)}
     if referring := [path for path in models if path.suffix.lower() in REFERRING_SUFFIXES]:
-        # A GeoTIFF that is named beside a model is imagery, and no texture.
-        picked |= {
-            path: None for path in files if path.suffix.lower() in {*SIDE_SUFFIXES} - {".tif"}
-        }
-        picked |= {side: None for model in referring for side in _beside(model)}
+        picked |= {path for path in files if path.suffix.lower() in TEXTURES} | _beside(referring)
     notes = {path for path in named if path.is_file() and path.suffix.lower() in NOTES}
-    return list(picked), [path for path in named if path not in picked and path not in notes]
+    return sorted(picked), [path for path in named if path not in picked and path not in notes]
 
 
-def _beside(model: Path) -> list[Path]:
-    """Its buffers and materials, and the textures that have its name."""
-    sides = map(model.with_name, side_files(model.name, [p.name for p in model.parent.iterdir()]))
-    return [p for p in sides if p.stem == model.stem or p.suffix.lower() in (".bin", ".mtl")]
+def _beside(models: list[Path]) -> set[Path]:
+    """The buffers and materials in their folders, and the textures that have their names."""
+    stems = {model.with_suffix("") for model in models}
+    near = (path for folder in {model.parent for model in models} for path in folder.iterdir())
+    return {
+        path
+        for path in near
+        if (suffix := path.suffix.lower()) in (".bin", ".mtl")
+        or (suffix in TEXTURES and path.with_suffix("") in stems)
+    }
 
 
 def _is_sheet(path: Path) -> bool:

@@ -4,7 +4,6 @@ The link to a footprint is never stored. It follows from the two outlines, so it
 layers have come or gone since.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import shapely
@@ -17,6 +16,7 @@ from django.db.models.functions import Least
 from buildings.models import Building
 from buildings.tiles import reach, render
 from core.errors import EavesError
+from retrieval.meshes.display import mesh_of_glb
 from retrieval.meshes.mesh import Mesh, Placement
 from retrieval.meshes.placing import outline_on_map, solid_on_map
 from retrieval.models import Entry, Likeness, Location
@@ -48,15 +48,20 @@ SELECT ST_AsMVT(tile, 'outlines', {extent}, 'drawn', 'id') FROM (
 """
 
 
+def stored_mesh(entry: Entry) -> Mesh:
+    return mesh_of_glb(bytes(Likeness.objects.values_list("glb", flat=True).get(entry=entry)))
+
+
 def place(entry: Entry, placement: Placement, height_m: float | None = None) -> None:
     """Stand an entry on the map, at its own size unless it is given a height."""
     if not (height_m or entry.in_metres):
         raise EavesError("This model's unit is unknown. Give its height in metres too.")
-    mesh = Likeness.objects.only("glb").get(entry=entry).mesh
+    mesh = stored_mesh(entry)
     if height_m:
         mesh = Mesh(mesh.vertices * (height_m / entry.size[2]), mesh.triangles)
     location = {
-        **vars(replace(placement, heading=placement.heading % 360)),
+        **vars(placement),
+        "heading": placement.heading % 360,
         "height_m": height_m or entry.size[2],
         "outline": _geos(outline_on_map(mesh, placement)),
         "solid": _geos(solid_on_map(mesh, placement)),

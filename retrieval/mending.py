@@ -8,10 +8,12 @@ from core.jobs.queue import Result, Split
 from core.models import Job, User
 from core.progress import Progress
 from retrieval import entries, index, sources
-from retrieval.adding import MODELS_IN_A_BATCH
 from retrieval.descriptors.description import VERSION, describe
+from retrieval.locations import stored_mesh
 from retrieval.models import Entry, EntryQuerySet
 from retrieval.reports import Report
+
+MODELS_IN_A_CHUNK = 24
 
 
 def start_turning(entry: Entry, owner: User | None, up: str) -> Job:
@@ -39,13 +41,13 @@ def start_updating() -> None:
 
 def update_library(job: Job, progress: Progress) -> Split:
     ids = _outdated().values_list("pk", flat=True)
-    chunks = [{"models": some} for some in batched(ids, MODELS_IN_A_BATCH)]
+    chunks = [{"models": some} for some in batched(ids, MODELS_IN_A_CHUNK)]
     return Split(update_some, chunks, index.build_graphs)
 
 
 def update_some(job: Job, progress: Progress, models: list[int]) -> Result:
     described = {
-        entry.pk: describe(entry.likeness.mesh) for entry in _outdated().filter(pk__in=models)
+        entry.pk: describe(stored_mesh(entry)) for entry in _outdated().filter(pk__in=models)
     }
     index.lock()
     for entry in _outdated().filter(pk__in=described).select_for_update(no_key=True):

@@ -12,8 +12,7 @@ from pgvector.django import VectorField
 from buildings.models import Building
 from core.models import Job, Upload, User
 from retrieval.descriptors.description import CLASSES
-from retrieval.meshes.display import mesh_of_glb
-from retrieval.meshes.mesh import UP_AXES, Mesh
+from retrieval.meshes.mesh import UP_AXES
 
 TOPOLOGIES = [(value, value) for value in CLASSES]
 AXES = [(value, value) for value in UP_AXES]
@@ -104,6 +103,11 @@ class Entry(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    @property
+    def stamp(self) -> str:
+        """Tells its pictures from any others that a browser has seen under the same id."""
+        return f"{self.created.timestamp():.0f}.{self.revision}"
+
 
 class SideFile(models.Model):
     """An upload that came with a model and that it may refer to, such as a glTF's buffer."""
@@ -126,10 +130,6 @@ class Likeness(models.Model):
 
     def __str__(self) -> str:
         return str(self.entry)
-
-    @property
-    def mesh(self) -> Mesh:
-        return mesh_of_glb(bytes(self.glb))
 
 
 class Location(models.Model):

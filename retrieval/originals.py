@@ -12,7 +12,7 @@ from core.uploads import by_name
 from retrieval.meshes import files
 from retrieval.meshes.read import SUFFIXES
 from retrieval.models import Entry
-from retrieval.side_files import side_files
+from retrieval.side_files import SideFiles
 from retrieval.sources import uploads_of
 
 
@@ -27,7 +27,7 @@ def original(entry: Entry) -> File:
             packed = {member.name: member for member in members}
             # That may be a zip within the zip.
             own = next(path for path in packed if f"{entry.file}/".startswith(f"{path}/"))
-            sides = side_files(own, packed)
+            sides = SideFiles(packed).of(own)
             is_one_model = sum(member.suffix in SUFFIXES for member in members) == 1
             if not (sides and is_one_model):
                 return _bundle({path: packed[path] for path in (own, *sides)})

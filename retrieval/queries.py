@@ -7,12 +7,12 @@ from django.db import transaction
 from django.db.models.functions import Now
 
 from buildings.models import Building
-from core import uploads as stored
 from core.errors import EavesError
 from core.jobs import queue
 from core.jobs.queue import Result
 from core.models import Job, Upload, User
 from core.progress import Progress
+from core.uploads import by_name
 from retrieval import entries, footprints, sources, vectors
 from retrieval.descriptors import pictures
 from retrieval.descriptors.description import describe_view
@@ -33,7 +33,7 @@ def of_building(owner: User, building: Building, height_m: float | None = None) 
 
 @transaction.atomic
 def of_uploads(owner: User, uploads: Sequence[Upload], up: str = "", crs: str = "") -> Query:
-    names = list(stored.by_name(uploads))
+    names = list(by_name(uploads))
     is_picture = len(names) == 1 and names[0].lower().endswith(pictures.SUFFIXES)
     task = read_picture if is_picture else read_query
     ids = [str(upload.pk) for upload in uploads]

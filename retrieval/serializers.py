@@ -298,4 +298,4 @@ class LibrarySummarySerializer(serializers.Serializer):
 
 
 def _address(entry: Entry, what: str) -> str:
-    return f"/api/library/{entry.pk}/{what}/?revision={entry.revision}"
+    return f"/api/library/{entry.pk}/{what}/?revision={entry.stamp}"

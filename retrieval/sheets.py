@@ -14,7 +14,6 @@ from buildings.formats.archives import ZIP_ERRORS
 from buildings.formats.encodings import evident_encoding
 from buildings.formats.limits import check_limit
 from buildings.formats.wkt_csv import DELIMITERS, ROWS_SEARCHED
-from buildings.selection import search_words
 from core.errors import EavesError
 from retrieval.meshes.files import File
 
@@ -90,7 +89,7 @@ def _find_header(file: TextIO) -> tuple[str, int]:
 
 def _columns(header: list[str]) -> dict[str, int]:
     """Where each column is. If two headings mean the same, the first counts."""
-    headings = [search_words(cell.replace("_", " ")).strip() for cell in header]
+    headings = [re.sub(r"[\W_]+", " ", cell.lower()).strip() for cell in header]
     return {COLUMNS[h]: headings.index(h) for h in reversed(headings) if h in COLUMNS}
 
 

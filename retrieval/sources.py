@@ -16,7 +16,7 @@ from retrieval.digests import digest
 from retrieval.meshes.mesh import Model
 from retrieval.meshes.read import Skip, read_models
 from retrieval.models import Entry
-from retrieval.side_files import SHEET_SUFFIXES, SIDE_SUFFIXES, side_files
+from retrieval.side_files import SHEET_SUFFIXES, SIDE_SUFFIXES, SideFiles
 
 
 @dataclass(frozen=True)
@@ -58,14 +58,14 @@ def read(uploads: Sequence[Upload], skip: Skip, **options: str) -> Iterator[Foun
             said.add((name, reason))
             skip(name, reason)
 
-    others = (*SIDE_SUFFIXES, *SHEET_SUFFIXES)
+    sides, others = SideFiles(files), (*SIDE_SUFFIXES, *SHEET_SUFFIXES)
     with side_by_side(uploads) as paths:
         models = [path for path in paths if not path.name.lower().endswith(others)]
         for path in models:
-            sides = [str(files[name].pk) for name in side_files(path.name, files)]
+            beside = [str(files[name].pk) for name in sides.of(path.name)]
             try:
                 for model in read_models(path, skip=note, **options):
-                    yield Found(model, str(files[path.name].pk), sides)
+                    yield Found(model, str(files[path.name].pk), beside)
             except EavesError as error:
                 if len(models) == 1:
                     raise

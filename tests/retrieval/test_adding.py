@@ -9,7 +9,7 @@ import trimesh
 from core.jobs import child
 from core.models import Job, Upload
 from core.progress import silent
-from retrieval import adding, entries, mending, sources, vectors
+from retrieval import adding, entries, mending, sources, spools, vectors
 from retrieval.meshes.mesh import Mesh
 from retrieval.models import Entry, Signature
 from tests.retrieval.descriptors.solids import BUILDINGS, save, solid_of
@@ -44,6 +44,8 @@ def test_a_model_is_described_drawn_and_given_back(api, add, gallery, fetch, mod
     plan = pixels(api.get(castle["views"][0]["silhouette"]))[..., 3]
     assert plan.any()
     assert not plan[len(plan) // 2, len(plan) // 2]
+    assert "immutable" in api.get(castle["thumbnail"])["Cache-Control"]
+    assert "no-cache" in api.get(f"{address(castle)}thumbnail/")["Cache-Control"]
     assert api.get(f"{address(castle)}silhouettes/5/").status_code == 404
     shown = trimesh.load_mesh(BytesIO(api.get(castle["glb"]).content), "glb")
     assert shown.extents.tolist() == [50, 40, 40]
@@ -69,8 +71,8 @@ def test_a_zip_is_read_once_and_added_in_chunks(add, gallery, model_file, zipped
     assert (again["added"], again["known"]) == (0, 6)
     assert sorted(gallery()) == names
     assert Entry.objects.count() == 5
-    adding.sweep()
-    assert not list(adding.SPOOLS.iterdir())
+    spools.sweep()
+    assert not list(spools.SPOOLS.iterdir())
 
 
 def test_a_cancelled_job_goes_on_from_its_spool(
@@ -84,7 +86,7 @@ def test_a_cancelled_job_goes_on_from_its_spool(
         Job.objects.filter(pk=run.pk).update(state="running")
         child.execute(run, silent)
     api.post(f"/api/jobs/{started.data['id']}/cancel/")
-    adding.sweep()
+    spools.sweep()
     assert list(gallery()) == ["shed"]
     api.post(f"/api/jobs/{started.data['id']}/retry/")
     assert report(started)["added"] == len(gallery()) == 2
@@ -104,6 +106,15 @@ def test_what_holds_no_model_is_explained(api, upload, finish, tmp_path, name, c
         cause in finish(api.post("/api/library/", {"uploads": [upload(tmp_path / name)]}))["error"]
     )
     assert not Entry.objects.exists()
+
+
+def test_one_model_that_cannot_be_stored_leaves_the_rest(add, model_file, monkeypatch):
+    draw = entries.thumbnail
+    monkeypatch.setattr(
+        entries, "thumbnail", lambda mesh: 1 // int(mesh.size[2] > 9) and draw(mesh)
+    )
+    found = add(model_file("shed.glb"), model_file("silo.glb"))
+    assert (found["added"], found["skipped"][0]["name"]) == (1, "shed.glb")
 
 
 def test_loose_files_come_back_together_and_go_with_their_model(
@@ -175,6 +186,8 @@ def test_adding_again_supplies_the_crs(add, gallery, tmp_path):
     assert (again["added"], again["known"], again["without_crs"]) == (0, 1, 0)
     place = gallery()["church"]["location"]
     assert [place["longitude"], place["latitude"]] == pytest.approx([24.944, 60.170], abs=0.001)
+    assert add(path, up="-z")["known"] == 1
+    assert [each["up"] for each in gallery().values()] == ["-z"]
 
 
 def test_details_are_edited_and_searched(api, add, gallery, model_file):

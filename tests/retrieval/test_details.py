@@ -64,10 +64,14 @@ def test_rows_fill_in_what_they_hold_and_the_rest_are_reported(add, fill, galler
 
 def test_a_row_that_fits_several_models_renames_none(add, fill, gallery, model_file, zipped):
     add(zipped({"a/model.glb": model_file("shed.glb"), "b/model.glb": model_file("silo.glb")}))
-    found = fill("file,name,licence\nmodel.glb,Same,\nmodel.glb,,CC0\nb/model.glb,Silo,")
-    assert [each["reason"][:16] for each in found["unmatched"]] == ["It fits 2 models"]
+    found = fill("file,name,licence\nmodel.glb,Same,\nmodel.glb,,CC0\nb/model.glb,Silo,\n.,,x")
+    assert [each["reason"][:16] for each in found["unmatched"]] == [
+        "It fits 2 models",
+        "No model has thi",
+    ]
     models = {name: (each["file"], each["licence"]) for name, each in gallery().items()}
     assert models == {"model": ("a/model.glb", "CC0"), "Silo": ("b/model.glb", "CC0")}
+    assert fill("file,period\nmodels.zip,1920s")["detailed"] == 2
 
 
 @pytest.mark.parametrize("text", ["shed.glb,Barn", 'file,name\nshed.glb,Barn\nsilo.glb,"Si'])
