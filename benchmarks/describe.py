@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -11,13 +12,15 @@ import trimesh
 
 from benchmarks.plain_describe import all_pairs_qdah
 from benchmarks.timing import timed
+from core.arrays import Floats, Mask
 from retrieval.descriptors.description import describe
 from retrieval.descriptors.qdah import GRID_PX, qdah
 from retrieval.descriptors.silhouettes import projections
 from retrieval.meshes.alignment import normalised
+from retrieval.meshes.mesh import Mesh
 from retrieval.meshes.read import read_models
 
-HEADER = (f"Five views at {GRID_PX} px, on one core", "ms a model", "Times faster", "Mean error")
+HEADER = (f"QDAH at {GRID_PX} px, on one core", "ms a model", "Times faster", "Mean error")
 LARGE_HEADER = ("A million triangles", "Eaves s", "MB", "trimesh s", "MB", "Allowed s")
 SAMPLE_MODELS = 20
 ROUNDS = 3
@@ -27,6 +30,7 @@ WRITE_LARGE = "import sys, benchmarks.describe as suite; suite.write_large(sys.a
 LOAD = "import sys, trimesh; trimesh.load_mesh(sys.argv[1])"
 DESCRIBE = """
 import sys
+from functools import partial
 from pathlib import Path
 from retrieval.descriptors.description import describe
 from retrieval.meshes.read import read_models
@@ -38,23 +42,34 @@ def rows(library: Path) -> Iterator[list[str]]:
     """On evenly picked models. The error is the distance from the all-pairs histogram."""
     files = sorted(library.glob("*.glb"))
     picked = files[:: max(len(files) // SAMPLE_MODELS, 1)][:SAMPLE_MODELS]
-    meshes = [next(read_models(file)).mesh for file in picked]
+    methods: tuple[Callable, ...] = (
+        partial(_histograms, all_pairs_qdah),
+        partial(_histograms, qdah),
+        describe,
+    )
+    seconds, errors = np.zeros(len(methods)), []
+    # In turns, so that a slow spell of the machine falls on all alike.
+    for file in picked:
+        mesh, results = next(read_models(file)).mesh, []
+        for number, method in enumerate(methods):
+            began = time.process_time()
+            results.append(method(mesh))
+            seconds[number] += time.process_time() - began
+        errors.append(np.linalg.norm(np.subtract(*results[:2]), axis=1))
+    slow_ms, fast_ms, whole_ms = 1000 * seconds / len(picked)
+    error = np.mean(errors)
+    yield [f"Five views of {len(picked)} models, all pairs", f"{slow_ms:.0f}", "1", ""]
+    yield [
+        "The same, as Eaves does it",
+        f"{fast_ms:.1f}",
+        f"{slow_ms / fast_ms:.0f}",
+        f"{error:.3f}",
+    ]
+    yield ["All of Eaves' vectors", f"{whole_ms:.1f}", f"{slow_ms / whole_ms:.0f}", ""]
 
-    def histograms(method: Callable) -> list[np.ndarray]:
-        return [method(view) for mesh in meshes for view in projections(normalised(mesh))]
 
-    def measure[T](work: Callable[[], T]) -> tuple[float, T]:
-        began = time.process_time()
-        result = work()
-        return 1000 * (time.process_time() - began) / len(meshes), result
-
-    slow_ms, exact = measure(lambda: histograms(all_pairs_qdah))
-    fast_ms, sampled = measure(lambda: histograms(qdah))
-    whole_ms, _ = measure(lambda: list(map(describe, meshes)))
-    error = np.linalg.norm(np.subtract(exact, sampled), axis=1).mean()
-    yield [f"All-pairs QDAH, on {len(meshes)} models", f"{slow_ms:.0f}", "1", ""]
-    yield ["Eaves' QDAH", f"{fast_ms:.1f}", f"{slow_ms / fast_ms:.0f}", f"{error:.3f}"]
-    yield ["Eaves' whole description", f"{whole_ms:.1f}", f"{slow_ms / whole_ms:.0f}", ""]
+def _histograms(method: Callable[[Mask], Floats], mesh: Mesh) -> list[Floats]:
+    return [method(view) for view in projections(normalised(mesh))]
 
 
 def large_rows(scratch: Path) -> Iterator[list[str]]:

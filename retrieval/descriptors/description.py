@@ -21,9 +21,11 @@ FORM_WEIGHT = 0.2
 DECIMALS = 4
 """Without the noise past these, copies of a shape have equal vectors."""
 
-_TOPOLOGY_SIZE = len(CLASSES) + qdah.SIZE
-MODEL_SIZES = {"topology": 2 * _TOPOLOGY_SIZE + form.MODEL_SIZE, "form": form.MODEL_SIZE}
-VIEW_SIZES = {"topology": _TOPOLOGY_SIZE + form.VIEW_SIZE, "form": form.VIEW_SIZE}
+MODEL_SIZES = {
+    "topology": 2 * (len(CLASSES) + qdah.SIZE) + form.MODEL_SIZE,
+    "form": form.MODEL_SIZE,
+}
+VIEW_SIZES = {"topology": len(CLASSES) + form.VIEW_SIZE, "form": form.VIEW_SIZE}
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,17 @@ def describe(mesh: Mesh) -> Description:
     topologies = [topology_of(mask) for mask in masks]
     views = tuple(_view(mask, topologies[n], upright=n > 0) for n, mask in enumerate(masks))
     side = 1 + most_telling(topologies[1:])
-    structure = [views[n].vectors["topology"][:_TOPOLOGY_SIZE] for n in (0, side)]
+    structure = [
+        part
+        for n in (0, side)
+        for part in (topologies[n].shares, QDAH_WEIGHT * qdah.qdah(masks[n]))
+    ]
     shape = form.model_form(mesh, views[0].vectors["form"], masks[1:])
     return Description(views, side, _vectors(structure, shape))
 
 
 def classes(mesh: Mesh) -> tuple[str, str]:
-    """The top and side class alone, which take half the time."""
+    """The top and side class alone, without the cost of the vectors."""
     top, *sides = map(topology_of, five_views(aligned(mesh)))
     return top.label, sides[most_telling(sides)].label
 
@@ -76,8 +82,7 @@ def describe_view(silhouette: Mask, *, upright: bool) -> View:
 
 def _view(mask: Mask, topology: Topology, *, upright: bool) -> View:
     shape = form.side_form(mask) if upright else form.plan_form(mask)
-    structure = [topology.shares, QDAH_WEIGHT * qdah.qdah(mask)]
-    return View(mask, topology.label, _vectors(structure, shape))
+    return View(mask, topology.label, _vectors([topology.shares], shape))
 
 
 def _vectors(structure: Sequence[Floats], shape: Floats) -> dict[str, Floats]:

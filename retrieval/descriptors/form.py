@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from core.arrays import Floats, Mask
-from retrieval.descriptors.outlines import hull_of, outlines_of
+from retrieval.descriptors.outlines import hull_mask, hull_of, outlines_of
 from retrieval.descriptors.silhouettes import AZIMUTHS_DEGREES, cropped
 from retrieval.meshes.mesh import Mesh
 
@@ -67,8 +67,7 @@ def model_form(mesh: Mesh, plan: Floats, sides: Sequence[Mask]) -> Floats:
 
 def plan_form(mask: Mask) -> Floats:
     """The harmonics of a silhouette along rings round the middle of its hull."""
-    hull = cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), hull_of(outlines_of(mask)), 1)
-    moments = cv2.moments(hull)
+    moments = cv2.moments(hull_mask(mask).view(np.uint8))
     centre = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
     radius = PLAN_REACH * np.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"]) + 1
     size = RINGS * SAMPLES_A_RING, 2 * DIRECTIONS
@@ -108,7 +107,7 @@ def _rows(shape: Mask) -> Floats:
     """Where each row begins and ends, and how much between is empty, as shares of the width."""
     width = shape.shape[1]
     left, right = shape.argmax(axis=1), width - shape[:, ::-1].argmax(axis=1)
-    counts = np.count_nonzero(shape, axis=1)
+    counts = shape.sum(axis=1, dtype=np.int16)
     left, right = np.where(counts, [left, right], width / 2)
     return np.column_stack([left, right, right - left - counts]) / width
 

@@ -20,6 +20,11 @@ def hull_of(outlines: Sequence[Integers]) -> Integers:
     return cv2.convexHull(np.concatenate(outlines))
 
 
+def hull_mask(mask: Mask) -> Mask:
+    hull = hull_of(outlines_of(mask))
+    return cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), hull, 1).view(bool)
+
+
 def openings_of(mask: Mask) -> Mask:
     within = cv2.drawContours(np.zeros(mask.shape, np.uint8), outlines_of(mask), -1, 1, cv2.FILLED)
     return within.view(bool) & ~mask

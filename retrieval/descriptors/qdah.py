@@ -4,6 +4,7 @@ Each pair of pixels votes with its inner distance over its straight distance. Th
 all that a convex shape can give, and the last the pairs that no path joins.
 """
 
+import cv2
 import numpy as np
 
 from core.arrays import Floats, Mask
@@ -40,7 +41,7 @@ def coarse(mask: Mask) -> Mask:
 
 def _empty_sectors(mask: Mask) -> float:
     """A ring has pixels all round its centroid. A concave shape, with like quotients, has not."""
-    rows, columns = np.nonzero(mask)
+    columns, rows = cv2.findNonZero(mask.view(np.uint8)).reshape(-1, 2).T.astype(np.float32)
     turns = np.arctan2(rows - rows.mean(), columns - columns.mean()) / (2 * np.pi)
     counts = np.bincount(np.rint(turns * SECTORS).astype(int) % SECTORS, minlength=SECTORS)
     return float(np.mean(counts < EMPTY_SECTOR_SHARE * counts.mean()))

@@ -20,6 +20,7 @@ AZIMUTHS_DEGREES = (0, 45, 90, 135)
 TRIANGLES_AT_ONCE = 16_384
 TWIN_STEPS_PER_PX = 4
 FLAT_PX = 1e-9
+PIXELS = np.arange(SIZE_PX**2, dtype=np.int32)
 MIN_COVER = 0.2
 """The share of a pixel that sets it when a silhouette shrinks: little enough to keep a line."""
 
@@ -111,8 +112,7 @@ def _fill(x: Floats, y: Floats) -> Mask:
     ends = right + np.maximum((tip_x - right) * enters, (tip_x - right) * leaves)
 
     # A pixel is covered if some run that starts at or before it has not ended yet.
-    reach = np.zeros(SIZE_PX**2, np.int32)
+    reach = np.zeros_like(PIXELS)
     rows *= SIZE_PX
     np.maximum.at(reach, rows + starts.astype(int), (rows + ends.astype(int) + 1).astype(np.int32))
-    covered = np.maximum.accumulate(reach) > np.arange(SIZE_PX**2, dtype=np.int32)
-    return covered.reshape(SIZE_PX, SIZE_PX)
+    return (np.maximum.accumulate(reach) > PIXELS).reshape(SIZE_PX, SIZE_PX)

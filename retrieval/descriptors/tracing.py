@@ -1,4 +1,4 @@
-"""Finds the silhouette in a picture's tones. Lengths are shares of the picture or the drawing."""
+"""Finds the silhouette in a picture's tones."""
 
 import cv2
 import numpy as np
@@ -9,21 +9,22 @@ from retrieval.descriptors.outlines import filled, is_drawn_in_lines, parts_touc
 
 type Grey = NDArray[np.uint8]
 
-# Of the picture's size
+# Shares of the picture's size
 WIDEST_PEN = 0.03
 SMALLEST_DRAWING = 0.05
-# Of the drawing's size
+# Shares of the drawing's size
 WIDEST_LINE = 0.035
 WIDEST_FRAME = 0.01
 GAPS = (0.005, 0.015, 0.03, 0.045, 0.06)
 """The gaps in an outline that are tried for closing, in turn."""
-# Of the brightest tone
+# Shares of the brightest tone
 MIN_CONTRAST = 0.08
 DARKEST_PAPER = 0.3
-# Of an area
+# Shares of the pixels in the picture, in the drawing, and along an edge
 MIN_PAPER = 0.25
 SPECK = 0.003
 DARK_EDGE = 0.97
+
 MAX_GROUND_SPREAD = 0.15
 """The ground's standard deviation, over its contrast with a solid shape. More is a shadow."""
 
@@ -63,9 +64,12 @@ def _drawn_on(sheet: Grey) -> Mask | None:
     ink = _darker_tone(lightness) & (lightness < 255 * (1 - MIN_CONTRAST))
     if is_paper.mean() < MIN_PAPER or _size(ink) < SMALLEST_DRAWING * max(sheet.shape):
         return None
-    # The thin parts of a solid shape, such as a lattice, are no drawing.
+    # The thin parts of a solid shape, such as a lattice, are no drawing. A table or a shadow
+    # is solid too, but reaches the border.
     solid = paper <= np.median(sheet[ink])
-    solid ^= parts_touching(solid, np.pad(np.zeros_like(solid[2:, 2:]), 1, constant_values=True))
+    border = np.ones_like(solid)
+    border[1:-1, 1:-1] = False
+    solid ^= parts_touching(solid, border)
     return _enclosed(ink) if is_drawn_in_lines(ink | solid, WIDEST_LINE * _size(ink)) else None
 
 
@@ -75,6 +79,7 @@ def _enclosed(ink: Mask) -> Mask | None:
     ink = np.pad(ink, round(GAPS[-1] * size) + 2)
     clearance = _distance_to(ink)
     rooms = [_rooms(clearance > gap * size / 2, SPECK * size**2) for gap in GAPS]
+    # The smallest gap that closes as many rooms as any does.
     best = np.argmax([cv2.connectedComponents(each.view(np.uint8))[0] for each in rooms])
     reach = GAPS[best] * size / 2
     shape = _distance_to(~filled(clearance <= reach)) > reach

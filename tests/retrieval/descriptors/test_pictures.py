@@ -2,6 +2,8 @@ import cv2
 import numpy as np
 import pytest
 import shapely
+from hypothesis import given, settings
+from hypothesis.extra.numpy import array_shapes, arrays
 from PIL import Image, ImageOps
 
 from core.errors import EavesError, LimitError
@@ -172,6 +174,19 @@ def test_a_plan_matches_at_any_angle_and_a_side_only_upright(by, tmp_path):
 def test_a_picture_with_no_shape_is_refused(picture, tmp_path):
     with pytest.raises(EavesError, match=r"blank\.png shows no shape"):
         seen(picture, tmp_path / "blank.png")
+
+
+@given(arrays(np.uint8, array_shapes(min_dims=2, max_dims=2, max_side=40)))
+@settings(max_examples=25)
+def test_any_picture_is_described_or_refused(tmp_path_factory, tones):
+    path = tmp_path_factory.getbasetemp() / "any.png"
+    try:
+        view = seen(Image.fromarray(tones), path)
+    except EavesError as error:
+        assert "shows no shape" in str(error)  # noqa: PT017 (either outcome is right)
+    else:
+        assert view.silhouette.any()
+        assert np.isfinite(view.vectors["topology"]).all()
 
 
 def test_a_broken_missing_or_huge_picture_is_refused(tmp_path, monkeypatch):

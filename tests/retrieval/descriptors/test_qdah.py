@@ -25,7 +25,7 @@ def test_fast_inner_distances_agree_with_all_pairs(label):
     for silhouette in UNSEEN[label][:4]:
         mask = resized(silhouette, 40, 40)
         pixels = sample(mask)
-        x, y = pixels.astype(int).T
+        x, y = pixels.real.astype(int), pixels.imag.astype(int)
         order = mask.cumsum().reshape(mask.shape)[y, x] - 1
         exact, fast = all_inner_distances(mask)[np.ix_(order, order)], inner_distances(mask, pixels)
         joined = np.isfinite(exact)
