@@ -15,7 +15,10 @@ from tests import town
 from tests.frontend.steps import choose, drawn_map
 
 PLANS = {**town.OUTLINES, "pair": shapely.box(0, 0, 10, 10) | shapely.box(20, 0, 30, 10)}
-DETAILS = "file,name,tags\ncourt.glb,<b>Cloister</b>,stone; old\nlost.glb,Lost,\n"
+DETAILS = """file,name,tags,longitude,latitude
+court.glb,<b>Cloister</b>,stone; old,13.4,52.5
+lost.glb,Lost,,,
+"""
 
 
 def raised(plan, height=12):
@@ -74,7 +77,8 @@ def report(window, tmp_path_factory):
 
 
 def test_a_zip_fills_the_gallery_and_the_report_says_what_was_left_out(page, report):
-    assert "broken.glb" in report and "lost.glb" in report
+    assert "broken.glb" in report
+    assert "lost.glb" in report
     page.goto("/library/")
     expect(cards(page)).to_have_count(6)
     page.get_by_label("From above").select_option("concave")
@@ -100,7 +104,7 @@ def test_a_zip_fills_the_gallery_and_the_report_says_what_was_left_out(page, rep
 
 
 def test_an_upload_gets_ranked_results_that_render_and_turn_together(page, report, tmp_path):
-    raised(scale(PLANS["U"], 2, 2), 24).export(tmp_path / "mine.stl")
+    raised(rotate(scale(PLANS["U"], 2, 2), 130), 24).export(tmp_path / "mine.stl")
     page.goto("/library/")
     page.get_by_role("button", name="Find similar to").click()
     page.get_by_label("A 3D file").set_input_files(tmp_path / "mine.stl")
@@ -108,13 +112,14 @@ def test_an_upload_gets_ranked_results_that_render_and_turn_together(page, repor
     page.get_by_role("radio", name="Overall form").check()
     expect(first_match(page)).to_have_text("U")
     distances = [float(text) for text in page.locator(".matches data").all_inner_texts()]
-    assert len(distances) == 6 and distances == sorted(distances)
+    assert len(distances) == 6
+    assert distances == sorted(distances)
     for side in ("Searching by", "Match 1"):
         views = page.get_by_role("region", name=side).get_by_role("listitem")
         expect(views).to_have_text([re.compile("Top.*Concave"), *[re.compile("Side.*Convex")] * 4])
         expect(views.and_(page.locator("[aria-current=true]"))).to_have_count(2)
 
-    # The two have one form, so they look the same exactly when their cameras agree.
+    # The two have one form and are shown facing one way, so only their cameras can part them.
     mine, theirs = page.locator(".comparison canvas").all()
     before = solid(mine)
     assert 0.1 < before.mean() < 0.6
@@ -126,7 +131,8 @@ def test_an_upload_gets_ranked_results_that_render_and_turn_together(page, repor
     page.mouse.move(box["x"] + 90, box["y"] + 220)
     page.mouse.up()
     turned = solid(theirs)
-    assert overlap(turned, before) < 0.85 and overlap(turned, solid(mine)) > 0.97
+    assert overlap(turned, before) < 0.85
+    assert overlap(turned, solid(mine)) > 0.97
     theirs.press("Home")
     assert overlap(solid(mine), before) > 0.97
 
@@ -165,6 +171,18 @@ def test_without_webgl_the_silhouettes_still_show(page, report):
     cards(page).first.click()
     expect(page.get_by_role("alert")).to_contain_text("The 3D view needs WebGL")
     expect(page.get_by_role("list", name="Silhouettes").get_by_role("listitem")).to_have_count(5)
+
+
+def test_a_located_model_is_on_the_map_and_is_edited_there(page, report):
+    page.goto("/?layer=none")
+    drawn_map(page).click()
+    panel = page.get_by_role("complementary", name="Selected model")
+    expect(panel).to_contain_text("52.500° N, 13.400° E")
+    panel.get_by_role("button", name="Edit").click()
+    page.get_by_label("Period").fill("1350")
+    page.keyboard.press("Enter")
+    expect(panel).to_contain_text("Period1350")
+    expect(panel.get_by_role("link", name="stone")).to_be_visible()
 
 
 def test_a_model_is_stood_up_placed_found_from_the_map_and_deleted(page, report, tmp_path):

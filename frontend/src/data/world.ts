@@ -1,6 +1,6 @@
-/** Natural Earth's countries, which place a preview with no map service. Loaded on demand. */
+/** Natural Earth's countries, which place things with no map service. Loaded on demand. */
 
-import { geoContains, geoOrthographic, geoPath } from "d3-geo";
+import { geoContains, geoMercator, geoOrthographic, geoPath } from "d3-geo";
 import type { FeatureCollection } from "geojson";
 import { feature } from "topojson-client";
 import atlas from "world-atlas/countries-50m.json";
@@ -24,4 +24,12 @@ export function regionAround([longitude, latitude]: [number, number]) {
     path: geoPath(projection)(countries) ?? "",
     country: country?.properties?.name as string | undefined,
   };
+}
+
+/** Every country, in a square of Web Mercator that is `side` wide. */
+export function worldPath(side: number): string {
+  const projection = geoMercator()
+    .scale(side / (2 * Math.PI))
+    .translate([side / 2, side / 2]);
+  return geoPath(projection)(countries) ?? "";
 }

@@ -102,7 +102,7 @@ export function BandFields({ value, onChange }: Props<string[]>) {
     onChange(others.with(band, role));
   }
   return (
-    <div class="bands">
+    <div class="small-fields">
       {value.map((role, index) => (
         <Choice
           key={index}

@@ -1,13 +1,13 @@
 import { useState } from "preact/hooks";
 import { api, call, type Entry } from "../api/client";
 import { counted, place } from "../format";
-import { Button, Problem, Progress, Text } from "../shell/controls";
+import { Problem, Progress } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { attempt } from "../state/notices";
 import { go, libraryAt } from "../state/route";
 import { Viewer } from "../viewer/Viewer";
 import { reportOn } from "./adding";
-import { DetailFields, detailsOf, UpChoice } from "./fields";
+import { CrsField, DetailFields, detailsOf, UpChoice } from "./fields";
 import { ModelFacts } from "./ModelFacts";
 import type { Models } from "./offers";
 import { Reasons } from "./ReportDialog";
@@ -73,6 +73,7 @@ export function AddDialog({
           {(model || reading.up) && (
             <UpChoice
               automatic={`Automatic${model && !reading.up ? `: ${model.up.toUpperCase()} is up` : ""}`}
+              isForSeveral={purpose === "add" && (query?.models.length ?? 0) > 1}
               value={reading.up || undefined}
               onChange={(up) => setReading({ ...reading, up })}
             />
@@ -140,32 +141,5 @@ function Samples({ models, chosen, more, onChoose }: SampleProps) {
         </label>
       ))}
     </fieldset>
-  );
-}
-
-function CrsField(props: {
-  isNeeded: boolean;
-  value: string;
-  onChange(crs: string): void;
-  onApply(): void;
-}) {
-  const { isNeeded, onApply, ...text } = props;
-  function applyOnEnter(event: KeyboardEvent) {
-    if (event.key !== "Enter") return;
-    event.preventDefault();
-    onApply();
-  }
-  return (
-    <details class={isNeeded ? "caution" : ""} open={isNeeded}>
-      <summary>
-        {isNeeded
-          ? "Name the coordinate system, to put it on the map"
-          : "Map coordinates of an unstated system?"}
-      </summary>
-      <fieldset class="crs" onKeyDown={applyOnEnter}>
-        <Text label="Coordinate system" placeholder="EPSG:25833" {...text} />
-        <Button onClick={onApply}>Read again</Button>
-      </fieldset>
-    </details>
   );
 }

@@ -68,13 +68,15 @@ export function Comparison({ subject, matches, match }: Props) {
 
 function Why({ subject: { model, query }, match }: { subject: Subject; match: Match }) {
   const { top, side, views } = match.model;
-  const matched = views[match.view ?? 0];
+  const [picture, matched] = [query?.picture, views[match.view ?? 0]];
+  const layouts = model
+    ? `${likeness("top", model.top, top)} ${likeness("side", model.side, side)}`
+    : picture && matched && likeness(pictureView.value, picture.label, matched.label);
   return (
     <p class="why" aria-live="polite">
-      {model && `${likeness("top", model.top, top)} ${likeness("side", model.side, side)}`}
-      {query?.picture &&
-        matched &&
-        likeness(match.view ? "side" : "top", query.picture.label, matched.label)}
+      {ranking.value === "topology"
+        ? layouts
+        : "Their outlines and proportions are compared, so their classes may differ."}
       <small>
         {model
           ? "The top and the most telling side are framed. Drag either model to turn both."

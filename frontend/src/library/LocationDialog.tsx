@@ -107,7 +107,7 @@ export function LocationDialog({ model, onClose }: Props) {
         Click where the middle of the building is, or type it in WGS 84. By keyboard: arrows move
         the map and Enter takes its middle.
       </p>
-      <div class="bands">
+      <div class="small-fields">
         <Quantity label="Latitude" required min={-90} max={90} {...field("latitude")} />
         <Quantity label="Longitude" required min={-180} max={180} {...field("longitude")} />
         <Quantity label="Turn clockwise, °" min={-360} max={360} {...field("heading")} />

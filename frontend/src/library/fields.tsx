@@ -1,5 +1,5 @@
 import type { Entry } from "../api/client";
-import { Choice, Text } from "../shell/controls";
+import { Button, Choice, Text } from "../shell/controls";
 
 type UpAxis = Entry["up"];
 
@@ -10,14 +10,19 @@ interface UpProps {
   value?: UpAxis;
   /** What to call the choice that leaves it to Eaves, if there is to be one. */
   automatic?: string;
+  isForSeveral?: boolean;
   onChange(value?: UpAxis): void;
 }
 
-export function UpChoice({ value, automatic, onChange }: UpProps) {
+export function UpChoice({ value, automatic, isForSeveral, onChange }: UpProps) {
   return (
     <Choice
       label="Up axis"
-      hint="If the building lies on its side or its roof, try another."
+      hint={
+        isForSeveral
+          ? "It applies to all the models. A single one can be stood up later."
+          : "If the building lies on its side or its roof, try another."
+      }
       value={value ?? ""}
       options={[
         ...(automatic ? [{ value: "", label: automatic }] : []),
@@ -54,5 +59,32 @@ export function DetailFields({ value, onChange }: { value: Typed; onChange(value
         <Text label="Licence" {...field("licence")} />
       </div>
     </>
+  );
+}
+
+export function CrsField(props: {
+  isNeeded: boolean;
+  value: string;
+  onChange(crs: string): void;
+  onApply(): void;
+}) {
+  const { isNeeded, onApply, ...text } = props;
+  function applyOnEnter(event: KeyboardEvent) {
+    if (event.key !== "Enter") return;
+    event.preventDefault();
+    onApply();
+  }
+  return (
+    <details class={isNeeded ? "caution" : ""} open={isNeeded}>
+      <summary>
+        {isNeeded
+          ? "Name the coordinate system, to put it on the map"
+          : "Map coordinates of an unstated system?"}
+      </summary>
+      <fieldset class="crs" onKeyDown={applyOnEnter}>
+        <Text label="Coordinate system" placeholder="EPSG:25833" {...text} />
+        <Button onClick={onApply}>Read again</Button>
+      </fieldset>
+    </details>
   );
 }

@@ -42,7 +42,7 @@ export function likeness(view: "top" | "side", first: Topology, second: Topology
   const [one, other] = [CLASSES[first][view], CLASSES[second][view]];
   return first === second
     ? `${seen}, both show ${one}.`
-    : `${seen}, yours shows ${one} and the match ${other}.`;
+    : `${seen}, yours shows ${one}; the match shows ${other}.`;
 }
 
 export function Class({ of }: { of: Topology }) {

@@ -42,6 +42,7 @@ import { LayerControls } from "./LayerControls";
 import { Legend } from "./Legend";
 import { MapCanvas } from "./MapCanvas";
 import { Search } from "./Search";
+import { useCountries } from "./useCountries";
 import { useArea, usePicking, useView } from "./useMapControls";
 
 export function MapPage() {
@@ -87,6 +88,7 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
   const [open, setOpen] = useState<"download" | "detect">();
   const close = () => setOpen(undefined);
   useView(canvas);
+  useCountries(canvas);
   useArea(canvas, () => setOpen("detect"));
   usePicking(canvas, !drawing.value);
 

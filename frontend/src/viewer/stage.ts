@@ -110,7 +110,7 @@ function props() {
   sun.position.set(-1.2, 3, 2.3);
   sun.castShadow = true;
   sun.shadow.mapSize.setScalar(SHADOW_PIXELS);
-  Object.assign(sun.shadow, { radius: 4, bias: -0.002, normalBias: 0.02 });
+  Object.assign(sun.shadow, { radius: 4, bias: -0.004 });
   Object.assign(sun.shadow.camera, { left: -1.1, right: 1.1, top: 1.1, bottom: -1.1, far: 8 });
   return { solid, edges: new LineSegments(new BufferGeometry(), ink), ground, sun };
 }
