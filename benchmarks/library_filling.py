@@ -1,7 +1,8 @@
 """Grows a library of real models to any size. It runs as a process of the installation's own.
 
 A new entry is a blend of two real models of the same classes, with noise. Every fifth is instead
-a copy of one of a few plain blocks, as in a city of boxes. The rarest pair of classes stays rare.
+a copy of one of a few plain blocks, exact or nearly so, as in a city of boxes. The rarest pair of
+classes stays rare.
 """
 
 import sys
@@ -22,6 +23,7 @@ MAX_BLEND = 0.5
 NOISE = 0.1  # Of each dimension's spread within the pair of classes.
 BOX_SHARE = 0.2
 KINDS_OF_BOX = 5
+BOX_NOISES = (0, 0.02)  # As shares of the other entries' noise.
 CITY_DEGREES = 0.2
 
 LOCATIONS_SQL = """
@@ -70,8 +72,8 @@ def fill(total: int, record: Path) -> None:
 def _choose(pairs: Any, count: int, rng: np.random.Generator) -> tuple[Integers, Integers]:
     """Each new entry's two real models. For a box they are the same."""
     rarest = Counter(map(tuple, pairs)).most_common()[-1][0]
-    parents = rng.choice(np.flatnonzero((pairs != rarest).any(axis=1)), count)
     alike = (pairs[:, None] == pairs).all(axis=2) & ~np.eye(len(pairs), dtype=bool)
+    parents = rng.choice(np.flatnonzero((pairs != rarest).any(axis=1) & alike.any(axis=1)), count)
     partners = np.array([rng.choice(np.flatnonzero(alike[parent])) for parent in parents])
     is_box = rng.random(count) < BOX_SHARE
     boxes = np.flatnonzero((pairs == "convex").all(axis=1))[:KINDS_OF_BOX]
@@ -85,7 +87,8 @@ def _vary(
     spread = np.stack([real[(pairs == pair).all(axis=1)].std(axis=0) for pair in pairs])
     blend = rng.uniform(0, MAX_BLEND, (len(parents), 1, 1)).astype(np.float32)
     noise = NOISE * spread[parents] * rng.standard_normal(real[parents].shape, np.float32)
-    noise[parents == partners] = 0
+    is_box = parents == partners
+    noise[is_box] *= rng.choice(BOX_NOISES, (is_box.sum(), 1, 1))
     return real[parents] + blend * (real[partners] - real[parents]) + noise
 
 

@@ -31,7 +31,8 @@ from retrieval.vectors import Vectors
 
 CROWDED_FROM_VECTORS = 1000
 SEARCH_BREADTH = 100  # HNSW's ef_search.
-BUILD_BREADTH = 64  # HNSW's ef_construction.
+# HNSW's ef_construction. At its default of 64, streets of nearly equal houses become islands.
+BUILD_BREADTH = 200
 
 SHELF_SQL = """(
     SELECT id, {vector} <-> (SELECT vector FROM query) AS distance

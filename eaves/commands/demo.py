@@ -1,6 +1,6 @@
 """Start Eaves as `up` does, with central Helsinki loaded and classified.
 
-Its named buildings of a recorded height join the 3D library in the first seconds.
+The buildings with a name or address and a recorded height join the 3D library soon after.
 
 With --download, it also fetches 16 public drone tiles of Banepa, in Nepal (1 MB), and detects
 their buildings. They come from GitHub, or from the copy at EAVES_DEMO_URL, and are kept.
@@ -72,7 +72,7 @@ def _extrude_once(layer: int) -> None:
     from retrieval import footprints
 
     if not jobs_of(footprints.add_footprints).exists():
-        named = Building.objects.filter(layer=layer, layer__deleted=False).exclude(name="")
+        named = Building.objects.filter(layer=layer, layer__deleted=False).exclude(search_words="")
         measured = named.exclude(floors=None) | named.filter(attributes__has_key="height")
         ids = list(measured.values_list("pk", flat=True))
         footprints.start(ids, "Add Helsinki's buildings to the 3D library", first_administrator())
