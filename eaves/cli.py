@@ -1,5 +1,6 @@
 """The command line. Only the command that runs is imported, so each one starts at once."""
 
+import os
 import signal
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
@@ -41,6 +42,10 @@ def main() -> None:
             signal.signal(stop, _unwind)
     try:
         _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(128 + signal.SIGPIPE)
     except ChoiceError as error:
         choices = ", ".join(error.choices[:MAX_CHOICES_SHOWN])
         sys.exit(f"eaves: {error} Use --{error.option}{f' with: {choices}' if choices else '.'}")

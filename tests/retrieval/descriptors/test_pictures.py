@@ -14,6 +14,7 @@ from retrieval.descriptors.silhouettes import framed
 from tests.retrieval.descriptors.solids import BUILDINGS, COURT, L_PLAN, U_PLAN
 
 SIZE = (900, 1200)
+SQUARES = np.where((np.indices(SIZE) % 30 < 2).any(axis=0), 70, 0).astype(np.uint8)
 PLANS = {
     "hole": COURT,
     "concave": U_PLAN,
@@ -104,6 +105,7 @@ DRAWN = {
     "marker": lambda plan: Image.fromarray(255 - pen(plan, 12)),
     "chalk": lambda plan: Image.fromarray(pen(plan)),
     "photo with gaps": lambda plan: photographed(pen(plan, gap_px=22)),
+    "squared paper": lambda plan: photographed(np.maximum(pen(plan), SQUARES)),
     "paper on a table": lambda plan: photographed(pen(plan, gap_px=12), table=True),
 }
 
