@@ -5,6 +5,9 @@ detect    the command, beside detectron2's stock Mask R-CNN
 memory    the peak memory of `detect` on an area, and on ten times that area
 server    layers through the API
 imagery   imagery through the API: tiles, and detection as a job beside the command
+mesh      describing a million triangles, beside trimesh's loading of them
+library   the 3D library through the API, with 1,000 models and with 100,000
+qdah      descriptors, beside QDAH on all pairs of pixels
 outlines  regularisation, beside buildingregulariser
 """
 
@@ -19,6 +22,7 @@ from eaves.terminal import print_table, say
 
 LARGE_EXTRACTS = ("gb-newport.osm.pbf", "gb-london-camden.osm.pbf")
 IMAGERY = REFERENCE_DATA / "imagery"
+MESHES = REFERENCE_DATA / "meshes" / "library"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -58,7 +62,8 @@ def run(args: Namespace) -> None:
         raise EavesError("Give a --square-km of 1 or more, so that the scene has several windows.")
     large = (REFERENCE_DATA / "vector" / "osm" / name for name in LARGE_EXTRACTS)
     args.extracts = args.extracts or [helsinki_extract(), *filter(Path.exists, large)]
-    needs = {"outlines": IMAGERY} | dict.fromkeys(("detect", "memory", "imagery"), args.image)
+    needs = {"outlines": IMAGERY, "library": MESHES, "qdah": MESHES}
+    needs |= dict.fromkeys(("detect", "memory", "imagery"), args.image)
     with TemporaryDirectory(prefix="eaves-") as scratch:
         for name in (name for name in SUITES if name in (args.only or SUITES)):
             if name in needs and not needs[name].exists():
@@ -108,6 +113,27 @@ def _imagery(args: Namespace, scratch: Path) -> None:
     print_table(["Through the API", f"{args.square_km:g} km²"], list(figures.items()))
 
 
+def _mesh(args: Namespace, scratch: Path) -> None:
+    from benchmarks import large_mesh
+
+    print_table(large_mesh.HEADER, list(large_mesh.rows(scratch)))
+
+
+def _library(args: Namespace, scratch: Path) -> None:
+    from benchmarks import library, server
+
+    with server.serving(scratch / "empty") as api:
+        figures = library.measure_adding(api, MESHES, scratch)
+        print_table(["Through the API", ""], list(figures.items()))
+        print_table(library.header(), list(library.rows(api, scratch)))
+
+
+def _qdah(args: Namespace, scratch: Path) -> None:
+    from benchmarks import describe
+
+    print_table(describe.HEADER, list(describe.rows(MESHES)))
+
+
 def _outlines(args: Namespace, scratch: Path) -> None:
     from benchmarks import outlines
 
@@ -115,12 +141,15 @@ def _outlines(args: Namespace, scratch: Path) -> None:
 
 
 # A child's peak memory is never reported as less than this process's, so the suites import what
-# they need as they start, and the one that works in this process comes last.
+# they need as they start, and those that work in this process come last.
 SUITES = {
     "classify": _classify,
     "detect": _detect,
     "memory": _memory,
     "server": _server,
     "imagery": _imagery,
+    "mesh": _mesh,
+    "library": _library,
+    "qdah": _qdah,
     "outlines": _outlines,
 }

@@ -12,7 +12,9 @@ from core.errors import EavesError
 from eaves.paths import IS_CHECKOUT, ROOT
 from eaves.terminal import say
 
-APPS = ("core", "buildings", "imagery")
+APPS = ("core", "buildings", "imagery", "retrieval")
+# A file's tests share servers and browsers, so each file stays in one process.
+IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -28,7 +30,7 @@ def run(args: Namespace) -> None:
         steps = {} if args.arguments else _checks(Path(scratch, "schema.yaml"))
         if not _has_chromium():
             steps["Chromium"] = ["playwright", "install", "chromium", "--only-shell"]
-        steps["tests"] = ["pytest", *args.arguments]
+        steps["tests"] = ["pytest", *(args.arguments or IN_PARALLEL)]
         failed = [name for name, command in steps.items() if not _passes(name, command)]
     if failed:
         raise EavesError(f"Failed: {', '.join(failed)}.")

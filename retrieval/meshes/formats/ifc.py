@@ -22,7 +22,7 @@ try:
     from ifcopenshell.util import element, geolocation, unit
 except ImportError as error:
     raise EavesError(
-        "Reading IFC needs IfcOpenShell. Install it with: pip install 'eaves[ifc]'"
+        "Reading IFC needs IfcOpenShell. Install Eaves with its `ifc` extra."
     ) from error
 
 # IFC 4.3 has the second name for the first.
