@@ -136,6 +136,7 @@ export const mapAt = (state: Changes) => changed(new URL("/", url.peek()), state
 export const libraryAt = (state: Changes) => changed(new URL("/library/", url.peek()), state).href;
 
 export function go(address: string): void {
+  writeAddress(); // Back must find what was typed or slid a moment ago.
   history.pushState(null, "", address);
   url.value = new URL(location.href);
 }
