@@ -67,6 +67,21 @@ def redo(id: int, model: Model, new_crs: str = "") -> None:
         locations.place(entry, model.placement, entry.size[2])
 
 
+@transaction.atomic
+def adopt(twin: Entry, draft: Entry) -> None:
+    """Give an entry the up axis, the height or the CRS that a draft of the same model has."""
+    place = Location.objects.filter(entry=draft).values_list("longitude", "latitude", "heading")
+    placement = Placement(*place[0]) if place else None
+    new_crs = draft.crs if placement and draft.crs != twin.crs else ""
+    if new_crs or (draft.up, draft.height_basis) != (twin.up, twin.height_basis):
+        facts = ("name", "file", "part", "up", "in_metres", "plate_removed", "needs_crs")
+        shown = {fact: getattr(draft, fact) for fact in facts}
+        redo(
+            twin.pk, Model(mesh=locations.stored_mesh(draft), placement=placement, **shown), new_crs
+        )
+        Entry.objects.filter(pk=twin.pk).update(height_basis=draft.height_basis)
+
+
 def _portray(entry: Entry, model: Model, description: Description) -> None:
     """Store all that follows from the mesh."""
     entry.up, entry.in_metres, entry.needs_crs = model.up, model.in_metres, model.needs_crs

@@ -53,7 +53,11 @@ def draft(building: Building, height_m: float | None = None, **fields: Any) -> E
 @transaction.atomic
 def add(building: Building, height_m: float | None = None) -> tuple[Entry, bool]:
     """The building's entry in the library, and whether it is new."""
-    (entry,) = entries.admit_or_drop([new := draft(building, height_m)])
+    (entry,) = entries.admit([new := draft(building, height_m)])
+    if entry is not new:
+        if height_m:
+            entries.adopt(entry, new)
+        new.delete()
     return entry, entry is new
 
 

@@ -67,7 +67,9 @@ def keep(query: Query, model: int | None = None) -> Entry:
     drafts = query.entries.filter(pk=model) if model else query.entries.order_by("id")
     if not (entry := drafts.first()):
         raise EavesError("This query has no such 3D model to keep.")
-    return entries.admit([entry])[0]
+    (kept,) = entries.admit([entry])
+    entries.adopt(kept, entry)  # If it was there already, it becomes what the user sees.
+    return kept
 
 
 def delete(query: Query) -> None:

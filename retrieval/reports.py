@@ -39,11 +39,11 @@ class Report:
     def summary(self) -> str:
         counts = {
             "added": self.added,
-            "in the library already": self.known,
-            "given details": self.detailed,
-            "not on the map for want of a CRS": self.without_crs,
+            "already there": self.known,
+            "with details from CSV": self.detailed,
+            "needing a CRS to be on the map": self.without_crs,
             "skipped": len(self.skipped),
-            "CSV rows not used in full": len(self.unmatched),
+            f"CSV row{'s' * (len(self.unmatched) > 1)} not used in full": len(self.unmatched),
         }
         said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
         return said or "Nothing changed"

@@ -75,6 +75,15 @@ def test_a_footprint_is_a_query_and_is_added_once(api, register, tmp_path):
     assert api.get(f"/api/queries/{itself['id']}/matches/").data == []
     assert api.get(f"/api/queries/{other['id']}/matches/").data[0]["model"]["id"] == entry["id"]
 
+    taller = api.post(f"/api/queries/{itself['id']}/keep/").data
+    assert (taller["id"], taller["location"]["height_m"]) == (entry["id"], 40)
+    for order, metres in (({}, 40), ({"height_m": 25}, 25)):
+        again = api.post("/api/library/footprints/", {"building": school, **order}).data
+        assert (again["size"][2], again["height_basis"]) == (
+            metres,
+            f"A given height of {metres} m.",
+        )
+
     place = entry["location"]["longitude"], entry["location"]["latitude"]
     before = api.get("/api/library/summary/").data
     assert [each["name"] for each in features(api, tmp_path, place, 15, "outlines")] == ["Koulu"]
