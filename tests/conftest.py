@@ -19,6 +19,11 @@ installation = import_module("eaves.installation")  # Not sooner: it reads that 
 installation.set_up_django()
 
 
+def pytest_xdist_setupnodes():
+    """With this set, each worker would load Django before it has a folder of its own."""
+    del os.environ["DJANGO_SETTINGS_MODULE"]
+
+
 def pytest_unconfigure():
     _data_dir.cleanup()
 
