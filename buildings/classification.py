@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from buildings.context import Context
-from buildings.labels import NON_RESIDENTIAL, PREDICTED, RESIDENTIAL, RESIDENTIAL_FROM
+from buildings.labels import NON_RESIDENTIAL, PREDICTED, RECORDED, RESIDENTIAL, RESIDENTIAL_FROM
 from buildings.records import Records
 from buildings.results import Results
 from buildings.scenes import scenes
@@ -43,6 +43,10 @@ class Predictions:
     shape_probabilities: Floats
     """A row for each building, and a column for each of `SHAPES`."""
     p_residential: Floats
+    type_if_residential: Texts
+    type_if_not: Texts
+    reasons: Texts
+    """For each building, a list of the reasons for its probability, if they were asked for."""
     shape_version: str
     use_version: str
     use_basis: str
@@ -70,6 +74,7 @@ def classify(
     models: Models,
     night_light: Path | None = None,
     progress: Progress = silent,
+    explain: bool = False,
 ) -> Predictions:
     """Predict the shape and the use of these WGS 84 outlines."""
     radiance = None
@@ -80,18 +85,24 @@ def classify(
 
     shapes = np.empty((len(outlines), len(SHAPES)))
     p_residential = np.empty(len(outlines))
+    types = np.empty((2, len(outlines)), dtype=object)
+    reasons = np.empty(len(outlines), dtype=object)
     uses, done = [], 0.0
     with ThreadPoolExecutor(1) as beside:
         for rows, scene in scenes(outlines, records, context, radiance):
             share = len(rows) / len(outlines)
             shaping = beside.submit(models.shape.probabilities, scene.outlines)
-            use = models.use.predict(scene, between(progress, done, done + share))
+            use = models.use.predict(scene, between(progress, done, done + share), explain)
             shapes[rows], p_residential[rows] = shaping.result(), use.p_residential
+            types[:, rows], reasons[rows] = use.types, use.reasons
             uses.append(use)
             done += share
     return Predictions(
         shape_probabilities=shapes.round(DECIMALS),
         p_residential=p_residential.round(DECIMALS),
+        type_if_residential=types[0],
+        type_if_not=types[1],
+        reasons=reasons,
         shape_version=models.shape.card.version,
         use_version=", ".join(dict.fromkeys(use.version for use in uses)),
         use_basis=" ".join(dict.fromkeys(use.basis for use in uses)),
@@ -106,13 +117,20 @@ def combine(
         predictions.p_residential >= RESIDENTIAL_FROM, RESIDENTIAL, NON_RESIDENTIAL
     )
     known = records.use != ""
+    use = np.where(known, records.use, predicted)
+    likeliest_type = np.where(
+        use == RESIDENTIAL, predictions.type_if_residential, predictions.type_if_not
+    )
+    typed = records.use_type != ""
     return Results(
         source_id=records.source_id,
         shape=predictions.shape,
         shape_confidence=predictions.shape_confidence,
-        use=np.where(known, records.use, predicted),
+        use=use,
         use_source=np.where(known, records.use_source, PREDICTED),
         p_residential=predictions.p_residential,
         area_m2=area_m2,
         courtyards=courtyards,
+        use_type=np.where(typed, records.use_type, likeliest_type),
+        use_type_source=np.where(typed, RECORDED, PREDICTED),
     )

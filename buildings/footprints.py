@@ -38,9 +38,10 @@ class ExportedUses:
 
     use: Texts
     use_source: Texts
+    use_type: Texts
 
     def __getitem__(self, rows: Integers) -> Self:
-        return type(self)(self.use[rows], self.use_source[rows])
+        return type(self)(self.use[rows], self.use_source[rows], self.use_type[rows])
 
 
 @dataclass(frozen=True)

@@ -17,12 +17,15 @@ from buildings.labels import (
     RECORDED,
     RESIDENTIAL,
     RESIDENTIAL_FROM,
+    TYPES_OF_USE,
+    USE_TYPES,
 )
 from core.models import Upload, User
 
 SURE_FROM, LIKELY_FROM = 0.9, 0.7  # The probability of the predicted use.
 
 USES = [(value, value) for value in palette.USES]
+TYPES = [(value, value) for value in USE_TYPES]
 SHAPES = [(value, value) for value in palette.SHAPES]
 
 
@@ -125,6 +128,17 @@ def _surer_than(probability: float) -> Q:
     return Q(p_residential__gte=probability) | Q(p_residential__lte=round(1 - probability, 6))
 
 
+# A generated column cannot read another, so these say again what `use` comes to.
+IS_RESIDENTIAL = Q(corrected_use=RESIDENTIAL) | Q(corrected_use="") & (
+    Q(recorded_use=RESIDENTIAL) | Q(recorded_use="", p_residential__gte=RESIDENTIAL_FROM)
+)
+TYPE_IS_RECORDED = ~Q(recorded_type="") & (
+    Q(corrected_use="")
+    | Q(corrected_use=RESIDENTIAL, recorded_type__in=TYPES_OF_USE[RESIDENTIAL])
+    | Q(corrected_use=NON_RESIDENTIAL, recorded_type__in=TYPES_OF_USE[NON_RESIDENTIAL])
+)
+
+
 class Building(models.Model):
     """A footprint. What the source records, people correct and models predict is kept apart."""
 
@@ -146,11 +160,20 @@ class Building(models.Model):
 
     recorded_use = models.TextField(choices=USES, blank=True)
     corrected_use = models.TextField(choices=USES, blank=True)
+    recorded_type = models.TextField(choices=TYPES, blank=True, db_default="")
 
     classification = models.ForeignKey(
         Classification, models.PROTECT, null=True, blank=True, db_index=False, related_name="+"
     )
     p_residential = models.FloatField(null=True, blank=True)
+    type_if_residential = models.TextField(choices=TYPES, blank=True, db_default="")
+    type_if_not = models.TextField(choices=TYPES, blank=True, db_default="")
+    reasons = ArrayField(
+        models.TextField(),
+        blank=True,
+        db_default=[],
+        help_text="What most led the model to `p_residential`, the weightiest first.",
+    )
     shape = models.TextField(choices=SHAPES, blank=True, db_default="")
     shape_confidence = models.FloatField(null=True, blank=True)
     shape_probabilities = ArrayField(models.FloatField(), null=True, blank=True)
@@ -169,6 +192,20 @@ class Building(models.Model):
             When(~Q(corrected_use=""), _text(CORRECTED)),
             When(~Q(recorded_use=""), _text(RECORDED)),
             When(p_residential__isnull=False, then=_text(PREDICTED)),
+            default=_text(""),
+        )
+    )
+    use_type = _derived(
+        Case(
+            When(TYPE_IS_RECORDED, F("recorded_type")),
+            When(IS_RESIDENTIAL, F("type_if_residential")),
+            default=F("type_if_not"),
+        )
+    )
+    use_type_source = _derived(
+        Case(
+            When(TYPE_IS_RECORDED, _text(RECORDED)),
+            When(~Q(type_if_not=""), _text(PREDICTED)),
             default=_text(""),
         )
     )

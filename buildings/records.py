@@ -14,7 +14,8 @@ import pyarrow.compute as pc
 from buildings.footprints import Footprints
 from buildings.formats import osm
 from buildings.formats.names import SOURCE_SUFFIX
-from buildings.labels import CORRECTED, NON_RESIDENTIAL, RECORDED, RESIDENTIAL
+from buildings.labels import CORRECTED, NON_RESIDENTIAL, RECORDED, RESIDENTIAL, TYPES_OF_USE
+from buildings.type_words import type_named_by
 from core.arrays import Floats, Integers, Texts
 from core.errors import ChoiceError
 
@@ -74,6 +75,8 @@ class Records:
     use: Texts
     use_source: Texts
     """`recorded` or `corrected`, where there is a use."""
+    use_type: Texts
+    """One of the types of that use, where the source names it."""
 
     def __getitem__(self, rows: Integers) -> Self:
         return type(self)(**{name: values[rows] for name, values in vars(self).items()})
@@ -86,12 +89,14 @@ def read_records(footprints: Footprints, columns: Columns) -> Records:
         columns = _for_export(columns, table)
     ids = texts(table, columns.id, "id-column")
     address_parts = [texts(table, name, "address-column") for name in columns.address or [""]]
-    use = _recorded_use(table, columns)
+    use, use_type = _recorded_use(table, columns)
     use_source = np.where(use == "", "", RECORDED).astype(object)
     if exported := footprints.exported:
         kept = (use == "") | (exported.use_source == CORRECTED)
         use = np.where(kept, exported.use, use)
         use_source = np.where(kept, exported.use_source, use_source)
+        use_type = np.where(use_type == "", exported.use_type, use_type)
+    agrees = [(use == name) & np.isin(use_type, types) for name, types in TYPES_OF_USE.items()]
     return Records(
         source_id=_with_stand_ins(ids, footprints.ids) if columns.id else footprints.ids,
         name=texts(table, columns.name, "name-column"),
@@ -101,6 +106,7 @@ def read_records(footprints: Footprints, columns: Columns) -> Records:
         floors=numbers(texts(table, columns.floors, "floors-column")),
         use=use,
         use_source=use_source,
+        use_type=np.where(np.any(agrees, axis=0), use_type, ""),
     )
 
 
@@ -167,7 +173,8 @@ def numbers(values: Texts) -> Floats:
     return np.where(np.isfinite(found), found, np.nan)
 
 
-def _recorded_use(table: pa.Table, columns: Columns) -> Texts:
+def _recorded_use(table: pa.Table, columns: Columns) -> tuple[Texts, Texts]:
+    """Each building's use, and the finer type that its value names."""
     if columns.residential and not columns.use:
         message = "Residential values were given without the column that holds them."
         raise ChoiceError(message, "use-column", table.column_names)
@@ -182,7 +189,11 @@ def _recorded_use(table: pa.Table, columns: Columns) -> Texts:
     # OpenStreetMap's values are known, and an industrial estate may well have none of them.
     if columns.use and tuple(columns.residential) != OSM_RESIDENTIAL:
         _check_spelling(columns, meanings)
-    return np.array([meanings[value] for value in values], dtype=object)
+    types = {value: type_named_by(value) for value in meanings}
+    return (
+        np.array([meanings[value] for value in values], dtype=object),
+        np.array([types[value] for value in values], dtype=object),
+    )
 
 
 def _check_spelling(columns: Columns, meanings: dict[str, str]) -> None:

@@ -34,9 +34,12 @@ class Results:
     p_residential: Floats
     area_m2: Floats
     courtyards: Integers
+    use_type: Texts
+    use_type_source: Texts
 
 
 COLUMNS = tuple(field.name for field in fields(Results))
+TYPE_COLUMNS = ("use_type", "use_type_source")
 NUMBER_TYPES = {
     **dict.fromkeys(("shape_confidence", "p_residential", "area_m2"), pa.float64()),
     "courtyards": pa.int32(),
@@ -80,11 +83,16 @@ def without_results(table: pa.Table, ids: Texts) -> tuple[pa.Table, Texts, Expor
         use, [RESIDENTIAL, NON_RESIDENTIAL]
     )
     source_id = texts(table, ours.get("source_id", ""))
+    use_type, type_source = (texts(table, ours.get(name, "")) for name in TYPE_COLUMNS)
     rest = table.drop_columns(list(ours.values()))
     return (
         renamed(rest, take_back(rest.column_names, COLUMNS)),
         np.where(source_id == "", ids, source_id),
-        ExportedUses(np.where(known, use, ""), np.where(known, use_source, "")),
+        ExportedUses(
+            np.where(known, use, ""),
+            np.where(known, use_source, ""),
+            np.where(type_source == RECORDED, use_type, ""),
+        ),
     )
 
 
@@ -110,4 +118,6 @@ def _find_columns(table: pa.Table) -> dict[str, str]:
     found = {
         name: present.get(name) or present.get(name[:SHAPEFILE_NAME_LENGTH]) for name in COLUMNS
     }
+    if not found["use_type_source"]:  # In an export of an earlier Eaves, it is the source's own.
+        del found["use_type"]
     return {name: actual for name, actual in found.items() if actual}

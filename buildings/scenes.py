@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from buildings.context import Context
-from buildings.labels import RESIDENTIAL
+from buildings.labels import RESIDENTIAL, USE_TYPES
 from buildings.records import Records
 from buildings.use.scene import Scene
 from core.arrays import Floats, Geometries, Integers
@@ -22,6 +22,9 @@ def scenes(
             outlines=reproject(outlines[rows], WGS84, crs),
             context=context.around(outlines[rows], crs),
             residential=np.where(known.use == "", np.nan, known.use == RESIDENTIAL),
+            use_type=np.select(
+                [known.use_type == name for name in USE_TYPES], range(len(USE_TYPES)), -1
+            ),
             floors=known.floors,
             has_name=known.name != "",
             has_address=known.address != "",

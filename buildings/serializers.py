@@ -225,6 +225,8 @@ class ChangeSerializer(serializers.ModelSerializer):
 class BuildingSerializer(serializers.ModelSerializer):
     use = serializers.CharField(read_only=True, help_text="Empty until the layer is classified.")
     use_source = serializers.CharField(read_only=True)
+    use_type = serializers.CharField(read_only=True, help_text="A finer type of that use.")
+    use_type_source = serializers.CharField(read_only=True)
     confidence = serializers.CharField(read_only=True)
 
     class Meta:
@@ -232,7 +234,7 @@ class BuildingSerializer(serializers.ModelSerializer):
         fields = read_only_fields = [
             *("id", "layer", "source_id", "name", "address", "floors", "area_m2", "courtyards"),
             *("use", "use_source", "confidence", "p_residential", "shape", "shape_confidence"),
-            "detection_confidence",
+            *("use_type", "use_type_source", "detection_confidence"),
         ]
 
 
@@ -251,7 +253,7 @@ class BuildingDetailSerializer(BuildingSerializer):
         fields = read_only_fields = [
             *BuildingSerializer.Meta.fields,
             *("recorded_use", "corrected_use", "shape_probabilities", "classification"),
-            *("geometry", "attributes"),
+            *("reasons", "geometry", "attributes"),
         ]
 
     def get_shape_probabilities(self, building: Building) -> dict[str, float]:

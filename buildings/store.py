@@ -77,6 +77,7 @@ def add_buildings(layer: Layer, footprints: Footprints, records: Records, **more
         search_words=map(search_words, records.name + " " + records.address),
         recorded_use=np.where(records.use_source == RECORDED, records.use, ""),
         corrected_use=np.where(records.use_source == CORRECTED, records.use, ""),
+        recorded_type=records.use_type,
         **more,
     )
 
@@ -84,10 +85,13 @@ def add_buildings(layer: Layer, footprints: Footprints, records: Records, **more
 def load_buildings(layer: Layer) -> tuple[Integers, Geometries, Records]:
     """A layer's ids, outlines and records. No prediction is among them."""
     rows = layer.buildings.annotate(wkb=AsWKB("geometry")).order_by("id")
-    columns = bulk.read(rows, "id", "wkb", *(field.name for field in fields(Records)))
+    columns = bulk.read(
+        rows, "id", "wkb", *(field.name for field in fields(Records)), "use_type_source"
+    )
     ids, outlines = columns.pop("id").astype(int), shapely.from_wkb(columns.pop("wkb"))
     known = np.isin(columns["use_source"], [RECORDED, CORRECTED])
     columns |= {name: np.where(known, columns[name], "") for name in ("use", "use_source")}
+    columns["use_type"][columns.pop("use_type_source") != RECORDED] = ""
     return ids, outlines, Records(**{**columns, "floors": columns["floors"].astype(float)})
 
 
@@ -110,6 +114,9 @@ def save_predictions(layer: Layer, ids: Integers, predictions: Predictions) -> C
         id=ids,
         classification_id=repeat(classification.pk),
         p_residential=predictions.p_residential,
+        type_if_residential=predictions.type_if_residential,
+        type_if_not=predictions.type_if_not,
+        reasons=predictions.reasons,
         shape=predictions.shape,
         shape_confidence=predictions.shape_confidence,
         shape_probabilities=(row.tolist() for row in predictions.shape_probabilities),

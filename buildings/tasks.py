@@ -111,6 +111,7 @@ def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any
         Models.load(),
         night_light.gdal_path() if night_light else None,
         between(progress, 0.1, 0.7),
+        explain=True,
     )
 
     progress(0.7, "Storing the results")

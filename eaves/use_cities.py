@@ -39,6 +39,10 @@ def add_city_arguments(parser: ArgumentParser) -> None:
 
 def read_cities(args: Namespace) -> list[City]:
     """Sorted by name, so that the order of the arguments changes nothing."""
+    return sorted(read_cities_in_order(args), key=lambda city: city.name)
+
+
+def read_cities_in_order(args: Namespace) -> list[City]:
     extract = read_context(args.context) if args.context else None
     cities: dict[str, City] = {}
     for path in args.inputs:
@@ -53,7 +57,7 @@ def read_cities(args: Namespace) -> list[City]:
                     f"{args.context.name} does not cover {city.name}. Check both files."
                 )
             cities[city.name] = city
-    return [cities[name] for name in sorted(cities)]
+    return list(cities.values())
 
 
 def print_scores(title: str, rows: Mapping[str, Scores]) -> None:

@@ -13,9 +13,11 @@ from core.ranges import GEOMETRIES_AT_ONCE, batches, runs
 SHARED_WITHIN_M = 0.4
 
 
-def attachment(outlines: Geometries, walls: Walls) -> dict[str, Floats]:
-    """A block is all the buildings that shared walls join. Areas are in square metres."""
-    count, area = len(outlines), shapely.area(outlines)
+def attachment(
+    outlines: Geometries, walls: Walls, shape: dict[str, Floats]
+) -> tuple[dict[str, Floats], Integers]:
+    """The features, and each building's block: all the buildings that shared walls join."""
+    count, area = len(outlines), shape["area"]
     wall, one, other = _shared_walls(outlines, walls)
     shared = np.zeros(len(walls.length))
     shared[wall] = walls.length[wall]
@@ -24,15 +26,29 @@ def attachment(outlines: Geometries, walls: Walls) -> dict[str, Floats]:
     _, block = connected_components(graph, directed=False)
     largest = np.full(count, np.nan)
     np.fmax.at(largest, one, area[other])
+    in_block, size = np.bincount(block)[block], np.log(area)
+    usual_size = group_mean(size, block)
+    spread = np.sqrt(group_mean((size - usual_size) ** 2, block))
     with np.errstate(invalid="ignore", divide="ignore"):
-        return {
+        columns = {
             "touching": np.bincount(one, minlength=count).astype(float),
             "shared_wall_share": walls.total(shared) / walls.total(walls.length),
             "area_share_beside_largest_touching": area / (area + largest),
-            "buildings_in_block": np.bincount(block)[block].astype(float),
+            "buildings_in_block": in_block.astype(float),
             "block_area": np.bincount(block, area)[block],
-            "area_over_block_mean": area / (np.bincount(block, area) / np.bincount(block))[block],
+            "area_over_block_mean": area / group_mean(area, block),
+            "size_in_block": usual_size,
+            "size_spread_in_block": np.where(in_block > 1, spread, np.nan),
+            "width_in_block": group_mean(shape["width"], block),
+            "longest_shared_wall_share": np.maximum.reduceat(shared, walls.first) / shape["length"],
+            "longest_free_wall": np.maximum.reduceat(walls.length - shared, walls.first),
         }
+    return columns, block
+
+
+def group_mean(values: Floats, group: Integers) -> Floats:
+    """For each row, the mean over its group. Groups are numbered from 0, with none left out."""
+    return (np.bincount(group, values) / np.bincount(group))[group]
 
 
 def _shared_walls(outlines: Geometries, walls: Walls) -> Integers:

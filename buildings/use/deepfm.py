@@ -10,6 +10,7 @@ from core.arrays import Floats
 from core.ranges import batches
 
 ROWS_AT_ONCE = 8192
+ALL_PARTS = "wide fm deep"
 
 
 class DeepFM:

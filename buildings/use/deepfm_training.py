@@ -1,5 +1,6 @@
 """Trains deepctr-torch's DeepFM and exports it. The only module that imports that library."""
 
+import copy
 import io
 import sys
 import warnings
@@ -8,7 +9,9 @@ from types import SimpleNamespace
 import numpy as np
 import torch
 
+from buildings.use.deepfm import ALL_PARTS
 from buildings.use.examples import SEED, Examples
+from buildings.use.features import PAPER_FEATURES
 from core.arrays import Floats
 
 # On import, deepctr-torch asks a package index for its newest version. This module of it does
@@ -26,21 +29,24 @@ EPOCHS = 10
 MIN_STEPS = 200
 BATCH_SIZE = 512
 LEARNING_RATE = 0.003
+FINE_TUNING_WEIGHT_DECAY = 1e-4
 
 
 class BinnedDeepFM(torch.nn.Module):
     """The factorisation term sees only categories, so each feature is cut at its quantiles."""
 
-    def __init__(self, values: Floats) -> None:
+    def __init__(self, values: Floats, parts: str = ALL_PARTS) -> None:
+        """Leaving out some of the three `parts` gives the networks that the paper compares with."""
         super().__init__()
         edges = [_quantiles(column[~np.isnan(column)]) for column in values.T]
         self.register_buffer("edges", torch.tensor(np.array(edges), dtype=torch.float32))
         fields = [SparseFeat(f"f{at}", BINS + 1, EMBEDDING_SIZE) for at in range(len(edges))]
         # As a regression it leaves out the last sigmoid, and so gives log-odds.
         self.network = DeepFM(
+            fields if "wide" in parts else [],
             fields,
-            fields,
-            dnn_hidden_units=HIDDEN_UNITS,
+            use_fm="fm" in parts,
+            dnn_hidden_units=HIDDEN_UNITS if "deep" in parts else (),
             dnn_dropout=DROPOUT,
             init_std=0.01,
             seed=SEED,
@@ -52,15 +58,26 @@ class BinnedDeepFM(torch.nn.Module):
         return self.network((values[:, :, None] > self.edges).float().sum(dim=2))[:, 0]
 
 
-def train_graph(examples: Examples) -> bytes:
+def train_network(examples: Examples, parts: str = ALL_PARTS) -> BinnedDeepFM:
+    return _fit(BinnedDeepFM(examples.values, parts), examples, weight_decay=0)
+
+
+def fine_tuned(model: BinnedDeepFM, examples: Examples) -> BinnedDeepFM:
+    """A copy that has gone on to learn from another city, with weight decay as in the paper."""
+    torch.manual_seed(SEED)
+    return _fit(copy.deepcopy(model).train(), examples, FINE_TUNING_WEIGHT_DECAY)
+
+
+def _fit(model: BinnedDeepFM, examples: Examples, weight_decay: float) -> BinnedDeepFM:
     """Minimise weighted cross-entropy with Adam. deepctr-torch's own loop takes no weights."""
-    model = BinnedDeepFM(examples.values)
     values, truth, weight = (
         torch.tensor(each, dtype=torch.float32)
         for each in (examples.values, examples.residential, examples.weight)
     )
     steps = max(EPOCHS * len(values) // BATCH_SIZE, MIN_STEPS)
-    optimiser = torch.optim.Adam(model.parameters(), LEARNING_RATE, fused=True)
+    optimiser = torch.optim.Adam(
+        model.parameters(), LEARNING_RATE, weight_decay=weight_decay, fused=True
+    )
     schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
     for batch in torch.randint(len(values), (steps, BATCH_SIZE)):
         optimiser.zero_grad()
@@ -69,7 +86,7 @@ def train_graph(examples: Examples) -> bytes:
         ).backward()
         optimiser.step()
         schedule.step()
-    return _export(model.eval(), values[:2])
+    return model.eval()
 
 
 def _quantiles(known: Floats) -> Floats:
@@ -79,13 +96,13 @@ def _quantiles(known: Floats) -> Floats:
     return np.append(-np.inf, np.quantile(known, np.arange(1, BINS) / BINS))
 
 
-def _export(model: BinnedDeepFM, example: torch.Tensor) -> bytes:
+def export(model: BinnedDeepFM) -> bytes:
     graph = io.BytesIO()
     # The tracing exporter warns that it is the older one. The newer one needs onnxscript.
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         torch.onnx.export(
             model,
-            (example,),
+            (torch.zeros(2, len(PAPER_FEATURES)),),
             graph,
             input_names=["features"],
             output_names=["log_odds"],

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Protocol
 
 import numpy as np
 from scipy.special import expit
@@ -10,13 +11,19 @@ from buildings.use.adaptation import adapt
 from buildings.use.blocks import block_folds
 from buildings.use.examples import SEED, enough_known
 from buildings.use.features import OPTIONAL_LAYERS, Features
-from buildings.use.fitting import Fit
 from buildings.use.model import Classifier
+from buildings.use.use_types import TypeTrees
 from core.arrays import Floats, Integers, Mask
 from core.scores import calibration_error, macro_f1
 
 FOLDS = 5
 
+
+class Judge(Protocol):
+    def log_odds(self, features: Features) -> Floats: ...
+
+
+type Learn = Callable[[Sequence[Features]], Judge]
 type Scores = dict[str, float]
 
 
@@ -45,7 +52,9 @@ class City:
         return calibration_error(expit(log_odds[self.known]), self.features.residential[self.known])
 
 
-def trained_without(cities: Sequence[City], fit: Fit) -> Iterator[tuple[City, Classifier]]:
+def trained_without[Model](
+    cities: Sequence[City], fit: Callable[[Sequence[Features]], Model]
+) -> Iterator[tuple[City, Model]]:
     """Yield each city with a classifier that was trained on the other folds of cities."""
     for fold in range(min(FOLDS, len(cities))):
         classifier = fit([city.features for at, city in enumerate(cities) if at % FOLDS != fold])
@@ -53,9 +62,9 @@ def trained_without(cities: Sequence[City], fit: Fit) -> Iterator[tuple[City, Cl
             yield city, classifier
 
 
-def trained_without_block(city: City, fit: Fit) -> Floats | None:
+def trained_without_block(city: City, fit: Learn) -> Floats | None:
     """Each building's log-odds from training on this city's other blocks, if they are enough."""
-    folds = _block_folds(city)
+    folds = _block_folds(city.features)
     use = city.features.residential
     if not all(enough_known(use[folds != fold]) for fold in range(FOLDS)):
         return None
@@ -70,20 +79,30 @@ def unseen_city_scores(city: City, classifier: Classifier) -> Scores:
 
 def same_city_scores(city: City, classifier: Classifier) -> Scores:
     """After adapting to the uses that are recorded in the other blocks."""
+    full, bare = city.features, city.features.without(OPTIONAL_LAYERS)
+    scattered = np.random.default_rng(SEED).integers(FOLDS, size=len(full.values))
+    scores = _scores(city, *(adapted_without_block(each, classifier) for each in (full, bare)))
+    return scores | {"scattered gaps": city.score(_adapted(full, classifier, scattered))}
 
-    def adapted(features: Features, folds: Integers) -> Floats:
-        log_odds = classifier.log_odds(features)
 
-        def answer(rest: Features) -> Floats:
-            adaptation = adapt(rest, log_odds)
-            return adaptation.log_odds if adaptation and adaptation.helps else log_odds
+def adapted_without_block(features: Features, classifier: Classifier) -> Floats:
+    return _adapted(features, classifier, _block_folds(features))
 
-        return _held_out(features, folds, answer)
 
-    folds, bare = _block_folds(city), city.features.without(OPTIONAL_LAYERS)
-    scattered = np.random.default_rng(SEED).integers(FOLDS, size=len(folds))
-    scores = _scores(city, adapted(city.features, folds), adapted(bare, folds))
-    return scores | {"scattered gaps": city.score(adapted(city.features, scattered))}
+def type_scores(city: City, classifier: Classifier, types: TypeTrees) -> Scores:
+    """Macro-F1 over the types that the city records, with every recorded use hidden."""
+    full, typed = city.features, city.features.use_type >= 0
+    truth, bare = full.use_type[typed], full.without(OPTIONAL_LAYERS)
+
+    def score(features: Features, residential: Mask) -> float:
+        return macro_f1(truth, np.where(residential, *types.likeliest(features))[typed])
+
+    return {
+        "trivial": macro_f1(truth, np.full(len(truth), np.bincount(truth).argmax())),
+        "macro-F1": score(full, classifier.log_odds(full) >= 0),
+        "outlines only": score(bare, classifier.log_odds(bare) >= 0),
+        "use known": score(full, full.residential == 1),
+    }
 
 
 def trivial_score(city: City) -> float:
@@ -109,8 +128,8 @@ def _scores(city: City, log_odds: Floats, bare_log_odds: Floats) -> Scores:
     }
 
 
-def _block_folds(city: City) -> Integers:
-    return block_folds(city.features.blocks, city.features.residential, FOLDS)
+def _block_folds(features: Features) -> Integers:
+    return block_folds(features.blocks, features.residential, FOLDS)
 
 
 def _held_out(features: Features, folds: Integers, answer: Callable[[Features], Floats]) -> Floats:
@@ -121,3 +140,13 @@ def _held_out(features: Features, folds: Integers, answer: Callable[[Features], 
         rest = replace(features, residential=np.where(hidden, np.nan, features.residential))
         log_odds[hidden] = answer(rest)[hidden]
     return log_odds
+
+
+def _adapted(features: Features, classifier: Classifier, folds: Integers) -> Floats:
+    log_odds = classifier.log_odds(features)
+
+    def answer(rest: Features) -> Floats:
+        adaptation = adapt(rest, log_odds)
+        return adaptation.log_odds if adaptation and adaptation.helps else log_odds
+
+    return _held_out(features, folds, answer)

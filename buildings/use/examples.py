@@ -31,13 +31,17 @@ class Examples:
     names: list[str]
     values: Floats
     residential: Floats
+    use_type: Integers
     weight: Floats
 
 
-def draw_examples(cities: Sequence[Features], names: Sequence[str]) -> Examples:
+def draw_examples(
+    cities: Sequence[Features], names: Sequence[str], crowding: float = 0
+) -> Examples:
     """Draw each building twice, once with some layers dropped at random and once with no context.
 
-    The model so learns what to say of a register that has nothing but outlines.
+    The model so learns what to say of a register that has nothing but outlines. An estate of n
+    like buildings teaches less than n unrelated ones do, so each weighs n ** -`crowding`.
     """
     if not enough_known(np.concatenate([city.residential for city in cities])):
         raise EavesError(
@@ -49,10 +53,12 @@ def draw_examples(cities: Sequence[Features], names: Sequence[str]) -> Examples:
     for city in cities:
         rows, weight = sample_known(city.residential, MAX_EXAMPLES_PER_USE // len(cities), random)
         use = city.residential[rows].astype(int)
-        weight *= np.bincount(use, weight)[use] ** -BALANCE
+        known = np.bincount(use, weight)[use]
+        weight *= _estate_sizes(city)[rows] ** -crowding
+        weight *= known ** (1 - BALANCE) / np.bincount(use, weight)[use]
         weight *= min(len(rows), FULL_WEIGHT_KNOWN) / np.maximum(weight.sum(), 1)
-        drawn.append((city.select(names)[rows], use, weight))
-    values, residential, weight = (np.concatenate(part) for part in zip(*drawn, strict=True))
+        drawn.append((city.select(names, rows), use, city.use_type[rows], weight))
+    values, residential, use_type, weight = map(np.concatenate, zip(*drawn, strict=True))
 
     values = np.tile(values, (2, 1))
     bare = np.arange(len(values)) >= len(residential)
@@ -60,9 +66,16 @@ def draw_examples(cities: Sequence[Features], names: Sequence[str]) -> Examples:
         missing = (random.random(len(values)) < share) | (bare & (layer in CONTEXT_LAYERS))
         hidden = [layer, "city"] if layer == "neighbours" else [layer]
         values[np.ix_(missing, in_layers(names, hidden))] = np.nan
-    return Examples(
-        list(names), values, np.tile(residential, 2), np.tile(weight / weight.mean(), 2)
-    )
+    twice = (np.tile(each, 2) for each in (residential, use_type, weight / weight.mean()))
+    return Examples(list(names), values, *twice)
+
+
+def _estate_sizes(city: Features) -> Floats:
+    """How many buildings share each one's block, its use and, within a factor of two, its area."""
+    size = np.floor(np.log2(city.column("shape.area")))
+    kinds = np.column_stack([city.blocks, size, np.nan_to_num(city.residential, nan=-1)])
+    _, kind, count = np.unique(kinds, axis=0, return_inverse=True, return_counts=True)
+    return count[kind].astype(float)
 
 
 def enough_known(residential: Floats) -> bool:

@@ -6,17 +6,18 @@ A feature's name is its layer and what it measures, such as `land.inside_industr
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from typing import Self
 
 import numpy as np
 import shapely
 
 from buildings.use import tags
-from buildings.use.attachment import attachment
+from buildings.use.attachment import attachment, group_mean
 from buildings.use.blocks import BLOCK_WIDTH_M, grid_cells
 from buildings.use.colocation import TRIPLE_NAMES
 from buildings.use.indicators import INDICATORS, shape_indicators
-from buildings.use.neighbours import NEIGHBOUR_COUNTS, Neighbours, compare_with_neighbours
+from buildings.use.neighbours import NEIGHBOUR_COUNTS, Neighbours, compare_with_neighbours, layout
 from buildings.use.scene import Scene
 from buildings.use.surroundings import Surroundings, centres_of
 from buildings.use.walls import Walls
@@ -33,6 +34,16 @@ PAPER_FEATURES = (
     "light.class",
     *(f"pois.colocation_{name}" for name in TRIPLE_NAMES),
 )
+
+POOLED = ("corners", "rectangularity", "shared_wall_share", "size_over_8", "gap_to_nearest")
+DISTRICT = ("size_of_32", "spacing_of_32", "cover_of_32", "touching_of_8", "twins_of_neighbours")
+RANKED = {
+    "shape": ("width", "thickness", "elongation", "corners"),
+    "neighbours": ("spacing_of_8", "spacing_of_32", "size_of_32"),
+    "attachment": ("block_area",),
+    "roads": ("distance_to_residential", "distance_to_street"),
+    "pois": ("distance_to_any",),
+}
 
 LIGHT_CLASS_EDGES_SD = (-2, -1, 0, 1, 2)
 # In OpenStreetMap a name marks a building as special. Where most have one, it says nothing.
@@ -53,20 +64,20 @@ class Features:
     """NaN where a layer is missing."""
     residential: Floats
     """The known use, as in the scene. It is not among the values."""
+    use_type: Integers
+    """The known type, as in the scene."""
     blocks: Integers
     neighbours: Neighbours
     rows: Integers
     """The row of each of the scene's buildings."""
 
-    def select(self, names: Sequence[str]) -> Floats:
-        if list(names) == self.names:
-            return self.values
+    def select(self, names: Sequence[str], rows: Integers | slice = slice(None)) -> Floats:
         if unknown := set(names) - set(self.names):
             raise EavesError(
                 f"The use model needs {min(unknown)}, which this version of Eaves does not "
                 "measure. Train it again with `eaves train use`."
             )
-        return self.values[:, [self.names.index(name) for name in names]]
+        return self.values[rows].take([self.names.index(name) for name in names], axis=1)
 
     def column(self, name: str) -> Floats:
         return self.values[:, self.names.index(name)]
@@ -84,6 +95,11 @@ def in_layers(names: Sequence[str], layers: Sequence[str]) -> Mask:
     return np.array([name.partition(".")[0] in layers for name in names])
 
 
+def fits(name: str, patterns: str) -> bool:
+    """Whether a feature's name fits one of these patterns, in which `*` is any text."""
+    return any(fnmatchcase(name, pattern) for pattern in patterns.split())
+
+
 def measure(scene: Scene) -> Features:
     centres = centres_of(scene.outlines)
     distinct, rows = _distinct(scene.outlines, centres)
@@ -92,12 +108,12 @@ def measure(scene: Scene) -> Features:
     # GEOS and the k-d trees release the GIL. More threads would each add to the peak of memory.
     with ThreadPoolExecutor(max_workers=1) as pool:
         land, pois, roads = map(pool.submit, (around.land, around.pois, around.roads))
-        shape, attached = _form(outlines)
-        near = Neighbours.of(centres)
+        shape, attached, joined = _form(outlines)
+        near = Neighbours.of(centres, shape["area"], shape["perimeter"])
         layers = {
             "shape": shape,
-            "neighbours": compare_with_neighbours(shape, near),
-            "city": _compare_with_city(shape["area"]),
+            "neighbours": compare_with_neighbours(shape, near)
+            | layout(centres, shape["orientation"], near),
             "attachment": attached,
             "roads": roads.result(),
             "land": land.result(),
@@ -105,7 +121,9 @@ def measure(scene: Scene) -> Features:
             "record": _record(scene, distinct, near),
             "light": {"class": light_classes(scene.radiance[distinct])},
         }
-    _add_neighbours_context(layers, near)
+    _add_neighbours_context(layers, near, joined)
+    _add_district(layers, near)
+    _add_ranks(layers)
     names = [f"{layer}.{name}" for layer, columns in layers.items() for name in columns]
     every = [column for columns in layers.values() for column in columns.values()]
     values = np.stack(every, axis=1, dtype=np.float32)
@@ -114,7 +132,10 @@ def measure(scene: Scene) -> Features:
     if len(outlines) < MIN_CITY_BUILDINGS:
         values[:, in_layers(names, ["city"])] = np.nan
     residential = _agreed_use(scene.residential, rows)
-    return Features(names, values, residential, grid_cells(centres, BLOCK_WIDTH_M), near, rows)
+    use_type = np.full(len(outlines), -1)
+    np.maximum.at(use_type, rows, np.where(np.isnan(residential[rows]), -1, scene.use_type))
+    blocks = grid_cells(centres, BLOCK_WIDTH_M)
+    return Features(names, values, residential, use_type, blocks, near, rows)
 
 
 def light_classes(radiance: Floats) -> Floats:
@@ -126,17 +147,10 @@ def light_classes(radiance: Floats) -> Floats:
     return np.where(np.isnan(radiance), np.nan, classes)
 
 
-def _form(outlines: Geometries) -> tuple[Columns, Columns]:
+def _form(outlines: Geometries) -> tuple[Columns, Columns, Integers]:
     walls = Walls.of(outlines)
-    return shape_indicators(outlines, walls), attachment(outlines, walls)
-
-
-def _compare_with_city(area: Floats) -> Columns:
-    """Most of a city's buildings are homes, whatever size homes are there."""
-    return {
-        "size_rank": np.searchsorted(np.sort(area), area) / len(area),
-        "area_over_median": area / np.median(area),
-    }
+    shape = shape_indicators(outlines, walls)
+    return shape, *attachment(outlines, walls, shape)
 
 
 def _distinct(outlines: Geometries, centres: Floats) -> tuple[Integers, Integers]:
@@ -168,7 +182,7 @@ def _record(scene: Scene, distinct: Integers, near: Neighbours) -> Columns:
     }
 
 
-def _add_neighbours_context(layers: dict[str, Columns], near: Neighbours) -> None:
+def _add_neighbours_context(layers: dict[str, Columns], near: Neighbours, joined: Integers) -> None:
     neighbours, roads, land, pois = (layers[name] for name in ("neighbours", *CONTEXT_LAYERS))
     street = roads["distance_to_street"]
     neighbours["touching_of_8"] = near.mean(layers["attachment"]["touching"], 8)
@@ -179,3 +193,31 @@ def _add_neighbours_context(layers: dict[str, Columns], near: Neighbours) -> Non
     occupied = np.minimum(pois["any_inside"], 1)
     pois["occupied_among_8"] = near.mean(occupied, 8)
     pois["occupied_among_32"] = near.mean(occupied)
+    pois["occupied_in_block"] = group_mean(occupied, joined)
+
+
+def _add_district(layers: dict[str, Columns], near: Neighbours) -> None:
+    """What the look-alike neighbours are like, and the district beyond the nearest 32."""
+    shape, neighbours, attached = (layers[name] for name in ("shape", "neighbours", "attachment"))
+    every = shape | neighbours | attached
+    for name in POOLED:
+        neighbours[f"pooled_{name}"] = near.pooled(every[name], own_votes=0.01)
+    neighbours["cover_of_32"] = near.mean(shape["area"]) / (1 + near.distance[-1]) ** 2
+    farthest = Neighbours(near.index[-8:], near.distance[-8:], near.unlike[-8:])
+    for name in DISTRICT:
+        neighbours[f"district_{name}"] = farthest.mean(neighbours[name])
+
+
+def _add_ranks(layers: dict[str, Columns]) -> None:
+    """Most of a city's buildings are homes, whatever homes are like there."""
+    area = layers["shape"]["area"]
+    city = layers["city"] = {"size_rank": _rank(area), "area_over_median": area / np.median(area)}
+    for layer, names in RANKED.items():
+        ranks = layers[layer] if layer in CONTEXT_LAYERS else city
+        ranks |= {f"{name}_rank": _rank(layers[layer][name]) for name in names}
+
+
+def _rank(values: Floats) -> Floats:
+    """The share of buildings with a lower value. Single precision, so that equal ones tie."""
+    _, which, counts = np.unique(values.astype(np.float32), return_inverse=True, return_counts=True)
+    return np.where(np.isnan(values), np.nan, (np.cumsum(counts) - counts)[which] / len(values))

@@ -66,8 +66,7 @@ def _hull_and_box(outlines: Geometries) -> tuple[Floats, ...]:
 
 
 def _right_angles(walls: Walls) -> Floats:
-    following = np.arange(len(walls.length)) + 1
-    following[walls.first + walls.count - 1] = walls.first
+    following = walls.following
     dot = np.einsum("ij,ij->i", walls.vector, walls.vector[following])
     limit = np.sin(np.radians(RIGHT_ANGLE_WITHIN_DEGREES)) * walls.length * walls.length[following]
     return walls.total((np.abs(dot) < limit).astype(float)) / walls.count

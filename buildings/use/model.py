@@ -8,18 +8,22 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
+from buildings.labels import USE_TYPES
 from buildings.use.adaptation import Adaptation, adapt
 from buildings.use.deepfm import DeepFM
 from buildings.use.features import CONTEXT_LAYERS, Features, measure
+from buildings.use.reasons import reasons
 from buildings.use.scene import Scene
 from buildings.use.trees import Trees
-from core.arrays import Floats
+from buildings.use.use_types import TypeTrees
+from core.arrays import Floats, Texts
 from core.cards import Card
 from core.errors import EavesError
 from core.progress import Progress, silent
 
 TASK = "use"
 SHIPPED = Path(__file__).parent / "weights"
+TYPES_SHA256 = "types_sha256"
 WELL_COVERED_SHARE = 0.95
 LAYER_WORDS = {"roads": "roads", "land": "land use", "pois": "points of interest"}
 
@@ -31,6 +35,10 @@ METHODS: dict[str, type[Classifier]] = {"trees": Trees, "paper": DeepFM}
 class UsePrediction:
     p_residential: Floats
     """0.5 or more means residential."""
+    types: Texts
+    """Two rows: each building's type if it is residential, and if it is not."""
+    reasons: Texts
+    """A list of phrases for each building. Empty unless they were asked for."""
     version: str
     """The card's version, with `+adapted` if the scene's recorded uses corrected the answers."""
     basis: str
@@ -41,6 +49,8 @@ class UsePrediction:
 class UseModel:
     card: Card
     classifier: Classifier
+    types: TypeTrees | None = None
+    """A model that was trained on too few types has none, and borrows the shipped one's."""
 
     @classmethod
     def load(cls, folder: Path | None = None) -> Self:
@@ -49,33 +59,58 @@ class UseModel:
         if card.task != TASK or card.method not in METHODS:
             raise EavesError(f"{folder} is not a use model. Give one that `eaves train use` wrote.")
         method = METHODS[card.method]
-        file = folder / method.FILE_NAME
-        # LightGBM can crash the process on a truncated file, so the check comes first.
-        weights = file.read_bytes() if file.is_file() else b""
-        if digest(weights) != card.settings.get("sha256"):
-            raise EavesError(f"{file} is missing or damaged. Copy the model's folder again.")
-        return cls(card, method.from_bytes(weights))
+        weights = _checked(folder / method.FILE_NAME, card.settings.get("sha256"))
+        types = None
+        if sha256 := card.settings.get(TYPES_SHA256):
+            types = TypeTrees.from_bytes(_checked(folder / TypeTrees.FILE_NAME, sha256))
+        return cls(card, method.from_bytes(weights), types)
 
     def save(self, folder: Path) -> None:
-        (folder / self.classifier.FILE_NAME).write_bytes(self.classifier.to_bytes())
+        for part in (self.classifier, self.types):
+            if part:
+                (folder / part.FILE_NAME).write_bytes(part.to_bytes())
         self.card.write(folder)
 
-    def predict(self, scene: Scene, progress: Progress = silent) -> UsePrediction:
-        if not len(scene.outlines):
-            return UsePrediction(np.empty(0), self.card.version, "There are no buildings.")
+    def predict(
+        self, scene: Scene, progress: Progress = silent, explain: bool = False
+    ) -> UsePrediction:
+        """Only the `trees` method can explain its answers."""
         progress(0.0, "Measuring the buildings and their surroundings")
         features = measure(scene)
         progress(0.6, "Predicting use")
         log_odds, version = self.classifier.log_odds(features), self.card.version
         adaptation = adapt(features, log_odds)
-        if adaptation and adaptation.helps:
-            log_odds, version = adaptation.log_odds, f"{version}+adapted"
+        kept = adaptation if adaptation and adaptation.helps else None
+        if kept:
+            log_odds, version = kept.log_odds, f"{version}+adapted"
+        why = np.empty(len(log_odds), dtype=object)
+        why.fill([])
+        if explain and isinstance(self.classifier, Trees):
+            progress(0.8, "Finding the reasons")
+            credits = self.classifier.credits(features) + (kept.correction.credits() if kept else 0)
+            why = reasons(features, log_odds, credits)
         basis = f"{_evidence(features)}{_learning(features, adaptation)}."
-        return UsePrediction(expit(log_odds)[features.rows], version, basis)
+        rows = features.rows
+        return UsePrediction(
+            expit(log_odds)[rows], self._types(features)[:, rows], why[rows], version, basis
+        )
+
+    def _types(self, features: Features) -> Texts:
+        if not self.types:
+            return self.load()._types(features)
+        return np.array(USE_TYPES, dtype=object)[self.types.likeliest(features)]
 
 
 def digest(weights: bytes) -> str:
     return sha256(weights).hexdigest()
+
+
+def _checked(file: Path, sha256: str | None) -> bytes:
+    """LightGBM can crash the process on a truncated file, so the check comes first."""
+    weights = file.read_bytes() if file.is_file() else b""
+    if digest(weights) != sha256:
+        raise EavesError(f"{file} is missing or damaged. Copy the model's folder again.")
+    return weights
 
 
 def _evidence(features: Features) -> str:

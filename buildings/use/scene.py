@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from buildings.context import Context
-from core.arrays import Floats, Geometries, Mask
+from core.arrays import Floats, Geometries, Integers, Mask
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,8 @@ class Scene:
     context: Context
     residential: Floats
     """The known use: 1, 0, or NaN where nobody has recorded it."""
+    use_type: Integers
+    """The known type's place in `USE_TYPES`, or -1."""
     floors: Floats
     """NaN where not recorded."""
     has_name: Mask

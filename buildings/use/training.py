@@ -13,8 +13,8 @@ from buildings.use.evaluation import (
     with_mean,
 )
 from buildings.use.examples import enough_known
-from buildings.use.fitting import FITS, Fit
-from buildings.use.model import TASK, UseModel, digest
+from buildings.use.fitting import FITS, Fit, fit_types
+from buildings.use.model import TASK, TYPES_SHA256, UseModel, digest
 from core.cards import Card
 from core.progress import Progress, silent
 
@@ -29,6 +29,9 @@ def train(
     progress(0.2, "Scoring on held-out places")
     scores = _held_out_scores(cities, FITS[method])
     sha256 = digest(classifier.to_bytes())
+    settings = {"sha256": sha256, TRAINING_FILES: {city.name: city.sha256 for city in cities}}
+    if types := fit_types([city.features for city in cities]):
+        settings[TYPES_SHA256] = digest(types.to_bytes())
     known = sum(city.known.sum() for city in cities)
     card = Card(
         task=TASK,
@@ -39,9 +42,9 @@ def train(
         inputs=classifier.inputs,
         scores=scores,
         command=command,
-        settings={"sha256": sha256, TRAINING_FILES: {city.name: city.sha256 for city in cities}},
+        settings=settings,
     )
-    return UseModel(card, classifier)
+    return UseModel(card, classifier, types)
 
 
 def was_trained_on(card: Card, city: City) -> bool:

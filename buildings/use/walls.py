@@ -12,6 +12,7 @@ from core.ranges import in_batches
 
 # A vertex this close to the line between its neighbours is not a corner.
 STRAIGHT_WITHIN_M = 0.15
+STRAIGHT_ON_RADIANS = 1e-9
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,11 @@ class Walls:
         first = np.cumsum(count) - count
         return cls(anticlockwise, first, count, start, vector, np.hypot(*vector.T))
 
+    @property
+    def following(self) -> Integers:
+        """The next wall of each wall's ring."""
+        return _following(np.repeat(np.arange(len(self.count)), self.count))
+
     def total(self, values: Floats) -> Floats:
         """Sum a value of each wall over each building."""
         return np.add.reduceat(values, self.first)
@@ -47,5 +53,19 @@ def _sides(outlines: Geometries) -> tuple[Mask, Integers, Floats, Floats]:
     rings[collapsed] = drawn[collapsed]
     corners, owner = shapely.get_coordinates(rings, return_index=True)
     same_ring = owner[1:] == owner[:-1]
-    start, vector = corners[:-1][same_ring], np.diff(corners, axis=0)[same_ring]
-    return shapely.is_ccw(rings), shapely.get_num_coordinates(rings) - 1, start, vector
+    start, owner = corners[:-1][same_ring], owner[1:][same_ring]
+    # Of points equally far from a chord, simplifying may keep one in the middle of a wall.
+    vector, following = np.diff(corners, axis=0)[same_ring], _following(owner)
+    turn = (vector[following] @ [1, 1j]) * (vector @ [1, -1j])
+    straight = np.zeros(len(start), dtype=bool)
+    straight[following] = np.abs(turn.imag) < STRAIGHT_ON_RADIANS * turn.real
+    start, owner = start[~straight], owner[~straight]
+    return shapely.is_ccw(rings), np.bincount(owner), start, start[_following(owner)] - start
+
+
+def _following(owner: Integers) -> Integers:
+    """The next corner of each corner's ring."""
+    count = np.bincount(owner)
+    following, end = np.arange(len(owner)) + 1, np.cumsum(count)
+    following[end - 1] = end - count
+    return following

@@ -1,7 +1,7 @@
 """Give every building in a file its shape and use. This needs no database and no server.
 
 The output has the input's own columns, and source_id, shape, shape_confidence, use, use_source,
-p_residential, area_m2 and courtyards.
+p_residential, area_m2, courtyards, use_type and use_type_source.
 """
 
 from argparse import ArgumentParser, Namespace

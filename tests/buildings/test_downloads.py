@@ -30,9 +30,8 @@ def test_every_format_imports_again_and_predictions_never_become_labels(
 ):
     def facts(layer):
         rows = api.get(f"{layer}buildings/").data["results"]
-        return sorted(
-            (row["source_id"], row["name"], row["use_source"], row["area_m2"]) for row in rows
-        )
+        names = ("source_id", "name", "use_source", "use_type_source", "area_m2")
+        return sorted([row[name] for name in names] for row in rows)
 
     assert facts(load(download(register, format=format))) == facts(register)
 

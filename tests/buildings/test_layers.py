@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from buildings import store
+from buildings.labels import TYPES_OF_USE
 from buildings.models import Building, Feature, Layer
 from core import uploads
 from tests import town
@@ -42,6 +43,9 @@ def test_a_register_is_imported_with_what_its_columns_mean(api, register):
     assert column("floors") == [2, 1, 3.5, None, 4]
     assert column("use_source") == ["recorded", "recorded", "predicted", "predicted", "recorded"]
     assert column("use")[:2] == ["residential", "non_residential"]
+    assert column("use_type_source") == ["predicted", "recorded", *["predicted"] * 2, "recorded"]
+    assert column("use_type")[1::3] == ["industrial", "civic"]
+    assert all(row["use_type"] in TYPES_OF_USE[row["use"]] for row in buildings)
     assert column("shape") == ["O", "I", "L", "U", "O"]
     assert column("area_m2") == pytest.approx([100, 320, 320, 496, 800], rel=0.002)
     assert column("courtyards") == [0, 0, 0, 0, 1]
@@ -56,6 +60,16 @@ def test_a_building_says_where_each_value_came_from(api, register, django_assert
     assert building["classification"]["use_version"]
     assert [each["name"] for each in building["attributes"]] == ["fid", *town.COLUMNS]
     assert building["geometry"]["type"] == "Polygon"
+    assert 1 <= len(building["reasons"]) <= 3
+
+
+def test_a_type_follows_a_corrected_use(api, register):
+    Building.objects.update(corrected_use="residential")
+    assert {row["use_type"] for row in rows(api, register)} <= set(TYPES_OF_USE["residential"])
+    assert {row["use_type_source"] for row in rows(api, register)} == {"predicted"}
+    Building.objects.update(corrected_use="non_residential")
+    assert {row["use_type"] for row in rows(api, register)} <= set(TYPES_OF_USE["non_residential"])
+    assert rows(api, register)[4]["use_type_source"] == "recorded"
 
 
 def test_a_failed_import_leaves_no_half_layer(api, upload, finish, helsinki, monkeypatch):

@@ -21,6 +21,8 @@ RESULTS = Results(
     p_residential=np.array([0.75, 0.5, 0.875, np.nan]),
     area_m2=np.full(4, 80.5),
     courtyards=np.array([0, 1, 0, 0]),
+    use_type=np.array(["apartments", "civic", "house", ""], object),
+    use_type_source=np.array(["recorded", "predicted", "predicted", ""], object),
 )
 CLASHING = {"Shape": list("abcd"), "use": ["shop", "home", "", "home"], "use_src": list("efgh")}
 
@@ -35,7 +37,7 @@ def test_our_columns_come_first_and_blanks_are_null():
     table = result_table(pa.table(CLASHING), RESULTS)
     assert table.column_names == [*COLUMNS, "Shape_src", "use_src_src", "use_src"]
     last = table.to_pylist()[-1]
-    assert [name for name, value in last.items() if value is None] == list(COLUMNS[1:6])
+    assert [name for name, value in last.items() if value is None] == [*COLUMNS[1:6], *COLUMNS[8:]]
 
 
 @given(st.lists(st.from_regex(r"(use|USE|shape|x)(_src){0,2}", fullmatch=True), unique=True))
@@ -58,6 +60,7 @@ def test_an_export_imports_as_its_source_did(tmp_path, format, source):
         assert list(records.source_id) == list(RESULTS.source_id)
         assert list(records.use) == ["residential", "non_residential", "", ""]
         assert list(records.use_source) == ["recorded", "corrected", "", ""]
+        assert list(records.use_type) == ["apartments", "", "", ""]
 
 
 def test_a_shapefile_is_recognised_without_its_metadata(tmp_path):
@@ -77,3 +80,12 @@ def test_a_correction_outranks_the_sources_own_column(tmp_path, name):
 def test_a_register_with_similar_columns_is_not_taken_for_an_export():
     table = pa.table({"source_id": ["a"], "use": ["residential"], "use_source": ["survey"]})
     assert without_results(table, np.array(["0"], object)) == (table, ["0"], None)
+
+
+def test_an_export_of_an_earlier_release_keeps_the_sources_own_use_type():
+    table = result_table(pa.table({"use_type": list("abcd")}), RESULTS)
+    earlier = table.drop_columns(["use_type", "use_type_source"])
+    earlier = earlier.rename_columns({"use_type_src": "use_type"})
+    source, _, exported = without_results(earlier, RESULTS.source_id)
+    assert source.to_pydict() == {"use_type": list("abcd")}
+    assert set(exported.use_type) == {""}

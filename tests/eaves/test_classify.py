@@ -5,6 +5,7 @@ import pytest
 import rasterio
 import shapely
 
+from buildings.labels import TYPES_OF_USE
 from tests import town
 from tests.installed import eaves
 
@@ -36,7 +37,9 @@ def test_an_extract_is_classified_with_no_database_django_or_torch(helsinki, tmp
     assert {row["source_id"].partition("/")[0] for row in rows} == {"way", "relation"}
     assert sum(row["use_source"] == "recorded" for row in rows) == 112
     assert {row["use"] for row in rows if row["building"] == "apartments"} == {"residential"}
+    assert {row["use_type"] for row in rows if row["building"] == "church"} == {"civic"}
     for row in rows:
+        assert row["use_type"] in TYPES_OF_USE[row["use"]]
         assert 0 < row["shape_confidence"] <= 1
         if row["use_source"] == "predicted":
             assert (row["use"] == "residential") == (row["p_residential"] >= 0.5)

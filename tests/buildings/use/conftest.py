@@ -14,6 +14,7 @@ def make_scene():
         rows = [(geometry, *tag.split("="), "") for geometry, tag in context]
         nothing = {name: np.full(count, np.nan) for name in ("residential", "floors", "radiance")}
         nothing |= {name: np.zeros(count, bool) for name in ("has_name", "has_address")}
+        nothing["use_type"] = np.full(count, -1)
         return Scene(
             outlines=np.array(outlines, dtype=object),
             context=Context(*np.array(rows, dtype=object).reshape(-1, 4).T),

@@ -6,6 +6,7 @@ import pytest
 import shapely
 from shapely import affinity
 
+from buildings.use import fitting
 from buildings.use.model import UseModel
 from eaves import cli
 
@@ -72,7 +73,25 @@ def test_new_files_score_the_shipped_weights_unless_told_to_retrain(eaves, regis
     retrained = eaves("evaluate", "use", *paths, "--retrain", *USE).out
     assert float(table(shipped, "unseen city")["a.gpkg"]["macro-F1"]) < 0.9
     assert float(table(shipped, "same city")["a.gpkg"]["macro-F1"]) > 0.9
+    assert "a.gpkg" in table(shipped, "use type")
     assert float(table(retrained, "unseen city")["mean"]["macro-F1"]) > 0.95
+
+
+def test_the_papers_experiments(eaves, register, quick_deepfm, monkeypatch):
+    monkeypatch.setitem(fitting.TREE_SETTINGS, "num_iterations", 40)
+    monkeypatch.setattr("buildings.use.experiments.NETWORKS", {"DNN": "deep"})
+    source, target = register("b.gpkg"), register("a.gpkg", east_m=9000)
+
+    def run(name, *paths):
+        return table(eaves("evaluate", "use", *paths, "--experiment", name, *USE).out, name)
+
+    baselines = run("baselines", source)
+    assert baselines["b.gpkg: always residential"]["recall"] == "1.000"
+    assert float(baselines["b.gpkg: random forest"]["macro-F1"]) > 0.95
+    assert list(run("ablation", source)) == ["b.gpkg: always residential", "b.gpkg: shape"]
+    assert float(run("transfer", source, target)["a.gpkg: Eaves, adapted"]["macro-F1"]) > 0.9
+    with pytest.raises(SystemExit, match="at least one to score"):
+        run("transfer", source)
 
 
 def test_a_file_with_no_recorded_use_is_refused(eaves, register, tmp_path):

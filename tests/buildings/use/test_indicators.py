@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import shapely
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 from shapely import affinity
 
@@ -38,6 +38,7 @@ def test_the_thirteen_of_an_l_shape():
 
 
 @given(st.floats(1, 179), st.floats(0.5, 40), st.integers(0, 5), st.booleans())
+@example(2.0, 2.5, 3, True)
 def test_only_orientation_depends_on_how_it_was_drawn(degrees, step, start, clockwise):
     corners = shapely.get_coordinates(shapely.segmentize(L_SHAPE, step))[:-1]
     drawn = shapely.Polygon(np.roll(corners, start, axis=0)[:: -1 if clockwise else 1])

@@ -28,7 +28,8 @@ def model(request):
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("outlines", AWKWARD.values(), ids=AWKWARD)
 def test_awkward_outlines_get_an_answer(model, make_scene, outlines):
-    prediction = model.predict(make_scene(outlines))
+    prediction = model.predict(make_scene(outlines), explain=True)
+    assert not [words for each in prediction.reasons for words in each if "nan" in words.split()]
     assert prediction.p_residential.shape == (len(outlines),)
     assert ((prediction.p_residential > 0) & (prediction.p_residential < 1)).all()
     assert prediction.version == model.card.version
@@ -45,6 +46,20 @@ def test_a_street_of_houses_and_a_warehouse(model, make_scene):
     prediction = model.predict(make_scene([*houses, box(400, 100, 500, 160)], context))
     assert (prediction.p_residential >= 0.5).tolist() == [True] * len(houses) + [False]
     assert prediction.basis == "Use was predicted from the buildings, roads and land use."
+    assert (prediction.types[0, 0], prediction.types[1, -1]) == ("house", "industrial")
+
+
+def test_a_row_of_identical_sheds_is_too_small_to_live_in(make_scene):
+    sheds = [box(x, y, x + 2, y + 3) for x in range(0, 40, 2) for y in (0, 30)]
+    assert UseModel.load().predict(make_scene(sheds)).p_residential.max() < 0.5
+
+
+def test_an_industrial_estate_is_not_drawn_into_being_a_town(make_scene):
+    x, y = np.mgrid[0:2000:100, 0:2000:100].reshape(2, -1)
+    width, depth = np.random.default_rng(0).uniform(20, 80, (2, len(x)))
+    land = [(box(0, 0, 2000, 2000), "landuse=industrial")]
+    prediction = UseModel.load().predict(make_scene(shapely.box(x, y, x + width, y + depth), land))
+    assert prediction.p_residential.max() < 0.5
 
 
 def test_the_order_of_a_file_changes_nothing(model, make_scene, town):
