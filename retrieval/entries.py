@@ -1,11 +1,13 @@
 """An entry's life: a draft, its admission to the library, changes, and deletion."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import cv2
 import numpy as np
-from django.db import transaction
+from django.db import DataError, transaction
+from shapely.errors import ShapelyError
 
 from buildings.selection import search_words
 from core.arrays import Mask
@@ -13,10 +15,12 @@ from core.errors import EavesError
 from retrieval import index, locations, sources, vectors
 from retrieval.descriptors.description import VERSION, Description, describe
 from retrieval.meshes.display import display_glb, thumbnail
-from retrieval.meshes.mesh import Model
-from retrieval.models import MAX_TEXT_LENGTH, Entry, Likeness, SideFile
+from retrieval.meshes.mesh import Model, Placement
+from retrieval.models import MAX_TEXT_LENGTH, Entry, Likeness, Location, SideFile
 from retrieval.reports import Report
 from retrieval.sources import Found
+
+logger = logging.getLogger(__name__)
 
 
 def drafts_of(found: Iterable[Found], report: Report, **fields: Any) -> list[Entry]:
@@ -28,9 +32,14 @@ def drafts_of(found: Iterable[Found], report: Report, **fields: Any) -> list[Ent
                 entry = draft(each.model, key=each.key, upload_id=each.upload, **fields)
         except EavesError as error:
             report.skip(each.name, str(error))
-            continue
-        SideFile.objects.bulk_create(SideFile(entry=entry, upload_id=id) for id in each.side_files)
-        drafts.append(entry)
+        except (ArithmeticError, DataError, ShapelyError, ValueError):
+            # A fault of ours with one odd mesh must not keep a whole city out.
+            logger.exception("Could not describe a model")
+            report.skip(each.name, "Eaves could not describe it. The server's log says why.")
+        else:
+            sides = (SideFile(entry=entry, upload_id=id) for id in each.side_files)
+            SideFile.objects.bulk_create(sides)
+            drafts.append(entry)
     return drafts
 
 
@@ -38,13 +47,42 @@ def draft(model: Model, **fields: Any) -> Entry:
     """Describe, draw and place a model. It is not in the library until it is admitted."""
     entry = Entry(name=model.name[:MAX_TEXT_LENGTH], file=model.file, part=model.part, **fields)
     entry.search_words = _search_words(entry)
-    portray(entry, model, describe(model.mesh))
+    _portray(entry, model, describe(model.mesh))
     if model.placement:
         locations.place(entry, model.placement, entry.size[2])
     return entry
 
 
-def portray(entry: Entry, model: Model, description: Description) -> None:
+def redo(id: int, model: Model, new_crs: str = "") -> None:
+    """Replace an entry's mesh by another reading of its file. Only a new CRS moves it."""
+    description = describe(model.mesh)
+    index.lock()
+    entry = current(id, lock=True)
+    entry.crs = new_crs or entry.crs
+    _portray(entry, model, description)
+    if not new_crs and (old := Location.objects.filter(entry=entry).first()):
+        placement = Placement(old.longitude, old.latitude, old.heading)
+        locations.place(entry, placement, None if entry.in_metres else old.height_m)
+    elif model.placement:
+        locations.place(entry, model.placement, entry.size[2])
+
+
+@transaction.atomic
+def adopt(twin: Entry, draft: Entry) -> None:
+    """Give an entry the up axis, the height or the CRS that a draft of the same model has."""
+    place = Location.objects.filter(entry=draft).values_list("longitude", "latitude", "heading")
+    placement = Placement(*place[0]) if place else None
+    new_crs = draft.crs if placement and draft.crs != twin.crs else ""
+    if new_crs or (draft.up, draft.height_basis) != (twin.up, twin.height_basis):
+        facts = ("name", "file", "part", "up", "in_metres", "plate_removed", "needs_crs")
+        shown = {fact: getattr(draft, fact) for fact in facts}
+        redo(
+            twin.pk, Model(mesh=locations.stored_mesh(draft), placement=placement, **shown), new_crs
+        )
+        Entry.objects.filter(pk=twin.pk).update(height_basis=draft.height_basis)
+
+
+def _portray(entry: Entry, model: Model, description: Description) -> None:
     """Store all that follows from the mesh."""
     entry.up, entry.in_metres, entry.needs_crs = model.up, model.in_metres, model.needs_crs
     entry.plate_removed, entry.triangles = model.plate_removed, len(model.mesh.triangles)

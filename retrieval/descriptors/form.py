@@ -1,7 +1,7 @@
 """Overall form: proportions, plan and massing, as numbers that no turn or mirror changes.
 
-Whatever varies round the vertical is reduced to the sizes of its harmonics. The weights make a
-unit of distance about as large a difference as a factor of e in height.
+Whatever varies round the vertical is reduced to the sizes of its harmonics. A distance of 1 is
+about as much as a factor of e in height. What decimation spoils most weighs least.
 """
 
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from core.arrays import Floats, Mask
-from retrieval.descriptors.outlines import hull_of, outlines_of
+from retrieval.descriptors.outlines import hull_mask, hull_of, outlines_of
 from retrieval.descriptors.silhouettes import AZIMUTHS_DEGREES, cropped
 from retrieval.meshes.mesh import Mesh
 
@@ -18,17 +18,18 @@ DIRECTIONS = 64
 """A multiple of 8, so that they include those of the side views."""
 HEIGHT_WEIGHTS = (0.3, 1.0)
 """With and without masts."""
-HULL_WEIGHTS = (2.9, *(0.75 * np.arange(3, 10)))
+HULL_WEIGHTS = (3.5, *(0.75 * np.arange(3, 10)))
 """Of the harmonics from the second, which is elongation. Corners make the higher, smaller ones."""
-MASSING_WEIGHT = 0.27
-OPENNESS_WEIGHT = 0.1
-PLAN_WEIGHT = 0.1
-INTRICACY_WEIGHT = 0.65
+MASSING_WEIGHT = 0.23
+OPENNESS_WEIGHT = 0.06
+PLAN_WEIGHT = 0.08
+INTRICACY_WEIGHT = 0.35
 MAST_SHARE = 0.15
 """Of the plan's radius. A thinner storey adds less than its height."""
 MIN_LENGTH = 0.001
 """Of the model's size. A sheet or a line counts as this thick."""
 STOREYS = 12
+VERTICES_AT_ONCE = 4096
 
 RINGS = 7
 PLAN_HARMONICS = 7
@@ -66,8 +67,7 @@ def model_form(mesh: Mesh, plan: Floats, sides: Sequence[Mask]) -> Floats:
 
 def plan_form(mask: Mask) -> Floats:
     """The harmonics of a silhouette along rings round the middle of its hull."""
-    hull = cv2.fillConvexPoly(np.zeros(mask.shape, np.uint8), hull_of(outlines_of(mask)), 1)
-    moments = cv2.moments(hull)
+    moments = cv2.moments(hull_mask(mask).view(np.uint8))
     centre = moments["m10"] / moments["m00"], moments["m01"] / moments["m00"]
     radius = PLAN_REACH * np.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"]) + 1
     size = RINGS * SAMPLES_A_RING, 2 * DIRECTIONS
@@ -86,10 +86,10 @@ def side_form(mask: Mask) -> Floats:
 
 def _reach(mesh: Mesh) -> Floats:
     """How far the plan's hull reaches in each direction, from its Steiner point."""
-    hull = cv2.convexHull(np.ascontiguousarray(mesh.vertices[:, :2])).reshape(-1, 2)
     turns = np.arange(DIRECTIONS) * 2 * np.pi / DIRECTIONS
-    directions = np.array([np.cos(turns), np.sin(turns)])
-    reach = (hull @ directions).max(axis=0)
+    directions = np.array([np.cos(turns), np.sin(turns)], np.float32)
+    batches = np.array_split(mesh.vertices[:, :2], len(mesh.vertices) // VERTICES_AT_ONCE + 1)
+    reach = np.max([(directions.T @ batch.T).max(axis=1) for batch in batches], axis=0)
     return np.maximum(reach - 2 * directions @ reach @ directions / DIRECTIONS, MIN_LENGTH)
 
 
@@ -107,7 +107,9 @@ def _rows(shape: Mask) -> Floats:
     """Where each row begins and ends, and how much between is empty, as shares of the width."""
     width = shape.shape[1]
     left, right = shape.argmax(axis=1), width - shape[:, ::-1].argmax(axis=1)
-    return np.column_stack([left, right, right - left - np.count_nonzero(shape, axis=1)]) / width
+    counts = shape.sum(axis=1, dtype=np.int16)
+    left, right = np.where(counts, [left, right], width / 2)
+    return np.column_stack([left, right, right - left - counts]) / width
 
 
 def _intricacy(mask: Mask) -> float:

@@ -4,11 +4,13 @@ A pixel is set if any triangle touches it. So a silhouette depends on the surfac
 its triangles or their winding; a wall seen edge-on is a line; and a hairline crack is closed.
 """
 
+from math import ceil
+
 import cv2
 import numpy as np
 
 from core.arrays import Floats, Integers, Mask
-from retrieval.descriptors.outlines import filled, is_drawn_in_lines
+from retrieval.descriptors.shells import roofed, walled
 from retrieval.meshes.mesh import Mesh
 
 # Odd, and with an odd margin, so that a model's middle, halves and thirds fall inside pixels.
@@ -18,29 +20,32 @@ AZIMUTHS_DEGREES = (0, 45, 90, 135)
 TRIANGLES_AT_ONCE = 16_384
 TWIN_STEPS_PER_PX = 4
 FLAT_PX = 1e-9
-WALL_PX = 2
-"""The widest that a wall with no thickness comes out from above."""
+PIXELS = np.arange(SIZE_PX**2, dtype=np.int32)
 MIN_COVER = 0.2
 """The share of a pixel that sets it when a silhouette shrinks: little enough to keep a line."""
 
 
 def five_views(mesh: Mesh) -> list[Mask]:
+    """The projections of the building that a mesh stands for, even if the mesh is open."""
+    top, *sides = projections(mesh)
+    return [roofed(top), *walled(sides)]
+
+
+def projections(mesh: Mesh) -> list[Mask]:
     """The view from above, then those from each azimuth. Each fills its own square."""
     x, y, z = np.ascontiguousarray(mesh.vertices.T, np.float32)
     corners = np.ascontiguousarray(mesh.triangles.T)
     turns = np.radians(AZIMUTHS_DEGREES, dtype=np.float32)
     planes = [(x, -y), *((x * np.cos(turn) + y * np.sin(turn), -z) for turn in turns)]
-    top, *sides = (_draw(*_fit(columns, rows), corners) for columns, rows in planes)
-    # Walls with neither roof nor floor still stand for the building within them.
-    return [filled(top) if is_drawn_in_lines(top, WALL_PX) else top, *sides]
+    return [_draw(*_fit(columns, rows), corners) for columns, rows in planes]
 
 
 def framed(mask: Mask) -> Mask:
     """Move and scale a picture's silhouette to lie as a model's does."""
     shape = cropped(mask)
-    height, width = (int(side * SPAN_PX / max(shape.shape)) | 1 for side in shape.shape)
-    shape = resized(shape, width, height)
-    return np.pad(shape, [((SIZE_PX - side) // 2,) * 2 for side in shape.shape])
+    height, width = (ceil(side * SPAN_PX / max(shape.shape)) for side in shape.shape)
+    spare = SIZE_PX - np.array([height, width])
+    return np.pad(resized(shape, width, height), np.transpose([spare // 2, (spare + 1) // 2]))
 
 
 def cropped(mask: Mask) -> Mask:
@@ -62,20 +67,22 @@ def _fit(columns: Floats, rows: Floats) -> tuple[Floats, Floats]:
 
 def _draw(x: Floats, y: Floats, corners: Integers) -> Mask:
     mask = np.zeros((SIZE_PX, SIZE_PX), bool)
-    mask[y.astype(int), x.astype(int)] = True
+    mask.ravel()[y.astype(np.int32) * SIZE_PX + x.astype(np.int32)] = True
     for start in range(0, corners.shape[1], TRIANGLES_AT_ONCE):
         batch = corners[:, start : start + TRIANGLES_AT_ONCE]
-        mask |= _fill(*_without_twins(*_not_yet_covered(x[batch], y[batch], mask)))
+        mask |= _fill(*_without_twins(*_not_yet_covered(x.take(batch), y.take(batch), mask)))
     return mask
 
 
 def _not_yet_covered(x: Floats, y: Floats, mask: Mask) -> tuple[Floats, Floats]:
     """Drop the triangles whose boxes are full already, which in a fine mesh is nearly all."""
-    left, top = x.min(axis=0).astype(int), y.min(axis=0).astype(int)
-    right, bottom = x.max(axis=0).astype(int) + 1, y.max(axis=0).astype(int) + 1
+    left, right = x.min(axis=0).astype(int), x.max(axis=0).astype(int) + 1
+    top, bottom = y.min(axis=0).astype(int), y.max(axis=0).astype(int) + 1
     gaps = cv2.integral((~mask).view(np.uint8))
-    needed = gaps[bottom, right] - gaps[top, right] > gaps[bottom, left] - gaps[top, left]
-    return x[:, needed], y[:, needed]
+    top, bottom = top * len(gaps), bottom * len(gaps)
+    within = gaps.take(bottom + right) - gaps.take(top + right)
+    needed = within > gaps.take(bottom + left) - gaps.take(top + left)
+    return x.compress(needed, axis=1), y.compress(needed, axis=1)
 
 
 def _without_twins(x: Floats, y: Floats) -> tuple[Floats, Floats]:
@@ -105,8 +112,7 @@ def _fill(x: Floats, y: Floats) -> Mask:
     ends = right + np.maximum((tip_x - right) * enters, (tip_x - right) * leaves)
 
     # A pixel is covered if some run that starts at or before it has not ended yet.
-    reach = np.zeros(SIZE_PX**2, np.int32)
+    reach = np.zeros_like(PIXELS)
     rows *= SIZE_PX
     np.maximum.at(reach, rows + starts.astype(int), (rows + ends.astype(int) + 1).astype(np.int32))
-    covered = np.maximum.accumulate(reach) > np.arange(SIZE_PX**2, dtype=np.int32)
-    return covered.reshape(SIZE_PX, SIZE_PX)
+    return (np.maximum.accumulate(reach) > PIXELS).reshape(SIZE_PX, SIZE_PX)

@@ -17,13 +17,15 @@ import { CLOSE_ZOOM, layerAround } from "./addresses";
 import type { Props } from "./modelDialogs";
 import { planOverlay } from "./planOverlay";
 
+const TOWN_ZOOM = 12;
+
 export function LocationDialog({ model, onClose }: Props) {
   const { location, in_metres } = model;
   const [typed, setTyped] = useState({
     latitude: location?.latitude.toFixed(6) ?? "",
     longitude: location?.longitude.toFixed(6) ?? "",
     heading: String(location?.heading ?? 0),
-    height: String(location?.height_m ?? ""),
+    height: (location?.height_m ?? (in_metres ? model.size[2] : undefined))?.toFixed(2) ?? "",
   });
   const field = (name: keyof typeof typed) => ({
     value: typed[name],
@@ -36,11 +38,11 @@ export function LocationDialog({ model, onClose }: Props) {
     latitude: Number.parseFloat(typed.latitude),
     longitude: Number.parseFloat(typed.longitude),
     heading: Number(typed.heading),
-    height_m: in_metres ? undefined : Number(typed.height),
+    height_m: Number(typed.height),
   };
   const isPlaced = Math.abs(body.latitude) <= 90 && Math.abs(body.longitude) <= 180;
   const layer = (isPlaced && layerAround(body)) || currentLayer.value;
-  const metresPerUnit = body.height_m === undefined ? 1 : body.height_m / (model.size[2] ?? 1);
+  const metresPerUnit = body.height_m / (model.size[2] ?? 1);
 
   const [canvas, setCanvas] = useState<Canvas>();
   function onReady(made: Canvas) {
@@ -52,9 +54,7 @@ export function LocationDialog({ model, onClose }: Props) {
     });
   }
   useEffect(() => {
-    if (location)
-      canvas?.map.setView([location.latitude, location.longitude], CLOSE_ZOOM, { animate: false });
-    else if (layer) canvas?.fit(layer.bounds);
+    if (layer && !location) canvas?.fit(layer.bounds);
   }, [canvas]);
 
   const { value: plan } = useAnswer(model.glb, async (signal) =>
@@ -63,7 +63,8 @@ export function LocationDialog({ model, onClose }: Props) {
   useEffect(() => {
     if (!canvas || !isPlaced) return;
     const place = L.latLng(body.latitude, body.longitude);
-    if (!canvas.map.getBounds().contains(place)) canvas.map.panTo(place, { animate: false });
+    const isInSight = canvas.map.getBounds().contains(place) && canvas.map.getZoom() >= TOWN_ZOOM;
+    if (!isInSight) canvas.map.setView(place, CLOSE_ZOOM, { animate: false });
     const overlay = planOverlay(place, body.heading, metresPerUnit, plan).addTo(canvas.map);
     return () => overlay.remove();
   }, [canvas, plan, typed]);
@@ -96,25 +97,27 @@ export function LocationDialog({ model, onClose }: Props) {
             buildings: layer && { layer, colour: "use", filter: {} },
           }}
         />
-        {layer && <Search layer={layer} onPick={(id) => attempt(() => moveToBuilding(id))} />}
+        {layer ? (
+          <Search layer={layer} onPick={(id) => attempt(() => moveToBuilding(id))} />
+        ) : (
+          <p class="hint card">There are no buildings to show yet. Type the coordinates below.</p>
+        )}
       </div>
       <p class="muted">
         Click where the middle of the building is, or type it in WGS 84. By keyboard: arrows move
         the map and Enter takes its middle.
       </p>
-      <div class="bands">
+      <div class="small-fields">
         <Quantity label="Latitude" required min={-90} max={90} {...field("latitude")} />
         <Quantity label="Longitude" required min={-180} max={180} {...field("longitude")} />
         <Quantity label="Turn clockwise, °" min={-360} max={360} {...field("heading")} />
-        {!in_metres && (
-          <Quantity
-            label="Height, m"
-            hint="The file has no unit."
-            required
-            min={0}
-            {...field("height")}
-          />
-        )}
+        <Quantity
+          label="Height, m"
+          hint={in_metres ? "" : "The file has no unit."}
+          required
+          min={0}
+          {...field("height")}
+        />
       </div>
       {location && (
         <p>

@@ -42,6 +42,7 @@ import { LayerControls } from "./LayerControls";
 import { Legend } from "./Legend";
 import { MapCanvas } from "./MapCanvas";
 import { Search } from "./Search";
+import { useCountries } from "./useCountries";
 import { useArea, usePicking, useView } from "./useMapControls";
 
 export function MapPage() {
@@ -50,6 +51,7 @@ export function MapPage() {
   const lacksLayer = !layer && ![NONE, ""].includes(layerId.value);
   const hasContent = layer || imagery || library.value?.located;
   if (hasContent && !lacksLayer) return <MapView layer={layer} imagery={imagery} />;
+  if (!library.value) return null;
   return (
     <main class="page welcome">
       {lacksLayer ? (
@@ -86,6 +88,7 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
   const [open, setOpen] = useState<"download" | "detect">();
   const close = () => setOpen(undefined);
   useView(canvas);
+  useCountries(canvas);
   useArea(canvas, () => setOpen("detect"));
   usePicking(canvas, !drawing.value);
 
@@ -117,7 +120,7 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
         {layers.value.length > 0 && <LayerControls canvas={canvas} />}
         {layer?.detection && <Detections detection={layer.detection} />}
         {layer && <Legend layer={layer} />}
-        <ModelSwitch />
+        <ModelSwitch canvas={canvas} />
         {imageries.value.length > 0 && (
           <ImageryControls canvas={canvas} onDetect={() => setOpen("detect")} />
         )}
@@ -160,7 +163,7 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
             highlight: outline,
             places:
               showsModels.value && library.value?.located
-                ? { tiles: library.value.tiles, selected: model }
+                ? { tiles: library.value.tiles, model }
                 : undefined,
           }}
         />

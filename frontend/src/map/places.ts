@@ -1,13 +1,20 @@
 /** The models of the 3D library that have a location: a marker each, and close up their outlines. */
 
-import type { LayerSpecification, SourceSpecification } from "maplibre-gl";
+import type {
+  ExpressionSpecification,
+  LayerSpecification,
+  LineLayerSpecification,
+  SourceSpecification,
+} from "maplibre-gl";
 
 const MAX_TILE_ZOOM = 16;
 const INK = "#10211f";
+const PAPER = "#ffffff";
 
 export interface Places {
   tiles: string;
-  selected: number;
+  /** The one that is selected. */
+  model: number;
 }
 
 export const placeSource = ({ tiles }: Places): SourceSpecification => ({
@@ -16,30 +23,42 @@ export const placeSource = ({ tiles }: Places): SourceSpecification => ({
   maxzoom: MAX_TILE_ZOOM,
 });
 
-/** A ring, where buildings have fills and dots: it needs no colour to be told from them. */
-export function placeLayers({ selected }: Places): LayerSpecification[] {
-  const ifSelected = <T extends string | number>(then: T, otherwise: T) =>
-    ["case", ["==", ["get", "model"], selected], then, otherwise] as never;
+const OUTLINES = { source: "places", "source-layer": "outlines" };
+
+/** It lies under the buildings, so it shows only where a model differs from the footprints. */
+export const PLANS: LayerSpecification = {
+  ...OUTLINES,
+  id: "plans",
+  type: "fill",
+  paint: { "fill-color": INK, "fill-opacity": 0.2 },
+};
+
+/**
+ * A ring, where buildings have fills and dots: it needs no colour to be told from them.
+ * The selected model's outline is drawn with the lines of `selected`.
+ */
+export function placeLayers(
+  { model }: Places,
+  selected: LineLayerSpecification[],
+): LayerSpecification[] {
+  const isSelected: ExpressionSpecification = ["==", ["get", "model"], model];
   return [
-    {
-      id: "plans",
-      type: "line",
-      source: "places",
-      "source-layer": "outlines",
-      minzoom: 15,
-      layout: { "line-join": "round" },
-      paint: { "line-color": INK, "line-width": ifSelected(3, 1) },
-    },
+    ...selected.map((line) => ({
+      ...line,
+      ...OUTLINES,
+      id: `plan-${line.id}`,
+      filter: isSelected,
+    })),
     {
       id: "places",
       type: "circle",
       source: "places",
       "source-layer": "places",
       paint: {
-        "circle-color": ifSelected(INK, "#ffffff"),
-        "circle-radius": 3.5,
-        "circle-stroke-color": ifSelected("#ffffff", INK),
-        "circle-stroke-width": 2,
+        "circle-color": ["case", isSelected, INK, PAPER],
+        "circle-radius": ["interpolate", ["linear"], ["zoom"], 14, 2.5, 18, 6],
+        "circle-stroke-color": ["case", isSelected, PAPER, INK],
+        "circle-stroke-width": 1.5,
       },
     },
   ];
