@@ -116,7 +116,7 @@ def _pois(fact: Fact) -> str:
     held = (words for name, words in OCCUPANT_WORDS.items() if fact(f"pois.{name}_inside"))
     if words := next(held, ""):
         return f"holds {words}"
-    if fact("pois.occupied_in_block"):
+    if fact("pois.occupied_in_block") > 0:
         return "is joined to buildings with shops or other points of interest"
     return (
         f"is {fact('pois.distance_to_any'):.0f} m from the nearest shop or other point of interest"
