@@ -49,6 +49,8 @@ def test_upload_an_extract_watch_the_job_click_a_building_and_download(page, cit
     expect(panel.get_by_role("region", name="Use")).to_contain_text(
         "The file says building = retail"
     )
+    expect(panel.get_by_role("region", name="Use")).to_contain_text("commercial recorded")
+    expect(panel.get_by_role("list", name="The model's reasons")).to_contain_text("It holds a")
     expect(panel.get_by_role("region", name="Shape")).to_contain_text("Predicted")
     counts = [int(text) for text in page.locator(".legend data").all_inner_texts()]
 

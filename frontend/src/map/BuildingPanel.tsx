@@ -20,14 +20,15 @@ interface Props {
   layer: Layer;
 }
 
+const from = (value: unknown, origin: string) =>
+  value ? (
+    <>
+      {String(value)} <small>{origin}</small>
+    </>
+  ) : null;
+
 export function BuildingPanel({ building, layer, onLocate }: Props & { onLocate(): void }) {
   const { name, address, source_id, floors, courtyards, attributes } = building;
-  const from = (value: unknown, origin: string) =>
-    value ? (
-      <>
-        {String(value)} <small>{origin}</small>
-      </>
-    ) : null;
   const { columns, detection } = layer;
   return (
     <aside class="panel right" aria-label="Selected building">
@@ -90,7 +91,8 @@ function Detected(props: { confidence: number; date: string | null; version: str
 }
 
 function Use({ building, layer }: Props) {
-  const { use, use_source, p_residential, classification, attributes } = building;
+  const { use, use_source, use_type, p_residential, reasons, classification, attributes } =
+    building;
   const recorded = attributes.find(
     ({ name }) => name.toLowerCase() === layer.columns.use?.toLowerCase(),
   );
@@ -102,6 +104,7 @@ function Use({ building, layer }: Props) {
           The file says {recorded.name} = {String(recorded.value)}.
         </p>
       )}
+      <Facts rows={[["Type", from(use_type, building.use_type_source)]]} />
       {classification && p_residential !== null && (
         <>
           {use_source !== "predicted" && <p class="muted">For comparison, the model estimates:</p>}
@@ -112,6 +115,11 @@ function Use({ building, layer }: Props) {
               ["non_residential", 1 - p_residential],
             ]}
           />
+          <ul class="why" aria-label="The model's reasons">
+            {reasons.map((reason) => (
+              <li key={reason}>It {reason}.</li>
+            ))}
+          </ul>
           <p class="muted">
             Model {classification.use_version}, {moment(classification.created)}
           </p>
