@@ -16,7 +16,8 @@ from benchmarks.server import IDLE_SECONDS, REPEATS, Client, tile_at
 from benchmarks.timing import timed
 from core.arrays import Floats
 from core.errors import EavesError
-from retrieval.descriptors.pictures import describe_picture
+from retrieval.descriptors.description import describe_view
+from retrieval.descriptors.pictures import read_silhouette
 from retrieval.vectors import MODEL, SIDE, TOP, space_of
 
 SIZES = (1000, 100_000)
@@ -131,7 +132,7 @@ def _pictures(api: Client, scratch: Path) -> Iterator[tuple[str, str, Path]]:
 
 
 def _vector_of(picture: Path, view: str, by: str) -> Floats:
-    return describe_picture(picture, upright=view == SIDE).vectors[by]
+    return describe_view(read_silhouette(picture), upright=view == SIDE).vectors[by]
 
 
 def _upload(api: Client, path: Path) -> str:

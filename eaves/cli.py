@@ -75,7 +75,7 @@ def _dispatch(words: list[str]) -> None:
                 formatter_class=RawDescriptionHelpFormatter,
             )
             command.add_arguments(parser)
-            command.run(parser.parse_args(words[len(parts) :]))
+            command.run(parser.parse_args(_with_axes_attached(words[len(parts) :])))
             return
 
     if words == ["--version"]:
@@ -86,6 +86,17 @@ def _dispatch(words: list[str]) -> None:
         raise EavesError(f"Say which: {' or '.join(tasks)}.")
     else:
         import_module("eaves.installation").run_django_command(words)
+
+
+def _with_axes_attached(words: list[str]) -> list[str]:
+    """Spell `--up -y` as `--up=-y`, since argparse would take the axis for a flag."""
+    joined: list[str] = []
+    for word in words:
+        if word.lower() in ("-x", "-y", "-z") and joined[-1:] in (["--up"], ["--library-up"]):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 def _usage() -> str:

@@ -33,13 +33,19 @@ ROWS_A_REPORT = 50
 class Catalogue:
     """Finds the entries that a row means."""
 
-    def __init__(self, among: QuerySet[Entry]) -> None:
+    def __init__(self, among: QuerySet[Entry], unread: Iterable[str]) -> None:
+        """A row for an `unread` file finds nothing, though another file has the same name."""
         self._ids: defaultdict[tuple[str, str], set[int]] = defaultdict(set)
-        for id, file, *texts in among.values_list("id", "file", "upload__name", "part", "name"):
-            own = zip(
-                ("file", "part", "name"), (_folded(text or "") for text in texts), strict=True
-            )
-            for kind, text in (*_spellings(file), *own):
+        self._ids.update({("path", _endings(file)[0]): set() for file in unread})
+        rows = among.values_list("id", "file", "upload__name", "part", "name")
+        for id, file, upload, part, name in rows:
+            keys = [("part", _folded(part)), ("name", _folded(name))]
+            if upload and upload != file:
+                keys.append(("path", _folded(upload)))
+            for path in (file, file.rpartition(".")[0]):
+                whole, *shorter = _endings(path)
+                keys += [("path", whole), *(("ending", each) for each in shorter)]
+            for kind, text in keys:
                 if text:
                     self._ids[kind, text].add(id)
 
@@ -47,9 +53,10 @@ class Catalogue:
         """Go by the file and the part. The name decides where they are missing, or fit several."""
         narrowing = [self._ids["part", _folded(row["part"])]] if "part" in row else []
         if "file" in row:
-            *paths, _ = _spellings(row["file"])
-            keys = (*paths, ("stem", paths[-1][1]))
-            narrowing.append(next(filter(None, map(self._ids.get, keys)), set()))
+            # One of the two paths must be an ending of the other.
+            whole, *shorter = _endings(row["file"])
+            keys = [("path", whole), ("ending", whole), *(("path", each) for each in shorter)]
+            narrowing.append(next((self._ids[key] for key in keys if key in self._ids), set()))
         named = self._ids["name", _folded(row["name"])] if "name" in row else set()
         found = set.intersection(*narrowing) if narrowing else named
         if not found:
@@ -82,7 +89,7 @@ def fill(
     uploads: Sequence[Upload], among: QuerySet[Entry], report: Report, progress: Progress
 ) -> None:
     """Apply each CSV file, loose or in a zip. A blank cell changes nothing."""
-    catalogue, changed = Catalogue(among), set()
+    catalogue, changed = Catalogue(among, (each["name"] for each in report.skipped)), set()
     for file in _sheets_in(uploads):
         take_turn("details")  # Two sheets could each wait for a row that the other has.
         try:
@@ -145,11 +152,10 @@ def _sheets_in(uploads: Iterable[Upload]) -> Iterator[File]:
                 yield from (member for member in members if member.suffix in SHEET_SUFFIXES)
 
 
-def _spellings(file: str) -> list[tuple[str, str]]:
-    """A file's whole path and each shorter end of it, and last its name without the suffix."""
-    path = PureWindowsPath(_folded(file))  # It knows both kinds of slash.
-    ends = ["/".join(path.parts[start:]) for start in range(len(path.parts) or 1)]
-    return [*(("file", end) for end in ends), ("stem", path.stem)]
+def _endings(file: str) -> list[str]:
+    """A file's whole path, and each shorter ending of it."""
+    parts = PureWindowsPath(_folded(file)).parts  # It knows both kinds of slash.
+    return ["/".join(parts[start:]) for start in range(len(parts) or 1)]
 
 
 def _folded(text: str) -> str:

@@ -22,6 +22,8 @@ from retrieval.sources import Found
 
 logger = logging.getLogger(__name__)
 
+SAME_HEIGHT_M = 0.01  # The page sends a model's own height back, rounded to this.
+
 
 def drafts_of(found: Iterable[Found], report: Report, **fields: Any) -> list[Entry]:
     """A draft of each model that can be described. The others are reported."""
@@ -58,22 +60,29 @@ def redo(id: int, model: Model, new_crs: str = "") -> None:
     description = describe(model.mesh)
     index.lock()
     entry = current(id, lock=True)
+    old = Location.objects.filter(entry=entry).first()
+    # An extrusion is only redone for a new height, which overrules the old one.
+    given_m = old.height_m if old and entry.upload_id and _is_scaled(entry, old) else None
     entry.crs = new_crs or entry.crs
     _portray(entry, model, description)
-    if not new_crs and (old := Location.objects.filter(entry=entry).first()):
+    if old and not new_crs:
         placement = Placement(old.longitude, old.latitude, old.heading)
-        locations.place(entry, placement, None if entry.in_metres else old.height_m)
+        locations.place(entry, placement, given_m if entry.in_metres else old.height_m)
     elif model.placement:
-        locations.place(entry, model.placement, entry.size[2])
+        locations.place(entry, model.placement, given_m or entry.size[2])
+
+
+def _is_scaled(entry: Entry, location: Location) -> bool:
+    return not entry.in_metres or abs(location.height_m - entry.size[2]) > SAME_HEIGHT_M
 
 
 @transaction.atomic
-def adopt(twin: Entry, draft: Entry) -> None:
-    """Give an entry the up axis, the height or the CRS that a draft of the same model has."""
+def adopt(twin: Entry, draft: Entry, *, chosen: bool) -> None:
+    """Give an entry a draft's CRS and, if the user has `chosen` it, its up axis or height."""
     place = Location.objects.filter(entry=draft).values_list("longitude", "latitude", "heading")
     placement = Placement(*place[0]) if place else None
     new_crs = draft.crs if placement and draft.crs != twin.crs else ""
-    if new_crs or (draft.up, draft.height_basis) != (twin.up, twin.height_basis):
+    if new_crs or (chosen and (draft.up, draft.height_basis) != (twin.up, twin.height_basis)):
         facts = ("name", "file", "part", "up", "in_metres", "plate_removed", "needs_crs")
         shown = {fact: getattr(draft, fact) for fact in facts}
         redo(

@@ -21,11 +21,12 @@ from retrieval.models import MAX_TEXT_LENGTH, Entry
 
 BUILDINGS_IN_A_CHUNK = 8
 TAG = "footprint"
+GIVEN = "A given height"
 
 
 def draft(building: Building, height_m: float | None = None, **fields: Any) -> Entry:
     recorded = height_of(building.attributes, building.floors)
-    height = Height(height_m, f"A given height of {height_m:g} m.") if height_m else recorded
+    height = Height(height_m, f"{GIVEN} of {height_m:g} m.") if height_m else recorded
     outline = shapely.from_wkb(bytes(building.geometry.wkb))
     mesh, placement = extrude(outline, height.metres)
     model = Model(
@@ -55,8 +56,7 @@ def add(building: Building, height_m: float | None = None) -> tuple[Entry, bool]
     """The building's entry in the library, and whether it is new."""
     (entry,) = entries.admit([new := draft(building, height_m)])
     if entry is not new:
-        if height_m:
-            entries.adopt(entry, new)
+        entries.adopt(entry, new, chosen=bool(height_m))
         new.delete()
     return entry, entry is new
 

@@ -1,6 +1,7 @@
 """Giving a model back as it came."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import PureWindowsPath
 from shutil import copyfileobj
 from tempfile import TemporaryFile
@@ -12,7 +13,7 @@ from core.uploads import by_name
 from retrieval.meshes import files
 from retrieval.meshes.read import SUFFIXES
 from retrieval.models import Entry
-from retrieval.side_files import SideFiles
+from retrieval.side_files import REFERRING_SUFFIXES, SIDE_SUFFIXES, SideFiles
 from retrieval.sources import uploads_of
 
 
@@ -23,15 +24,22 @@ def original(entry: Entry) -> File:
     if len(loose) > 1:
         return _bundle({name: files.on_disk(each.gdal_path()) for name, each in loose.items()})
     if name.lower().endswith(".zip"):  # A job has opened it before.
-        with files.unzipped(files.on_disk(upload.gdal_path())) as members:
-            packed = {member.name: member for member in members}
-            # That may be a zip within the zip.
-            own = next(path for path in packed if f"{entry.file}/".startswith(f"{path}/"))
-            sides = SideFiles(packed).of(own)
-            is_one_model = sum(member.suffix in SUFFIXES for member in members) == 1
-            if not (sides and is_one_model):
-                return _bundle({path: packed[path] for path in (own, *sides)})
+        return _unzip(replace(files.on_disk(upload.gdal_path()), name=name), entry.file)
     return File(upload.gdal_path().open("rb"), name)
+
+
+def _unzip(archive: files.File, model: str) -> File:
+    with files.unzipped(archive) as members:
+        packed = {member.name: member for member in members}
+        own = next(member for member in members if f"{model}/".startswith(f"{member.name}/"))
+        if own.suffix == ".zip":
+            return _unzip(own, model.removeprefix(f"{own.name}/"))
+        sides = SideFiles(packed, lambda path: packed[path].open()).of(own.name)
+        suffixes = [member.suffix for member in members]
+        may_need_more = own.suffix in REFERRING_SUFFIXES and {*SIDE_SUFFIXES} & {*suffixes}
+        if (sides or may_need_more) and sum(suffix in SUFFIXES for suffix in suffixes) == 1:
+            return _bundle({archive.name: archive})
+        return _bundle({path: packed[path] for path in (own.name, *sides)})
 
 
 def _bundle(parts: Mapping[str, files.File]) -> File:

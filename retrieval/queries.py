@@ -68,7 +68,9 @@ def keep(query: Query, model: int | None = None) -> Entry:
     if not (entry := drafts.first()):
         raise EavesError("This query has no such 3D model to keep.")
     (kept,) = entries.admit([entry])
-    entries.adopt(kept, entry)  # If it was there already, it becomes what the user sees.
+    # If it was there already, a default must not undo what staff have corrected.
+    up = query.job.arguments["up"] if query.job else ""
+    entries.adopt(kept, entry, chosen=bool(up) or entry.height_basis.startswith(footprints.GIVEN))
     return kept
 
 

@@ -16,7 +16,7 @@ from retrieval.digests import digest
 from retrieval.meshes.mesh import Model
 from retrieval.meshes.read import Skip, read_models
 from retrieval.models import Entry
-from retrieval.side_files import SHEET_SUFFIXES, SIDE_SUFFIXES, SideFiles
+from retrieval.side_files import REFERRING_SUFFIXES, SHEET_SUFFIXES, SIDE_SUFFIXES, SideFiles
 
 
 @dataclass(frozen=True)
@@ -58,11 +58,15 @@ def read(uploads: Sequence[Upload], skip: Skip, **options: str) -> Iterator[Foun
             said.add((name, reason))
             skip(name, reason)
 
-    sides, others = SideFiles(files), (*SIDE_SUFFIXES, *SHEET_SUFFIXES)
+    sides = SideFiles(files, lambda name: files[name].gdal_path().open("rb"))
+    others = (*SIDE_SUFFIXES, *SHEET_SUFFIXES)
     with side_by_side(uploads) as paths:
         models = [path for path in paths if not path.name.lower().endswith(others)]
         for path in models:
-            beside = [str(files[name].pk) for name in sides.of(path.name)]
+            names = sides.of(path.name)
+            if len(models) == 1 and path.suffix.lower() in REFERRING_SUFFIXES:
+                names = [name for name in files if name.lower().endswith(SIDE_SUFFIXES)]
+            beside = [str(files[name].pk) for name in names]
             try:
                 for model in read_models(path, skip=note, **options):
                     yield Found(model, str(files[path.name].pk), beside)

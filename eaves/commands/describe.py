@@ -35,7 +35,7 @@ def add_up_flag(parser: ArgumentParser, flag: str, meaning: str) -> None:
         choices=UP_AXES,
         default="",
         metavar="AXIS",
-        help=f"{meaning}: x, y or z, or as in {flag}=-z (default: found for each model)",
+        help=f"{meaning}: {', '.join(UP_AXES)} (default: found for each model)",
     )
 
 

@@ -57,7 +57,11 @@ def _read_labels(path: Path) -> dict[Path, tuple[str, str]]:
         with path.open(encoding="utf-8-sig", newline="") as file:
             rows = list(csv.DictReader(file, restval=""))
         labels = {path.parent / row["file"]: (row["top"], row["side"]) for row in rows}
-    except (OSError, UnicodeError, csv.Error, KeyError) as error:
+    except OSError as error:
+        raise EavesError(
+            f"Cannot read {path}: {error.strerror}. It gives each model's `file`, `top` and `side`."
+        ) from error
+    except (UnicodeError, csv.Error, KeyError) as error:
         raise EavesError(
             f"Cannot read {path}. It must be UTF-8, with commas between `file`, `top` and `side`."
         ) from error

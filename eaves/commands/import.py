@@ -19,7 +19,7 @@ from core.errors import EavesError
 from eaves import installation, options
 from eaves.terminal import say, show_progress
 from imagery.local_files import sort_out
-from retrieval.local_files import pick_models
+from retrieval.local_files import pick_models, with_trees_zipped
 from retrieval.meshes.mesh import UP_AXES
 
 
@@ -36,7 +36,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     imagery.add_argument("--detect", action="store_true", help="also make a layer of its buildings")
 
     models = parser.add_argument_group("3D models, to which --crs applies too")
-    models.add_argument("--up", choices=UP_AXES, default="", help="the axis that points up")
+    models.add_argument(
+        "--up", type=str.lower, choices=UP_AXES, default="", help="the axis that points up"
+    )
     models.add_argument("--tags", type=options.comma_separated, default=(), metavar="T,...")
     models.add_argument("--period", default="")
     models.add_argument("--licence", default="")
@@ -109,7 +111,8 @@ def _import_models(paths: list[Path], args: Namespace) -> None:
     from retrieval import adding
 
     order = {key: vars(args)[key] for key in ("up", "crs", "tags", "period", "licence")}
-    job = adding.start([Upload.of(path, owner=None) for path in paths], owner=None, **order)
+    with with_trees_zipped(paths, args.files) as files:
+        job = adding.start([Upload.of(path, owner=None) for path in files], owner=None, **order)
     report = run_here(job, show_progress)
     for omission in (*report["skipped"], *report["unmatched"]):
         say("{name}: {reason}".format(**omission))

@@ -12,6 +12,7 @@ import cv2
 
 from core.errors import EavesError
 from core.threads import CORES
+from retrieval.meshes.files import files_in
 from retrieval.meshes.formats.raw import ForeignError
 from retrieval.meshes.mesh import Mesh
 from retrieval.meshes.read import SUFFIXES, read_models
@@ -53,13 +54,7 @@ def each_model[T](
 
 
 def _models_in(folder: Path) -> list[Path]:
-    files = sorted(
-        file
-        for file in folder.rglob("*")
-        if file.suffix.lower() in SUFFIXES
-        and not any(name.startswith(".") for name in file.relative_to(folder).parts)
-        and file.is_file()
-    )
+    files = [file for file in files_in(folder) if file.suffix.lower() in SUFFIXES]
     if not files:
         raise EavesError(f"{folder} holds no 3D models. Eaves reads {', '.join(SUFFIXES)}.")
     return files

@@ -9,7 +9,6 @@ from PIL import Image, ImageOps
 
 from core.arrays import Floats, Mask
 from core.errors import EavesError, LimitError
-from retrieval.descriptors.description import View, describe_view
 from retrieval.descriptors.silhouettes import framed
 from retrieval.descriptors.tracing import silhouette_in
 
@@ -20,11 +19,6 @@ WORKING_SIZE_PX = 800
 MIN_CLEAR_SHARE = 0.02
 """With this much transparency, whatever is opaque is the ink."""
 MARGIN_PX = 2
-
-
-def describe_picture(path: Path, *, upright: bool = False) -> View:
-    """Describe a side if `upright`, and otherwise a plan, which may be drawn at any angle."""
-    return describe_view(read_silhouette(path), upright=upright)
 
 
 def read_silhouette(path: Path) -> Mask:

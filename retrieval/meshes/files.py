@@ -75,6 +75,16 @@ def on_disk(path: Path) -> File:
     return File(path.name, size, lambda: path.open("rb"), find, allowance)
 
 
+def files_in(folder: Path) -> list[Path]:
+    """Those of its subfolders too, in order, but none that is hidden."""
+    return sorted(
+        file
+        for file in folder.rglob("*")
+        if not any(name.startswith(".") for name in file.relative_to(folder).parts)
+        and file.is_file()
+    )
+
+
 @contextmanager
 def unzipped(file: File, prefix: str = "") -> Iterator[list[File]]:
     """The files of a zip in order of their paths. Each is named by `prefix` and its path."""
@@ -87,18 +97,18 @@ def unzipped(file: File, prefix: str = "") -> Iterator[list[File]]:
 
         def member(entry: ZipInfo) -> File:
             def find(reference: str) -> File | None:
-                folder = posixpath.dirname(_key(entry.filename))
-                return by_key.get(_key(posixpath.join(folder, reference)))
+                folder = posixpath.dirname(path_key(entry.filename))
+                return by_key.get(path_key(posixpath.join(folder, reference)))
 
             name, open_it = prefix + entry.filename, partial(archive.open, entry)
             return File(name, entry.file_size, open_it, find, file.allowance, packed=True)
 
         files = {each.filename: member(each) for each in entries if not _is_litter(each)}
-        by_key = {_key(path): each for path, each in files.items()}
+        by_key = {path_key(path): each for path, each in files.items()}
         yield [files[path] for path in sorted(files)]
 
 
-def _key(path: str) -> str:
+def path_key(path: str) -> str:
     """A path as Windows and macOS compare it."""
     return normalize("NFC", posixpath.normpath(path.replace("\\", "/"))).casefold()
 

@@ -53,8 +53,9 @@ def test_models_are_described_in_order_with_no_django(library, tmp_path):
     assert not imported & {"django", "torch", "trimesh"}
 
 
-def test_a_table_is_the_default_and_the_up_axis_can_be_given(library):
-    row = eaves("describe", library / "court.glb", "--up", "Z").stdout.splitlines()[2]
+@pytest.mark.parametrize("up", ["Z", "-z"])
+def test_a_table_is_the_default_and_the_up_axis_can_be_given(library, up):
+    row = eaves("describe", library / "court.glb", "--up", up).stdout.splitlines()[2]
     assert [cell.strip() for cell in row.split("|")[2:4]] == ["convex", "hole"]
 
 
@@ -92,7 +93,7 @@ def test_pictures_and_models_ask_together_and_matches_can_be_filtered(library, t
         ("describe {library}/shed.glb {library}/broken.glb", "broken.glb"),
         ("similar {library}/shed.glb --library {empty}", "holds no 3D models"),
         ("similar {library}/shed.glb --library {empty}/none", "There is no folder"),
-        ("evaluate retrieval {empty}", "labels.csv"),
+        ("evaluate retrieval {empty}", "labels.csv: No such file"),
     ],
 )
 def test_a_refusal_is_one_plain_line_and_no_output(words, message, library, tmp_path):

@@ -138,14 +138,19 @@ def test_loose_files_come_back_together_and_go_with_their_model(
 
 
 def test_a_member_comes_back_with_what_is_its_own(api, add, gallery, fetch, model_file, zipped):
-    shed, inner = model_file("shed.stl"), zipped({"twins.obj": model_file("twins.obj")}, "in.zip")
-    members = {"a/court.obj": model_file("court.obj"), "a/court.mtl": "#", "a/maps/wall.jpg": "."}
+    shed, twins = model_file("shed.stl"), model_file("twins.obj")
+    inner = zipped({"twins.obj": twins, "other.stl": "?"}, "in.zip")
+    members = {
+        "a/court.obj": model_file("court.obj"),
+        "a/court.mtl": "map_Kd maps/wall.jpg",
+        "a/maps/wall.jpg": ".",
+    }
     others = {"a/silo.obj": model_file("silo.obj"), "a/silo.mtl": "#", "b\\shed.stl": shed}
     add(zipped({**members, **others, "c/arch.obj": model_file("arch.obj"), "c/x.png": "."}))
     add(zipped({"in.zip": inner}, "outer.zip"))
     models = gallery()
     assert fetch(models["shed"]["original"]) == ("shed.stl", shed.read_bytes())
-    assert fetch(models["twins"]["original"]) == ("in.zip", inner.read_bytes())
+    assert fetch(models["twins"]["original"]) == ("twins.obj", twins.read_bytes())
     assert ZipFile(BytesIO(fetch(models["court"]["original"])[1])).namelist() == list(members)
 
     for left, entry in zip((1, 1, 1, 0), ("shed", "court", "silo", "arch"), strict=True):
@@ -153,6 +158,18 @@ def test_a_member_comes_back_with_what_is_its_own(api, add, gallery, fetch, mode
         assert Upload.objects.filter(name="models.zip").count() == left
     api.delete(address(models["twins"]))
     assert not Signature.objects.exists()
+
+
+def test_a_shared_buffer_stays_with_each_model(api, add, finish, gallery, fetch, tmp_path):
+    model, buffer = gltf_files(tmp_path)
+    models = [tmp_path / "hall.gltf", tmp_path / "hall_v2.gltf"]
+    for path in models:
+        path.write_text(model.read_text().replace(buffer.name, "hall.bin"))
+    add(*models, buffer.rename(tmp_path / "hall.bin"))
+    api.delete(address(gallery()["hall"]))
+    second = gallery()["hall_v2"]
+    assert ZipFile(BytesIO(fetch(second["original"])[1])).namelist() == ["hall_v2.gltf", "hall.bin"]
+    assert finish(api.post(f"{address(second)}upright/", {"up": "z"}))["state"] == "succeeded"
 
 
 def test_a_zip_of_one_model_comes_back_whole(add, gallery, fetch, model_file, zipped):
@@ -174,6 +191,14 @@ def test_the_up_axis_is_mended_afterwards(api, add, finish, gallery, model_file,
     assert right["thumbnail"] != wrong["thumbnail"]
     (match,) = api.get(f"{address(gallery()['upright'])}matches/", {"top": "hole"}).data
     assert (match["model"]["name"], match["distance"]) == ("court", pytest.approx(0, abs=0.01))
+
+
+def test_a_given_height_outlasts_another_up_axis(api, add, finish, gallery, model_file):
+    add(model_file("court.stl"), up="y")
+    court = address(gallery()["court"])
+    api.put(f"{court}location/", {"longitude": 25, "latitude": 60, "height_m": 7.5})
+    finish(api.post(f"{court}upright/", {"up": "z"}))
+    assert (gallery()["court"]["up"], gallery()["court"]["location"]["height_m"]) == ("z", 7.5)
 
 
 def test_adding_again_supplies_the_crs(add, gallery, tmp_path):

@@ -93,3 +93,12 @@ def test_the_real_labels_name_and_place_their_models(add, api, real_data):
         entry = api.get(f"/api/library/{id}/").data
         assert (entry["name"], entry["licence"]) == (row["name"], row["licence"])
         assert entry["location"]["latitude"] == float(row["lat"])
+
+
+def test_a_row_never_goes_to_a_namesake_in_another_folder(add, fill, gallery, model_file, zipped):
+    rows = "file,name\nchurch/model,Church\ncastle/model.obj,Castle\nmodel.obj,Top"
+    broken = dict.fromkeys(["castle/model.obj", "model.obj"], "?")
+    found = add(zipped({"church/model.obj": model_file("church.obj"), "d.csv": rows, **broken}))
+    assert (list(gallery()), len(found["unmatched"])) == (["Church"], 2)
+    found = fill("file,name\nD:\\town\\church\\model.obj,Kirk\ncastle/model.obj,Castle")
+    assert (list(gallery()), len(found["unmatched"])) == (["Kirk"], 1)

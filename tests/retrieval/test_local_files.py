@@ -1,4 +1,5 @@
-from retrieval.local_files import pick_models
+from retrieval.local_files import pick_models, with_trees_zipped
+from retrieval.meshes.read import read_models
 
 
 def test_models_are_told_from_footprints_and_imagery(model_file, zipped, tmp_path):
@@ -22,4 +23,17 @@ def test_models_are_told_from_footprints_and_imagery(model_file, zipped, tmp_pat
     others = {"plots.json", "plots.csv", "plots.zip", "ortho.tif"}
     beside = {"shed.mtl", "shed.jpg", "silo.glb"}
     assert picked(*models, *others, "more", "notes.txt") == [models | beside, others]
+    (tmp_path / "hall.fbx").touch()
+    assert picked("hall.fbx") == [{"hall.fbx"}, set()]
     assert picked("labels.csv", "missing.gpkg") == [set(), {"labels.csv", "missing.gpkg"}]
+
+
+def test_subfolders_are_walked_and_keep_their_paths(model_file, tmp_path):
+    names = ["castle/model.glb", "church/old/model.glb"]
+    for name in (*names, ".trash/model.glb"):
+        model_file(name, "shed")
+    picked, rest = pick_models([tmp_path])
+    with with_trees_zipped(picked, [tmp_path]) as (archive,):
+        assert ([model.file for model in read_models(archive)], rest) == (names, [])
+    (tmp_path / "ortho.tif").touch()
+    assert pick_models([tmp_path]) == (picked, [tmp_path])

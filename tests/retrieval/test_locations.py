@@ -77,6 +77,8 @@ def test_a_footprint_is_a_query_and_is_added_once(api, register, tmp_path):
 
     taller = api.post(f"/api/queries/{itself['id']}/keep/").data
     assert (taller["id"], taller["location"]["height_m"]) == (entry["id"], 40)
+    plain = api.post("/api/queries/", {"building": school}).data
+    assert api.post(f"/api/queries/{plain['id']}/keep/").data["location"]["height_m"] == 40
     for order, metres in (({}, 40), ({"height_m": 25}, 25)):
         again = api.post("/api/library/footprints/", {"building": school, **order}).data
         assert (again["size"][2], again["height_basis"]) == (

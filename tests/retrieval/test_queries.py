@@ -118,6 +118,7 @@ def test_a_kept_model_outlives_its_query(api, ask, fetch, gallery, model_file):
     assert Upload.objects.count() == Entry.objects.count() == 1
     turned = api.post(f"{ask(path, up='-y')}keep/").data
     assert (turned["id"], turned["up"]) == (kept[0]["id"], "-y")
+    assert api.post(f"{ask(path)}keep/").data["up"] == "-y"
 
 
 def test_a_preview_shows_the_first_models_and_hands_its_files_on(

@@ -10,6 +10,7 @@ from lxml import etree
 
 from retrieval.meshes.files import File
 from retrieval.meshes.formats import xml
+from retrieval.meshes.formats.levels import gives_way
 from retrieval.meshes.formats.raw import ForeignError, RawModel
 from retrieval.meshes.formats.xml import Element, local_name
 from retrieval.meshes.mesh import Mesh
@@ -85,10 +86,12 @@ def _mesh(building: Element) -> Mesh:
                 break
         below = [outside(part) for part in parts]
         finest = max([level, *(each for each, _ in below)])
-        # A coarse outline of the whole gives way to finer parts.
-        polygons = polygons if level == finest else []
-        polygons += polygons_of(fittings[finest])
-        return finest, polygons + [polygon for _, each in below for polygon in each]
+        of_parts = [polygon for _, each in below for polygon in each]
+        is_coarser = polygons and level < finest
+        if is_coarser and gives_way(_triangulated(polygons), level, _triangulated(of_parts)):
+            polygons = []
+        fitted = fittings[finest] or (fittings[level] if polygons else [])
+        return finest, polygons + polygons_of(fitted) + of_parts
 
     return _triangulated(dict.fromkeys(outside(building)[1]))
 

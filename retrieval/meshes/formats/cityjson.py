@@ -10,6 +10,7 @@ import numpy as np
 from core.arrays import Floats
 from retrieval.meshes import limits
 from retrieval.meshes.files import File
+from retrieval.meshes.formats.levels import gives_way
 from retrieval.meshes.formats.raw import DAMAGE, ForeignError, RawModel
 from retrieval.meshes.formats.scene import copies
 from retrieval.meshes.mesh import Mesh, joined
@@ -95,22 +96,25 @@ def _mesh(templates: Json, objects: Json, vertices: Floats, root: str) -> Mesh:
         geometries = [_resolved(each, templates) for each in objects[id].get("geometry") or ()]
         if surfaces := [each for each in geometries if each["type"] in DEPTHS]:
             finest[id] = max(surfaces, key=_detail)
-    # A coarse outline of the whole gives way to finer parts.
-    parts = [_detail(finest[id]) for id in finest if objects[id]["type"] == "BuildingPart"]
-    if root in finest and _detail(finest[root]) < max(parts, default=0):
-        del finest[root]
 
-    meshes, count = [], 0
-    for geometry in finest.values():
+    meshes, count = {}, 0
+    for id, geometry in finest.items():
         if instance := geometry.get("instance"):
             points = np.array(templates["vertices-templates"], float)
             matrix = np.array(instance["transformationMatrix"], float).reshape(1, 4, 4)
             matrix[:, :3, 3] += vertices[checked(vertices, np.array(instance["boundaries"]))]
-            meshes.append(copies(from_rings(points, _polygons(geometry)).compacted(), matrix))
+            meshes[id] = copies(from_rings(points, _polygons(geometry)).compacted(), matrix)
         else:
-            meshes.append(from_rings(vertices, _polygons(geometry)).compacted())
-        limits.check_triangles(count := count + len(meshes[-1].triangles))
-    return joined(meshes)
+            meshes[id] = from_rings(vertices, _polygons(geometry)).compacted()
+        limits.check_triangles(count := count + len(meshes[id].triangles))
+
+    parts = [id for id in finest if id != root and objects[id]["type"] == "BuildingPart"]
+    if root in finest:
+        level = _detail(finest[root])
+        is_coarser = any(level < _detail(finest[id]) for id in parts)
+        if is_coarser and gives_way(meshes[root], level, joined([meshes[id] for id in parts])):
+            del meshes[root]
+    return joined(list(meshes.values()))
 
 
 def _family(objects: Json, root: str) -> list[str]:

@@ -18,10 +18,19 @@ EITHER = re.compile(rb"\n[ \t]*([vf])[ \t]")
 TEXTURE_AND_NORMAL = re.compile(rb"/\S*")
 # No vertex has this number, so it can mark the end of a face.
 END = -(2**62)
+# The format has no unit, but SketchUp states one in a comment.
+UNIT = re.compile(rb"# *File units *= *(\w+)", re.IGNORECASE)
+HEADER_BYTES = 4_096
+METRES = {
+    b"millimeters": 0.001, b"centimeters": 0.01, b"meters": 1.0,
+    b"inches": 0.0254, b"feet": 0.3048, b"yards": 0.9144,
+}  # fmt: skip
 
 
 def read(file: File) -> Iterator[RawModel]:
-    yield RawModel(partial(_parse, file.read()))
+    data = file.read()
+    stated = UNIT.search(data, endpos=HEADER_BYTES)
+    yield RawModel(partial(_parse, data), unit=METRES.get(stated[1].lower()) if stated else None)
 
 
 def _parse(data: bytes) -> Mesh:

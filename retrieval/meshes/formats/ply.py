@@ -18,7 +18,9 @@ from retrieval.meshes.formats.raw import RawModel
 from retrieval.meshes.mesh import Mesh, joined
 from retrieval.meshes.polygons import from_faces
 
-HEADER = re.compile(rb"(?:\xef\xbb\xbf)?ply\s+format (\w+)(.*?)^end_header *\r?\n", re.S | re.M)
+HEADER = re.compile(
+    rb"(?:\xef\xbb\xbf)?ply(?>.*?^ *format (\w+))(.*?)^end_header *\r?\n", re.S | re.M
+)
 BYTE_ORDERS = {b"ascii": "", b"binary_little_endian": "<", b"binary_big_endian": ">"}
 TYPES = {
     "char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4",

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from math import ceil
 
 import numpy as np
 
@@ -24,7 +25,10 @@ def read(file: File) -> Iterator[RawModel]:
 def _parse(data: bytes) -> Mesh:
     count = int.from_bytes(data[HEADER_BYTES - 4 : HEADER_BYTES], "little")
     # Binary files may start with "solid" too, so only the length tells the two apart.
-    if len(data) >= HEADER_BYTES + count * FACET.itemsize:
+    room, spare = divmod(len(data) - HEADER_BYTES, FACET.itemsize)
+    if room >= count:
+        if room > count and not spare:  # Some writers never fill the count in. Zeros are padding.
+            count = max(count, ceil((len(data.rstrip(b"\0")) - HEADER_BYTES) / FACET.itemsize))
         limits.check_triangles(count)
         vertices = np.frombuffer(data, FACET, count, HEADER_BYTES)["corners"].astype(float)
     else:

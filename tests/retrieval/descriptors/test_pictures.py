@@ -8,8 +8,8 @@ from PIL import Image, ImageOps
 
 from core.errors import EavesError, LimitError
 from retrieval.descriptors import pictures
-from retrieval.descriptors.description import describe
-from retrieval.descriptors.pictures import describe_picture
+from retrieval.descriptors.description import describe, describe_view
+from retrieval.descriptors.pictures import read_silhouette
 from retrieval.descriptors.silhouettes import framed
 from tests.retrieval.descriptors.solids import BUILDINGS, COURT, L_PLAN, U_PLAN
 
@@ -55,7 +55,7 @@ def photographed(ink, table=False):
 
 def seen(picture, path, **options):
     picture.save(path, **options)
-    return describe_picture(path)
+    return describe_view(read_silhouette(path), upright=False)
 
 
 def overlap(view, plan):
@@ -147,7 +147,7 @@ def test_a_plan_matches_at_any_angle_and_a_side_only_upright(by, tmp_path):
     def nearest(silhouette, degrees, upright):
         picture = Image.fromarray(np.pad(silhouette, 20)).convert("L")
         picture.rotate(degrees, Image.Resampling.BILINEAR, expand=True).save(tmp_path / "q.png")
-        query = describe_picture(tmp_path / "q.png", upright=upright).vectors[by]
+        query = describe_view(read_silhouette(tmp_path / "q.png"), upright=upright).vectors[by]
         return min(
             (np.linalg.norm(view.vectors[by] - query), name)
             for name, views in library.items()
@@ -194,11 +194,11 @@ def test_any_picture_is_described_or_refused(tmp_path_factory, tones):
 def test_a_broken_missing_or_huge_picture_is_refused(tmp_path, monkeypatch):
     path = tmp_path / "plan.png"
     with pytest.raises(EavesError, match="no file"):
-        describe_picture(path)
+        read_silhouette(path)
     Image.fromarray(solid(L_PLAN)).save(path)
     path.write_bytes(path.read_bytes()[:400])
     with pytest.raises(EavesError, match=r"Cannot read plan\.png"):
-        describe_picture(path)
+        read_silhouette(path)
     monkeypatch.setattr(pictures, "MAX_PIXELS", 1_000_000)
     with pytest.raises(LimitError, match="over 1 megapixels"):
-        describe_picture(path)
+        read_silhouette(path)

@@ -85,6 +85,12 @@ def test_other_ways_to_list_points(tmp_path, write):
     assert_same(read_one(city(tmp_path, solid(polygons(write=write)))).mesh, HOUSE)
 
 
+def test_a_coarser_body_stays_beside_a_finer_wing(tmp_path):
+    wing = solid(polygons(BERLIN + np.array([12, 0, 0])), level=3)
+    content = solid(polygons()) + wrapped("b:consistsOfBuildingPart/b:BuildingPart", wing)
+    np.testing.assert_allclose(read_one(city(tmp_path, content)).mesh.size, (24, 8, 9))
+
+
 def test_latitude_comes_before_longitude(tmp_path):
     points = HOUSE.vertices[:, [1, 0, 2]] / (110_950, 90_520, 1) + (35.68, 139.77, 3)
     crs = "http://www.opengis.net/def/crs/EPSG/0/6697"

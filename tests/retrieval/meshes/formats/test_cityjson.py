@@ -53,6 +53,17 @@ def test_a_building_is_its_outer_parts_at_their_finest(tmp_path):
     )
 
 
+@pytest.mark.parametrize(("level", "length_m"), [("2", 24), ("0", 12)])
+def test_a_coarser_body_stays_beside_a_finer_wing(tmp_path, level, length_m):
+    wing = SOLID | {"boundaries": [(np.array(FACES) + len(VERTICES)).tolist()]}
+    objects = {
+        "a": entry(SOLID | {"lod": level}, children=["wing"]),
+        "wing": entry(wing, type="BuildingPart", parents=["a"]),
+    }
+    vertices = VERTICES + [[x + 12_000, y, z] for x, y, z in VERTICES]
+    assert read_one(city(tmp_path, objects, vertices=vertices)).mesh.size[0] == length_m
+
+
 def test_a_template_is_placed(tmp_path):
     instance = {
         "type": "GeometryInstance",

@@ -6,7 +6,15 @@ import numpy as np
 import pytest
 
 from core.errors import EavesError
-from tests.retrieval.meshes.samples import area, assert_same, exported, house, read_one, saved
+from tests.retrieval.meshes.samples import (
+    area,
+    assert_same,
+    exported,
+    house,
+    moved,
+    read_one,
+    saved,
+)
 
 # An L-shaped roof of 64 m², which a fan from its first corner would overfill, and a wall of 40 m².
 POINTS = [
@@ -40,6 +48,13 @@ def test_obj(tmp_path, text):
     assert area(read_one(saved(tmp_path / "a.obj", text), up="z").mesh) == pytest.approx(104)
 
 
+@pytest.mark.parametrize(("unit", "metres"), [("feet", 0.3048), ("inches", 0.0254)])
+def test_an_obj_from_sketchup_states_its_unit(tmp_path, unit, metres):
+    header = f"# Alias OBJ Model File\r\n# File units = {unit}\r\n".encode()
+    data = header + exported(moved(house(), scale=1 / metres), "obj")
+    assert_same(read_one(saved(tmp_path / "a.obj", data)).mesh, house())
+
+
 def test_an_obj_cut_within_a_face_is_refused(tmp_path):
     with pytest.raises(EavesError, match="middle of a face"):
         read_one(saved(tmp_path / "a.obj", VERTICES + "f 1 6 7 8\nf 1 2"))
@@ -48,7 +63,7 @@ def test_an_obj_cut_within_a_face_is_refused(tmp_path):
 @pytest.mark.parametrize("form", ["ascii", "binary_little_endian", "binary_big_endian"])
 def test_ply_with_mixed_faces_and_other_properties(tmp_path, form):
     header = (
-        f"ply\r\nformat {form} 1.0\r\ncomment made by a test\r\n"
+        f"ply\r\ncomment format first\r\nformat {form} 1.0\r\ncomment made by a test\r\n"
         "element vertex 8\r\nproperty uchar red\r\n"
         "property double x\r\nproperty float64 y\r\nproperty float z\r\nelement face 2\r\n"
         "property list uchar int vertex_index\r\nproperty short flags\r\nend_header\r\n"
@@ -65,6 +80,13 @@ def test_ply_with_mixed_faces_and_other_properties(tmp_path, form):
 
 def test_a_binary_stl_may_start_like_a_text_one(tmp_path):
     data = b"solid house".ljust(80) + exported(house(), "stl")[80:]
+    assert_same(read_one(saved(tmp_path / "a.stl", data)).mesh, house())
+
+
+@pytest.mark.parametrize("count", [0, 5, len(house().triangles)])
+@pytest.mark.parametrize("padding", [0, 100])
+def test_a_binary_stl_whose_count_is_too_low_is_read_whole(tmp_path, count, padding):
+    data = bytes(80) + struct.pack("<I", count) + exported(house(), "stl")[84:] + bytes(padding)
     assert_same(read_one(saved(tmp_path / "a.stl", data)).mesh, house())
 
 
