@@ -54,7 +54,7 @@ class Neighbours:
 
     def values(self, values: Floats | Integers, count: int | None = None) -> Floats:
         """Look up a value of each building for each of its `count` nearest neighbours."""
-        if len(values) <= len(self.index):  # Too few buildings to fill every rank.
+        if len(values) <= max(NEIGHBOUR_COUNTS):  # Too few buildings to fill every rank.
             values = np.concatenate([values, [np.nan]])
         return values[self.index[:count]].astype(np.float32, copy=False)
 

@@ -36,6 +36,12 @@ def test_awkward_outlines_get_an_answer(model, make_scene, outlines):
     assert "buildings alone" in prediction.basis
 
 
+@pytest.mark.parametrize("count", [1, 2, 3, 8, 9, 24, 25, 32, 33, 34])
+def test_a_layer_with_fewer_buildings_than_neighbours_gets_answers(model, make_scene, town, count):
+    prediction = model.predict(make_scene(town[:count]), explain=True)
+    assert np.isfinite(prediction.p_residential).sum() == count
+
+
 def test_a_street_of_houses_and_a_warehouse(model, make_scene):
     houses = [box(x, y, x + 9, y + 11) for x in range(0, 300, 15) for y in (8, -19)]
     context = [

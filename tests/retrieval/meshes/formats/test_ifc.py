@@ -74,5 +74,5 @@ def test_a_cut_file_is_refused(tmp_path):
 def test_without_the_extra_it_says_how_to_add_it(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "retrieval.meshes.formats.ifc", raising=False)
     monkeypatch.setitem(sys.modules, "ifcopenshell.geom", None)
-    with pytest.raises(EavesError, match=r"eaves\[ifc\]"):
+    with pytest.raises(EavesError, match="`ifc` extra"):
         read_all(saved(tmp_path / "a.ifc", ifc(["IfcWall"])))
