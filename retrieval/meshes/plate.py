@@ -1,6 +1,7 @@
 """Removing the base plate or the patch of terrain that a model stands on.
 
 Ground is a low, gently sloping sheet that shows round the model from above, with little beneath.
+It is judged by proportions alone, so that scaling a model never changes what goes.
 """
 
 from dataclasses import dataclass
@@ -12,21 +13,27 @@ from core.arrays import Floats, Integers, Mask
 from retrieval.meshes.mesh import Mesh
 from retrieval.meshes.raster import nearest
 from retrieval.meshes.simplification import sketch
+from retrieval.meshes.strays import without_strays
 
 PLAN_PIXELS = 96
 MAX_GROUND_SLOPE_DEGREES = 25.0
 # Ground makes up at least these shares of the rim and of the area of the view from above.
 MIN_RIM_SHARE = 0.5
 MIN_AREA_SHARE = 0.1
-# Basements and foundations reach at most this share of the model's height below the ground.
-MAX_SUNK_SHARE = 0.3
-# A slab is a podium if it is a storey thick. The unit may be wrong or unknown, so a storey is
-# kept within these shares of the geometric mean of the plan's width and the model's height.
-STOREY_METRES = 2.5
-MIN_STOREY_SHARE, USUAL_STOREY_SHARE, MAX_STOREY_SHARE = 0.025, 0.045, 0.08
-# A slab that shows in less of the plan than this is a plinth, unless its ledge is wide and thin.
-MAX_PLINTH_AREA_SHARE = 0.4
-MIN_LEDGE_THICKNESSES = 3.0
+# The ground's rim lies in this lower share of the model's height.
+MAX_RIM_HEIGHT_SHARE = 0.5
+# Terrain may tilt, but what departs from a plane by this share of its width is a roof.
+MAX_RELIEF_SHARE = 0.06
+# A step in the ground, as a share of the geometric mean of the plan's width and the height.
+MAX_STEP_SHARE = 0.045
+# A plate is at most this share as thick as the building on it is wide or high.
+MAX_THICKNESS_SHARE = 0.055
+# A podium can be as thin, but does not lie below zero. A slab elsewhere is a plate only within
+# these shares of the building's height: thin beside a tower, or a small part of a low building.
+MAX_TOWER_SLAB_SHARE, MAX_RAISED_SLAB_SHARE = 0.025, 0.4
+# A slab that makes up less of the rim may be a low wing, and must be this many times thinner.
+ALL_ROUND_RIM_SHARE, WING_THINNING = 0.75, 5.0
+SPAN_DIRECTIONS = np.exp(1j * np.linspace(0, np.pi, 16, endpoint=False))
 # What lies within this share of the model's height above the ground is paving.
 PAVING_SHARE = 0.005
 TERRAIN_DEGREE = 3
@@ -56,28 +63,31 @@ class _Ground:
         return _look_up(self.bare, _on_plan(points, self.corner, self.pixel))
 
 
-def without_plate(mesh: Mesh, unit: float | None) -> Mesh:
-    """The mesh itself if it has no plate. Z is up, and `unit` is its likely unit in metres."""
+def without_plate(mesh: Mesh, rough: Mesh | None = None) -> Mesh:
+    """The mesh itself if it has no plate. Z is up, and `rough` is its sketch, if at hand."""
+    rough = rough or sketch(mesh)
     for _ in range(MAX_LAYERS):
-        ground = _find_ground(sketch(mesh), unit)
+        ground = _find_ground(rough)
         if ground is None or not (plate := _plate(mesh, ground)).any() or plate.all():
             break
-        mesh = mesh.keeping(~plate)
+        mesh, rough = without_strays(mesh.keeping(~plate))
     return mesh
 
 
-def _find_ground(mesh: Mesh, unit: float | None) -> _Ground | None:
+def has_plate(rough: Mesh) -> bool:
+    return _find_ground(rough) is not None
+
+
+def _find_ground(mesh: Mesh) -> _Ground | None:
     corner, pixel = mesh.bounds[0], float(mesh.size[:2].max()) / (PLAN_PIXELS - 2)
     mesh = Mesh(_on_plan(mesh.vertices, corner, pixel), mesh.triangles)
     height = mesh.size[2]
     top, seen = nearest(mesh.vertices, mesh.triangles, (PLAN_PIXELS, PLAN_PIXELS))
     covered, gentle = seen >= 0, _is_gentle(mesh.normals())
     rim = _rim(covered)
-    if not (rim & gentle[seen] & (top <= MAX_SUNK_SHARE * height)).any():
+    if not (rim & gentle[seen] & (top <= MAX_RIM_HEIGHT_SHARE * height)).any():
         return None
-    scale = np.sqrt(np.sqrt(covered.sum()) * height)
-    share = STOREY_METRES / (unit * pixel * scale) if unit else USUAL_STOREY_SHARE
-    storey = scale * np.clip(share, MIN_STOREY_SHARE, MAX_STOREY_SHARE)
+    step = MAX_STEP_SHARE * np.sqrt(np.sqrt(covered.sum()) * height)
 
     # The ground is the lowest sheet at the rim, and any others within a step of it.
     sheets = np.where(gentle, _pieces(mesh, gentle), -1)
@@ -85,20 +95,43 @@ def _find_ground(mesh: Mesh, unit: float | None) -> _Ground | None:
     lowest = np.full(len(mesh.vertices), np.inf)
     np.minimum.at(lowest, sheets[seen[sloping]], top[sloping])
     at_rim = np.unique(sheets[seen[rim & sloping]])
-    chosen = at_rim[lowest[at_rim] <= lowest[at_rim].min() + storey]
+    chosen = at_rim[lowest[at_rim] <= lowest[at_rim].min() + step]
     sheet = np.isin(sheets, chosen)
     ground = covered & sheet[seen]
-    if ground[rim].mean() < MIN_RIM_SHARE or ground[covered].mean() < MIN_AREA_SHARE:
+    rim_share = ground[rim].mean()
+    if rim_share < MIN_RIM_SHARE or ground[covered].mean() < MIN_AREA_SHARE:
         return None
 
     bare = ~_grown(covered & ~ground)
     underside = mesh.vertices[_look_up(bare, mesh.vertices), 2].min(initial=np.inf)
-    thickness, ledge = lowest[chosen].max() - underside, ground.sum() / rim.sum()
-    narrow = ground[covered].mean() < MAX_PLINTH_AREA_SHARE
-    if thickness > storey or (narrow and ledge < MIN_LEDGE_THICKNESSES * thickness):
-        return None
     paved = mesh.keeping(sheet).vertices + np.array([0, 0, PAVING_SHARE * height])
-    return _Ground(corner, pixel, _surface(top, ground, paved), paved[:, 2].max(), bare)
+    terms = _surface(top, ground, paved)
+    building = mesh.vertices[mesh.vertices[:, 2] > _heights(terms, mesh.vertices)]
+    if not len(building) or _relief(top, ground) > MAX_RELIEF_SHARE:
+        return None
+    level, zero = lowest[chosen].max(), -corner[2] / pixel - PAVING_SHARE * height
+    thickness = (level - underside) * (WING_THINNING if rim_share < ALL_ROUND_RIM_SHARE else 1)
+    if thickness > _thickest(building, height - level, underside < zero <= level):
+        return None
+    return _Ground(corner, pixel, terms, paved[:, 2].max(), bare)
+
+
+def _thickest(building: Floats, height: float, below_zero: bool) -> float:
+    """The thickest slab that is a plate under these points, and not a part of the building."""
+    plan = building[:, 0] + 1j * building[:, 1]
+    span = np.ptp(np.outer(SPAN_DIRECTIONS, plan).real, axis=1).max()
+    if below_zero:
+        return MAX_THICKNESS_SHARE * max(span, height)
+    return np.clip(
+        MAX_THICKNESS_SHARE * span, MAX_TOWER_SLAB_SHARE * height, MAX_RAISED_SLAB_SHARE * height
+    )
+
+
+def _relief(top: Floats, ground: Mask) -> float:
+    """How far the ground departs from a plane, as a share of its width."""
+    places = np.column_stack([*np.nonzero(ground), ground[ground]])
+    plane = places @ np.linalg.lstsq(places, top[ground])[0]
+    return np.ptp(top[ground] - plane) / np.ptp(places, axis=0).max()
 
 
 def _plate(mesh: Mesh, ground: _Ground) -> Mask:

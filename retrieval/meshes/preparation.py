@@ -1,6 +1,7 @@
 """From a building as its file has it to one that is upright, bare, centred and in metres."""
 
 import hashlib
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +13,7 @@ from retrieval.meshes.files import File
 from retrieval.meshes.formats.raw import RawModel
 from retrieval.meshes.mesh import Mesh, Model, Placement
 from retrieval.meshes.plate import without_plate
+from retrieval.meshes.strays import without_strays
 from retrieval.meshes.upright import find_up, stood_on
 
 if TYPE_CHECKING:
@@ -27,26 +29,32 @@ MIN_MAP_METRES = 10_000.0
 MIN_MAP_SIZES = 20.0
 # A plan this small a share of the height is in degrees.
 MAX_DEGREES_SHARE = 0.001
+MAX_DEGREES = 360.0
 MAX_COORDINATE = 1e15
+# These formats have no rule for which axis is up, only a custom.
+USUAL_UP = {".obj": "y", ".stl": "z", ".ply": "z"}
 
 
 def prepare(raw: RawModel, file: File, up: str, grid: "Grid | None") -> Model:
     """`up` is the user's choice, and `grid` the system for a file that states none."""
     mesh = _whole(raw.load())
     fingerprint = _fingerprint(mesh, raw.anchor)
-    upright = stood_on(mesh, up := up or _up(mesh, raw))
-    mesh = upright if raw.surveyed else without_plate(upright, _unit(upright, raw))
+    if over_degrees := _up_over_degrees(mesh):
+        raw = replace(raw, up=over_degrees, surveyed=True)
+    if raw.surveyed:
+        mesh, plate_removed = stood_on(mesh, up := up or raw.up), False
+    else:
+        mesh, up, plate_removed = _bare(mesh, raw, up, USUAL_UP.get(file.suffix, ""))
     origin = np.append(mesh.bounds[:, :2].mean(axis=0), mesh.bounds[0, 2])
 
     unit = _unit(mesh, raw)
     placement, to_metres = None, np.eye(3) * (unit or 1.0)
-    in_degrees = raw.surveyed and mesh.size[:2].max() < MAX_DEGREES_SHARE * mesh.size[2]
-    on_map = not raw.anchor and (in_degrees or bool(_is_far(mesh, unit)[:2].any()))
+    on_map = not raw.anchor and bool(over_degrees or _is_far(mesh, unit)[:2].any())
     if raw.anchor:
         placement = _moved(raw.anchor, to_metres @ origin)
     elif located := _located(raw, to_metres @ origin, grid if on_map else None):
         placement, to_metres = located[0], located[1] @ to_metres
-    elif in_degrees:
+    elif over_degrees:
         raise ChoiceError("Its coordinates are in degrees. Say which system it is in.", "crs")
     return Model(
         name=raw.name or raw.part or file.stem.removesuffix(".city"),
@@ -55,7 +63,7 @@ def prepare(raw: RawModel, file: File, up: str, grid: "Grid | None") -> Model:
         mesh=Mesh((mesh.vertices - origin) @ to_metres.T, mesh.triangles),
         up=up,
         in_metres=bool(unit or placement),
-        plate_removed=mesh is not upright,
+        plate_removed=plate_removed,
         placement=placement,
         needs_crs=on_map and placement is None,
         fingerprint=fingerprint,
@@ -83,12 +91,28 @@ def _fingerprint(mesh: Mesh, anchor: Placement | None) -> bytes:
     return digest.digest()
 
 
-def _up(mesh: Mesh, raw: RawModel) -> str:
-    if raw.surveyed:
-        return raw.up
+def _up_over_degrees(mesh: Mesh) -> str:
+    """Y or z, if that axis has heights and the other two have degrees."""
+    for up, plan in ("z", [0, 1]), ("y", [0, 2]):
+        is_needle = mesh.size[plan].max() < MAX_DEGREES_SHARE * mesh.size.max()
+        if is_needle and np.abs(mesh.bounds[:, plan]).max() <= MAX_DEGREES:
+            return up
+    return ""
+
+
+def _bare(mesh: Mesh, raw: RawModel, up: str, usual: str) -> tuple[Mesh, str, bool]:
+    """The building alone and upright, the axis that was up, and whether it had a plate."""
+    mesh, rough = without_strays(mesh)
+    up = up or _up_on_map(mesh, raw) or find_up(mesh, raw.up, usual, rough)
+    mesh = stood_on(mesh, up)
+    bare = without_plate(mesh, stood_on(rough, up))
+    return bare, up, bare is not mesh
+
+
+def _up_on_map(mesh: Mesh, raw: RawModel) -> str:
+    """In map coordinates, whichever of y and z is far from zero is the northing."""
     _, y, z = _is_far(mesh, _unit(mesh, raw))
-    # In map coordinates, whichever of the two is far from zero is the northing.
-    return find_up(mesh, raw.up) if y == z else "z" if y else "y"
+    return "" if y == z else "z" if y else "y"
 
 
 def _is_far(mesh: Mesh, unit: float | None) -> Mask:

@@ -24,6 +24,11 @@ def slab(mesh, rng):
     return box((*_plan(mesh, rng), thickness), (0, 0, -thickness))
 
 
+def thick_slab(mesh, rng):
+    thickness = rng.uniform(0.02, 0.05) * mesh.size.max()
+    return box((*mesh.size[:2] * rng.uniform(1.1, 4), thickness), (0, 0, -thickness))
+
+
 def disc(mesh, rng):
     thickness = _thickness(mesh, rng)
     radius = np.hypot(*mesh.size[:2]) * rng.uniform(0.55, 1)

@@ -24,14 +24,35 @@ def sheet(width, depth, cells=1, height=lambda x, y: 0 * x):
 
 def house():
     """Gabled and closed, 12 x 8 x 9 m."""
-    eaves = box((12, 8, 6)).vertices
-    hull = trimesh.convex.convex_hull(np.vstack([eaves, (-6, 0, 9), (6, 0, 9)]))
-    return Mesh(np.array(hull.vertices), np.array(hull.faces))
+    return hull([*box((12, 8, 6)).vertices, (-6, 0, 9), (6, 0, 9)])
 
 
 def church():
     """22 x 8 x 25 m, with the middle of its base at the origin."""
     return joined([moved(house(), (5, 0, 0)), box((10, 6, 25), (-6, 0, 0))])
+
+
+def arch():
+    """40 x 12 x 40 m."""
+    return joined(
+        [*(box((10, 12, 30), (x, 0, 0)) for x in (-15, 15)), box((40, 12, 10), (0, 0, 30))]
+    )
+
+
+def courtyard():
+    """40 x 40 x 15 m."""
+    wings = [box((40, 8, 15), (0, y, 0)) for y in (-16, 16)]
+    return joined(wings + [box((8, 24, 15), (x, 0, 0)) for x in (-16, 16)])
+
+
+def twins():
+    """45 x 15 x 80 m."""
+    return joined([box((15, 15, 80), (x, 0, 0)) for x in (-15, 15)])
+
+
+def hull(points):
+    made = trimesh.convex.convex_hull(np.array(points))
+    return Mesh(np.array(made.vertices), np.array(made.faces))
 
 
 def moved(mesh, by=(0, 0, 0), scale=1.0):

@@ -8,7 +8,17 @@ from retrieval.meshes.alignment import turned
 from retrieval.meshes.mesh import Mesh, joined
 from retrieval.meshes.plate import without_plate
 from tests.retrieval.meshes.grounds import disc, quad, slab, standing_on, terrain
-from tests.retrieval.meshes.samples import assert_same, box, church, moved, sheet
+from tests.retrieval.meshes.samples import (
+    arch,
+    assert_same,
+    box,
+    church,
+    courtyard,
+    hull,
+    moved,
+    sheet,
+    twins,
+)
 
 YARD = joined(
     [box((40, 0.4, 2.2), (0, y, 0)) for y in (-20, 20)]
@@ -19,7 +29,17 @@ NO_PLATE = {
     "podium": joined([box((20, 20, 60)), box((100, 100, 4))]),
     "mall": joined([box((20, 20, 100)), box((200, 200, 5))]),
     "low wing": joined([box((15, 15, 40), (-40, 0, 0)), box((100, 40, 3))]),
-    "plinth": joined([box((20, 20, 50)), box((23, 23, 1.5))]),
+    "low wings on three sides": joined(
+        [box((100, 30, 60), (0, 35, 0)), box((100, 10, 4), (0, -45, 0))]
+        + [box((10, 60, 4), (x, -10, 0)) for x in (-45, 45)]
+    ),
+    "plinth": joined([box((20, 20, 50)), box((23, 23, 2.5))]),
+    "thin podium": joined([box((30, 30, 150), (0, 0, 5)), box((100, 100, 5))]),
+    "low podium": joined([box((85, 50, 6), (0, 0, 4)), box((100, 60, 4))]),
+    "barn and silo": joined(
+        [hull([*box((30, 50, 2.2)).vertices, (0, -25, 8), (0, 25, 8)]), box((6, 6, 30), (10, 0, 0))]
+    ),
+    "tent and mast": joined([hull([*sheet(100, 100).vertices, (0, 0, 10)]), box((2, 2, 60))]),
     "canopy": joined([box((4, 4, 25)), box((30, 30, 0.3), (0, 0, 4)), box((1, 1, 4), (12, 12, 0))]),
     "walled yard": YARD,
     "hill alone": sheet(50, 50, 10, lambda x, y: -0.004 * (x * x + y * y)),
@@ -29,23 +49,47 @@ NO_PLATE = {
 @given(
     st.sampled_from([quad, slab, disc, terrain]),
     st.integers(0, 2**32),
-    st.sampled_from([1, 1000, None]),
+    st.sampled_from([0.01, 1, 1000]),
 )
 def test_the_building_comes_back_whole(ground, seed, scale):
     rng = np.random.default_rng(seed)
     heading = rng.uniform(0, 2 * np.pi)
     clean, standing = (
-        moved(turned(mesh, heading), scale=scale or 0.01)
+        moved(turned(mesh, heading), scale=scale)
         for mesh in (church(), standing_on(ground, church(), rng))
     )
-    assert_same(without_plate(standing, scale and 1 / scale), clean)
+    assert_same(without_plate(standing), clean)
+
+
+@given(
+    building=st.sampled_from([arch(), courtyard(), twins(), box((100, 60, 8)), box((20, 20, 90))]),
+    width=st.floats(1.1, 4),
+    thickness=st.floats(0.001, 0.05),
+    sunk=st.sampled_from([0, 0.3]),
+    heading=st.floats(0, 6.3),
+    scale=st.sampled_from([0.01, 1, 2, 1000]),
+)
+def test_a_plate_goes_by_its_proportions(building, width, thickness, sunk, heading, scale):
+    thickness *= building.size.max()
+    plate = box((*building.size[:2] * width, thickness), (0, 0, (sunk - 1) * thickness))
+    clean, standing = (
+        moved(turned(mesh, heading), scale=scale) for mesh in (building, joined([building, plate]))
+    )
+    assert_same(without_plate(standing), clean)
+
+
+@pytest.mark.parametrize("building", [arch(), courtyard(), twins(), box((100, 60, 8))])
+def test_a_thin_plate_goes_wherever_it_lies(building):
+    thickness = 0.02 * building.size.max()
+    plate = box((*building.size[:2] * 1.25, thickness), (0, 0, -thickness))
+    assert_same(without_plate(moved(joined([building, plate]), 50)), moved(building, 50))
 
 
 @pytest.mark.parametrize("name", NO_PLATE)
-@pytest.mark.parametrize("heading", [0, 0.6])
-def test_a_model_with_no_plate_is_untouched(name, heading):
-    mesh = turned(NO_PLATE[name], heading)
-    assert without_plate(mesh, 1.0) is mesh
+@pytest.mark.parametrize(("heading", "scale"), [(0, 1), (0.6, 1), (0, 100)])
+def test_a_model_with_no_plate_is_untouched(name, heading, scale):
+    mesh = moved(turned(NO_PLATE[name], heading), scale=scale)
+    assert without_plate(mesh) is mesh
 
 
 @pytest.mark.parametrize(
@@ -65,7 +109,7 @@ def test_a_model_with_no_plate_is_untouched(name, heading):
     ids=["yard", "podium", "basement", "in a corner", "vast", "slope", "two layers"],
 )
 def test_only_the_ground_goes(building, ground):
-    assert_same(without_plate(joined([ground, building]), 1.0), building)
+    assert_same(without_plate(joined([ground, building])), building)
 
 
 def test_a_courtyard_is_cut_out_of_one_welded_surface():
@@ -73,7 +117,7 @@ def test_a_courtyard_is_cut_out_of_one_welded_surface():
         ring = np.maximum(abs(x), abs(y))
         return 12.0 * ((ring > 8) & (ring < 20))
 
-    bare = without_plate(sheet(80, 80, 80, height), 1.0)
+    bare = without_plate(sheet(80, 80, 80, height))
     ring = np.abs(bare.vertices[:, :2]).max(axis=1)
     assert (ring.min(), ring.max(), bare.size[2]) == (8, 20, 12)
 
@@ -81,5 +125,5 @@ def test_a_courtyard_is_cut_out_of_one_welded_surface():
 def test_a_large_mesh_is_judged_by_its_sketch():
     fine = Mesh(*trimesh.remesh.subdivide_to_size(church().vertices, church().triangles, 0.4))
     assert len(fine.triangles) > 30_000
-    bare = without_plate(joined([fine, moved(sheet(60, 60, 100), (0, 0, -0.01))]), 1.0)
+    bare = without_plate(joined([fine, moved(sheet(60, 60, 100), (0, 0, -0.01))]))
     assert len(bare.triangles) == len(fine.triangles)

@@ -10,7 +10,7 @@ from retrieval.meshes.display import mesh_of_glb
 from retrieval.meshes.plate import without_plate
 from retrieval.meshes.read import read_models
 from retrieval.meshes.upright import find_up, stood_on
-from tests.retrieval.meshes.grounds import GROUNDS, standing_on
+from tests.retrieval.meshes.grounds import GROUNDS, standing_on, thick_slab
 from tests.retrieval.meshes.samples import assert_same, moved, read_one
 
 
@@ -102,23 +102,27 @@ def test_the_up_axis_of_held_out_models(held_out):
         for name, case in cases.items():
             z_up = moved(case, rng.uniform(-50, 50, 3))
             y_up = stood_on(z_up, "-y")
-            right[f"{name}, as Z-up"] += find_up(z_up, "") == "z"
-            right[f"{name}, as Y-up"] += find_up(y_up, "") == "y"
+            for up, other, model in ("z", "y", z_up), ("y", "z", y_up):
+                right[f"{name}, {up} up as usual"] += find_up(model, "", up) == up
+                right[f"{name}, {up} up against custom"] += find_up(model, "", other) == up
+            standing = moved(y_up, (0, -y_up.bounds[0, 1], 0))
+            right[f"{name}, y up on zero"] += find_up(standing, "", "z") == "y"
             right[f"{name}, rightly stated"] += find_up(y_up, "y") == "y"
             right[f"{name}, wrongly stated"] += find_up(z_up, "y") == "z"
     print(f"\nOf {len(held_out)}:", *(f"{n:3} {name}" for name, n in right.items()), sep="\n")
     for name, count in right.items():
         least = 1 if "rightly" in name else 0.6 if "wrongly" in name else 0.95
+        least = 0.9 if "against" in name else least
         assert count >= least * len(held_out), name
 
 
 def test_the_plates_of_held_out_models(held_out):
     rng, whole, same = np.random.default_rng(0), Counter(), Counter()
-    for mesh in held_out:
-        for ground in (None, *GROUNDS):
+    for ground in (None, *GROUNDS, thick_slab):
+        for mesh in held_out:
             name, heading = ground.__name__ if ground else "none", rng.uniform(0, 2 * np.pi)
             clean = turned(mesh, heading)
-            bare = without_plate(turned(standing_on(ground, mesh, rng), heading), 1.0)
+            bare = without_plate(turned(standing_on(ground, mesh, rng), heading))
             fits = np.allclose(bare.size, clean.size, atol=0.02 * clean.size.max())
             whole[name] += fits
             same[name] += fits and len(bare.triangles) == len(clean.triangles)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from retrieval.meshes.alignment import turned
 from retrieval.meshes.mesh import UP_AXES, joined
 from retrieval.meshes.upright import TO_Z_UP, find_up, stood_on
-from tests.retrieval.meshes.samples import box, church, house, moved, sheet
+from tests.retrieval.meshes.samples import arch, box, church, courtyard, house, moved, sheet, twins
 
 BUILDINGS = {
     "house": house(),
@@ -15,7 +15,14 @@ BUILDINGS = {
     "floorless shed": box((30, 10, 5)).keeping(box((30, 10, 5)).normals()[:, 2] >= 0),
     "podium": joined([box((60, 40, 8)), box((20, 20, 50))]),
     "on a plate": joined([box((30, 10, 12)), sheet(60, 60)]),
+    "twin towers": twins(),
+    "sky bridge": joined([twins(), box((15, 8, 8), (0, 0, 50))]),
+    "courtyard": courtyard(),
 }
+GATE = joined([moved(arch(), (0, 0, 8)), box((40, 12, 8))])
+U_BLOCK = joined(
+    [box((40, 10, 15), (0, -15, 0)), *(box((10, 30, 15), (x, 5, 0)) for x in (-15, 15))]
+)
 headings = st.sampled_from([0, 1, 2, 3]).map(lambda k: k * np.pi / 2) | st.floats(0, 6.3)
 
 
@@ -36,6 +43,35 @@ def test_the_form_alone_tells_the_axis(name, heading):
 def test_a_plain_block_stands_on_the_side_that_lies_at_zero():
     block = box((30, 10, 12))
     assert (find_up(block, ""), find_up(stood_on(block, "-y"), "")) == ("z", "y")
+
+
+@pytest.mark.parametrize("prism", [arch(), GATE, U_BLOCK, courtyard()])
+@pytest.mark.parametrize("usual", "yz")
+def test_a_prism_stands_on_zero_whatever_the_custom(prism, usual):
+    assert (find_up(prism, "", usual), find_up(stood_on(prism, "-y"), "", usual)) == ("z", "y")
+
+
+@pytest.mark.parametrize("usual", "yz")
+def test_a_centred_prism(usual):
+    def up(mesh):
+        return find_up(moved(mesh, -mesh.bounds.mean(axis=0)), "", usual)
+
+    assert up(U_BLOCK) == up(courtyard()) == up(twins()) == "z"
+    assert up(joined([GATE, box((50, 15, 1), (0, 0, -1))])) == "z"
+    assert up(arch()) == usual
+
+
+@pytest.mark.parametrize("at", [(20, 4, 35), (20, 4, -2)], ids=["above the sea", "basement"])
+def test_a_corner_at_zero_is_not_a_base(at):
+    shed = joined(
+        [moved(house(), (-14, 0, 0)), box((28, 8, 2), (6, 0, 0)), box((2, 2, 1), (0, 0, 2))]
+    )
+    assert find_up(moved(shed, at), "") == "z"
+
+
+@pytest.mark.parametrize("prism", [arch(), GATE, twins()])
+def test_a_stated_axis_holds_for_a_prism(prism):
+    assert find_up(moved(stood_on(prism, "-y"), 70), "y") == "y"
 
 
 def test_only_strong_evidence_overrules_the_format():
