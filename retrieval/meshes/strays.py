@@ -12,7 +12,7 @@ FACES_TRIED = 16
 SLICES = 64
 # A stray's area, as a share of the model's, and its length, as a share of the model's least width.
 MAX_STRAY_SHARES = (0.0015, 0.2)
-# A scale figure stands at the origin, to within about its own length, and is large beside a cottage.
+# A scale figure stands within about its own length of the origin, and is large beside a cottage.
 MAX_FIGURE_SHARES = (0.01, 0.4)
 FIGURE_REACH_LENGTHS = 1.25
 
