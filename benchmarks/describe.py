@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks.plain_describe import all_pairs_qdah
 from core.arrays import Floats, Mask
@@ -34,9 +35,10 @@ def rows(library: Path) -> Iterator[list[str]]:
     for file in picked:
         mesh, results = next(read_models(file)).mesh, []
         for number, method in enumerate(methods):
-            began = time.process_time()
-            results.append(method(mesh))
-            seconds[number] += time.process_time() - began
+            with threadpool_limits(1):  # Idle threads spin, which would count as processor time.
+                began = time.process_time()
+                results.append(method(mesh))
+                seconds[number] += time.process_time() - began
         errors.append(np.linalg.norm(np.subtract(*results[:2]), axis=1))
     slow_ms, fast_ms, whole_ms = 1000 * seconds / len(picked)
     error = np.mean(errors)
