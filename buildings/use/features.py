@@ -125,8 +125,9 @@ def measure(scene: Scene) -> Features:
     _add_district(layers, near)
     _add_ranks(layers)
     names = [f"{layer}.{name}" for layer, columns in layers.items() for name in columns]
-    every = [column for columns in layers.values() for column in columns.values()]
-    values = np.stack(every, axis=1, dtype=np.float32)
+    # Each is narrowed and let go before they are stacked, which is the peak of memory.
+    every = [each.pop(name).astype(np.float32) for each in layers.values() for name in [*each]]
+    values = np.stack(every, axis=1)
     if len(outlines) <= max(NEIGHBOUR_COUNTS):
         values[:, in_layers(names, ["neighbours"])] = np.nan
     if len(outlines) < MIN_CITY_BUILDINGS:
