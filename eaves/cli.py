@@ -16,7 +16,7 @@ COMMANDS = {
     "detect": "Find the buildings in orthophotos, with no database",
     "describe": "Give 3D models their top and side class, with no database",
     "similar": "Find the 3D models in a folder that are like a model or a picture",
-    "import": "Load footprints and classify them, or load imagery",
+    "import": "Load footprints and classify them, or load imagery or 3D models",
     "export": "Write a layer to a file",
     "train shape": "Train a shape model",
     "train use": "Train a use model",

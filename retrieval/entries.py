@@ -14,8 +14,9 @@ from core.arrays import Mask
 from core.errors import EavesError
 from retrieval import index, locations, sources, vectors
 from retrieval.descriptors.description import VERSION, Description, describe
-from retrieval.meshes.display import display_glb, thumbnail
+from retrieval.meshes.display import display_glb
 from retrieval.meshes.mesh import Model, Placement
+from retrieval.meshes.thumbnail import thumbnail
 from retrieval.models import MAX_TEXT_LENGTH, Entry, Likeness, Location, SideFile
 from retrieval.reports import Report
 from retrieval.sources import Found

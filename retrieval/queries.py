@@ -15,10 +15,8 @@ from core.progress import Progress
 from core.uploads import by_name
 from retrieval import entries, footprints, sources, vectors
 from retrieval.descriptors import pictures
-from retrieval.descriptors.description import describe_view
 from retrieval.models import QUERY_LIFE, Entry, Query
 from retrieval.reports import Report
-from retrieval.vectors import SIDE, TOP
 
 MAX_MODELS = 6
 
@@ -54,11 +52,9 @@ def read_query(job: Job, progress: Progress, uploads: list[str], up: str, crs: s
 def read_picture(job: Job, progress: Progress, uploads: list[str], **_: str) -> Result:
     with sources.side_by_side(sources.uploads_by_id(uploads)) as (path,):
         silhouette = pictures.read_silhouette(path)
-    plan, side = (describe_view(silhouette, upright=upright) for upright in (False, True))
+    label, spaces = vectors.of_picture(silhouette)
     Query.objects.filter(job=job).update(
-        label=plan.label,
-        silhouette=entries.png(silhouette),
-        vectors=vectors.packed(vectors.of_views(TOP, plan) | vectors.of_views(SIDE, side)),
+        label=label, silhouette=entries.png(silhouette), vectors=vectors.packed(spaces)
     )
     return {}
 

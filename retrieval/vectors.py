@@ -4,8 +4,8 @@ from io import BytesIO
 
 import numpy as np
 
-from core.arrays import Floats
-from retrieval.descriptors.description import RANKINGS, VERSION, Description, View
+from core.arrays import Floats, Mask
+from retrieval.descriptors.description import RANKINGS, VERSION, Description, View, describe_view
 
 MODEL, TOP, SIDE = "model", "top", "side"
 VIEWS = {TOP: [0], SIDE: [1, 2, 3, 4]}
@@ -21,11 +21,17 @@ def space_of(subject: str, ranking: str) -> str:
 def of_model(description: Description) -> Vectors:
     vectors = {space_of(MODEL, by): description.vectors[by][None] for by in RANKINGS}
     for subject, views in VIEWS.items():
-        vectors |= of_views(subject, *(description.views[n] for n in views))
+        vectors |= _of_views(subject, *(description.views[n] for n in views))
     return vectors
 
 
-def of_views(subject: str, *views: View) -> Vectors:
+def of_picture(silhouette: Mask) -> tuple[str, Vectors]:
+    """A silhouette's class, and its vectors as a plan and as a side."""
+    plan, side = (describe_view(silhouette, upright=upright) for upright in (False, True))
+    return plan.label, _of_views(TOP, plan) | _of_views(SIDE, side)
+
+
+def _of_views(subject: str, *views: View) -> Vectors:
     return {space_of(subject, by): np.stack([v.vectors[by] for v in views]) for by in RANKINGS}
 
 

@@ -7,20 +7,19 @@ alone count. A picture is a silhouette or a drawn outline, of a plan or of a sid
 import json
 from argparse import ArgumentParser, Namespace
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from core.arrays import Floats
 from core.errors import EavesError
 from eaves.commands.describe import add_shared_flags, add_up_flag
 from eaves.terminal import print_table, say
 from retrieval.descriptors import pictures
-from retrieval.descriptors.description import RANKINGS, describe, describe_view
+from retrieval.descriptors.description import RANKINGS, describe
 from retrieval.descriptors.files import Found, each_model
 from retrieval.descriptors.topology import CLASSES
 from retrieval.meshes.mesh import Mesh
+from retrieval.vectors import MODEL, VIEWS, Vectors, of_model, of_picture, space_of
 
 DISTANCE_DIGITS = 6
 
@@ -31,11 +30,10 @@ class Summary:
 
     top: str
     side: str
-    vectors: dict[str, Floats]
-    """A row for the `model`, one for its `top` view, and four for its `side` views."""
+    vectors: Vectors
 
 
-type Query = Found[dict[str, Floats]]
+type Query = Found[Vectors]
 type Matches = list[tuple[Found[Summary], float]]
 
 
@@ -64,8 +62,10 @@ def run(args: Namespace) -> None:
         raise EavesError("Give a --top of 1 or more.")
     queries = _read_queries(args)
     library = _read_library(args)
-    kinds = {kind for query in queries for kind in query.result}
-    vectors = {kind: np.array([model.result.vectors[kind] for model in library]) for kind in kinds}
+    spaces = {space for query in queries for space in query.result}
+    vectors = {
+        space: np.array([each.result.vectors[space] for each in library]) for space in spaces
+    }
     results = [(query, _nearest(query.result, library, vectors, args.top)) for query in queries]
     (_print_json if args.json else _print_table)(results)
 
@@ -73,25 +73,25 @@ def run(args: Namespace) -> None:
 def _read_queries(args: Namespace) -> list[Query]:
     drawn = [path for path in args.queries if path.suffix.lower() in pictures.SUFFIXES]
     meshes = [path for path in args.queries if path not in drawn]
-    views = [args.view] if args.view else ["top", "side"]
+    views, space = [args.view] if args.view else list(VIEWS), space_of(MODEL, args.by)
     queries = [Found(path, "", _picture_vectors(path, views, args.by)) for path in drawn]
     queries += [
-        Found(model.path, model.part, {"model": model.result.vectors["model"]})
-        for model in each_model(meshes, partial(_summarise, by=args.by), say, args.up)
+        Found(model.path, model.part, {space: model.result.vectors[space]})
+        for model in each_model(meshes, _summarise, say, args.up)
     ]
     places = {path: place for place, path in enumerate(args.queries)}
     return sorted(queries, key=lambda query: places.get(query.path, len(places)))
 
 
-def _picture_vectors(path: Path, views: list[str], by: str) -> dict[str, Floats]:
-    silhouette = pictures.read_silhouette(path)
-    return {view: describe_view(silhouette, upright=view == "side").vectors[by] for view in views}
+def _picture_vectors(path: Path, views: list[str], by: str) -> Vectors:
+    _, vectors = of_picture(pictures.read_silhouette(path))
+    return {space: vectors[space] for space in (space_of(view, by) for view in views)}
 
 
 def _read_library(args: Namespace) -> list[Found[Summary]]:
     if not args.library.exists():
         raise EavesError(f"There is no folder {args.library}.")
-    models = list(each_model([args.library], partial(_summarise, by=args.by), say, args.library_up))
+    models = list(each_model([args.library], _summarise, say, args.library_up))
     if not models:
         raise EavesError(f"No model in {args.library} could be read.")
     return [
@@ -102,20 +102,18 @@ def _read_library(args: Namespace) -> list[Found[Summary]]:
     ]
 
 
-def _summarise(mesh: Mesh, by: str) -> Summary:
+def _summarise(mesh: Mesh) -> Summary:
     description = describe(mesh)
-    views = np.array([view.vectors[by] for view in description.views])
-    vectors = {"model": description.vectors[by][None], "top": views[:1], "side": views[1:]}
-    return Summary(description.top, description.side, vectors)
+    return Summary(description.top, description.side, of_model(description))
 
 
 def _nearest(
-    query: dict[str, Floats], library: list[Found[Summary]], vectors: dict[str, Floats], count: int
+    query: Vectors, library: list[Found[Summary]], vectors: Vectors, count: int
 ) -> Matches:
     """A model is as near as the nearest of its vectors that the query can be compared with."""
     if not library:
         return []
-    each = [np.linalg.norm(vectors[kind] - vector, axis=2) for kind, vector in query.items()]
+    each = [np.linalg.norm(vectors[space] - vector, axis=2) for space, vector in query.items()]
     distances = np.hstack(each).min(axis=1)
     return [(library[n], float(distances[n])) for n in distances.argsort(kind="stable")[:count]]
 

@@ -1,4 +1,4 @@
-"""What the page shows of a model: a plain GLB, and a picture."""
+"""What the page shows of a model: a plain GLB."""
 
 import numpy as np
 
@@ -6,7 +6,6 @@ from retrieval.meshes.alignment import facing
 from retrieval.meshes.formats import gltf
 from retrieval.meshes.mesh import Mesh
 from retrieval.meshes.simplification import simplified
-from retrieval.meshes.thumbnail import thumbnail as thumbnail
 from retrieval.meshes.upright import stood_on
 
 DISPLAY_TRIANGLES = 200_000

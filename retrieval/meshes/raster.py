@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.arrays import Floats, Integers
+from core.ranges import runs
 
 # These keep the working arrays small, whatever the mesh.
 TRIANGLES_AT_ONCE = 65_536
@@ -33,7 +34,7 @@ def nearest(points: Floats, triangles: Integers, shape: tuple[int, int]) -> tupl
             chosen = crossing[part]
             corners = batch[:, chosen]
             corners = np.take_along_axis(corners, y[corners].argsort(axis=0), axis=0)
-            owners, rows = _runs(top[chosen], heights[chosen])
+            owners, rows = runs(top[chosen], heights[chosen])
             ends = _span_ends(x, y, z, corners[:, owners], rows)
             _draw(buffer, shape[1], rows, ends, start + chosen[owners])
     buffer = buffer.reshape(shape)
@@ -64,12 +65,6 @@ def _draw(buffer: Integers, width: int, rows: Integers, ends: list[Floats], ids:
         depth = first[part].repeat(counts) + along * slope[part].repeat(counts)
         keys = depth.astype(np.int64) << INDEX_BITS | ids[part].repeat(counts)
         np.maximum.at(buffer, (rows[part] * width + left[part]).repeat(counts) + along, keys)
-
-
-def _runs(starts: Integers, counts: Integers) -> tuple[Integers, Integers]:
-    """Count on from each start. Gives each number's run, and the number."""
-    owners = np.arange(len(counts)).repeat(counts)
-    return owners, np.arange(len(owners)) + (starts - np.cumsum(counts) + counts)[owners]
 
 
 def _shares(costs: Integers, most: int) -> list[slice]:

@@ -6,9 +6,10 @@ import pytest
 import trimesh
 
 from retrieval.meshes.alignment import turned
-from retrieval.meshes.display import display_glb, mesh_of_glb, thumbnail
+from retrieval.meshes.display import display_glb, mesh_of_glb
 from retrieval.meshes.mesh import Mesh, joined
 from retrieval.meshes.simplification import simplified
+from retrieval.meshes.thumbnail import thumbnail
 from tests.retrieval.meshes.samples import area, assert_same, box, church, sheet
 
 
