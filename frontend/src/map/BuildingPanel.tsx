@@ -115,7 +115,7 @@ function Use({ building, layer }: Props) {
               ["non_residential", 1 - p_residential],
             ]}
           />
-          <ul class="why" aria-label="The model's reasons">
+          <ul class="use-reasons" aria-label="The model's reasons">
             {reasons.map((reason) => (
               <li key={reason}>It {reason}.</li>
             ))}
