@@ -17,6 +17,11 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from buildings import serializers, tasks, tiles
+from buildings.building_serializers import (
+    BuildingDetailSerializer,
+    BuildingSerializer,
+    ChangeSerializer,
+)
 from buildings.models import Building, Change, Layer
 from buildings.selection import select, summarise
 from core.api import STARTS_JOB, accepted, user_of
@@ -111,12 +116,12 @@ class LayerViewSet(
 
     @extend_schema(
         parameters=[serializers.SelectionSerializer],
-        responses=serializers.BuildingSerializer(many=True),
+        responses=BuildingSerializer(many=True),
     )
     @action(detail=True)
     def buildings(self, request: Request, pk: int) -> Response:
         """List or search the layer's buildings."""
-        serializer = serializers.BuildingSerializer
+        serializer = BuildingSerializer
         rows = select(_live_layer(pk), **_selection(request))
         return self._page(rows.only(*serializer.Meta.fields), serializer)
 
@@ -126,12 +131,12 @@ class LayerViewSet(
         """The features that the import repaired or skipped."""
         return self._page(self.get_object().flaws, serializers.FlawSerializer)
 
-    @extend_schema(responses=serializers.ChangeSerializer(many=True))
+    @extend_schema(responses=ChangeSerializer(many=True))
     @action(detail=True)
     def history(self, request: Request, pk: int) -> Response:
         """Who changed what and when, newest first."""
         changes = self.get_object().changes.select_related("user")
-        return self._page(changes, serializers.ChangeSerializer)
+        return self._page(changes, ChangeSerializer)
 
     def _page(self, rows: Any, serializer: type[BaseSerializer]) -> Response:
         return self.get_paginated_response(serializer(self.paginate_queryset(rows), many=True).data)
@@ -143,7 +148,7 @@ class BuildingViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
         .select_related("layer", "classification")
         .defer("layer__flaws")
     )
-    serializer_class = serializers.BuildingDetailSerializer
+    serializer_class = BuildingDetailSerializer
     lookup_value_converter = "int"
 
 

@@ -45,7 +45,14 @@ class LayerQuerySet(models.QuerySet["Layer"]):
 class Layer(models.Model):
     """The buildings of one file or one detection and, from an extract, what is around them."""
 
+    class Holds(models.TextChoices):
+        BUILDINGS = "buildings"
+        POIS = "pois"
+        ROADS = "roads"
+        LAND_USE = "land_use"
+
     name = models.CharField(max_length=200)
+    holds = models.TextField(choices=Holds, db_default=Holds.BUILDINGS, default=Holds.BUILDINGS)
     upload = models.ForeignKey(Upload, models.PROTECT, null=True, blank=True, related_name="+")
     format = models.TextField()
     crs = models.TextField(help_text="The source's CRS, as WKT.")

@@ -3,19 +3,14 @@ from typing import Any
 import shapely
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
-from rest_framework_gis.fields import GeometryField
 
-from buildings import attributes
 from buildings.formats.write import FORMATS
-from buildings.models import Building, Change, Classification, Layer
+from buildings.models import Classification, Layer
 from buildings.palette import CONFIDENCES, SHAPES, USES
-from buildings.shape.model import SHAPES as SHAPE_ORDER
 from core.crs import parse_crs
 from core.errors import EavesError
 from core.rest import Strict
 from core.serializers import CompleteUploadField
-
-MAX_SAFE_INTEGER = 2**53  # Beyond it, a JSON number loses digits in most clients.
 
 
 def text_field(**options: Any) -> serializers.CharField:
@@ -212,62 +207,3 @@ class SummarySerializer(serializers.Serializer):
     use = serializers.DictField(child=serializers.IntegerField())
     shape = serializers.DictField(child=serializers.IntegerField())
     confidence = serializers.DictField(child=serializers.IntegerField())
-
-
-class ChangeSerializer(serializers.ModelSerializer):
-    user = serializers.CharField(source="user.username", allow_null=True, read_only=True)
-
-    class Meta:
-        model = Change
-        fields = read_only_fields = ["id", "time", "user", "action", "building", "before", "after"]
-
-
-class BuildingSerializer(serializers.ModelSerializer):
-    use = serializers.CharField(read_only=True, help_text="Empty until the layer is classified.")
-    use_source = serializers.CharField(read_only=True)
-    use_type = serializers.CharField(read_only=True, help_text="A finer type of that use.")
-    use_type_source = serializers.CharField(read_only=True)
-    confidence = serializers.CharField(read_only=True)
-
-    class Meta:
-        model = Building
-        fields = read_only_fields = [
-            *("id", "layer", "source_id", "name", "address", "floors", "area_m2", "courtyards"),
-            *("use", "use_source", "confidence", "p_residential", "shape", "shape_confidence"),
-            *("use_type", "use_type_source", "detection_confidence"),
-        ]
-
-
-class AttributeSerializer(serializers.Serializer):
-    name = serializers.CharField()
-    value = serializers.JSONField()
-
-
-class BuildingDetailSerializer(BuildingSerializer):
-    geometry = GeometryField(read_only=True)
-    classification = ClassificationSerializer(read_only=True, allow_null=True)
-    shape_probabilities = serializers.SerializerMethodField()
-    attributes = serializers.SerializerMethodField()
-
-    class Meta(BuildingSerializer.Meta):
-        fields = read_only_fields = [
-            *BuildingSerializer.Meta.fields,
-            *("recorded_use", "corrected_use", "shape_probabilities", "classification"),
-            *("reasons", "geometry", "attributes"),
-        ]
-
-    def get_shape_probabilities(self, building: Building) -> dict[str, float]:
-        return dict(zip(SHAPE_ORDER, building.shape_probabilities or (), strict=False))
-
-    @extend_schema_field(AttributeSerializer(many=True))
-    def get_attributes(self, building: Building) -> list[dict[str, Any]]:
-        """The source's columns that have a value, in the source's order."""
-        names = attributes.read_schema(building.layer.schema).names
-        values = ((name, building.attributes.get(name)) for name in names)
-        return [
-            {"name": name, "value": _exact(value)} for name, value in values if value is not None
-        ]
-
-
-def _exact(value: Any) -> Any:
-    return str(value) if isinstance(value, int) and abs(value) >= MAX_SAFE_INTEGER else value

@@ -2,11 +2,18 @@ from django.urls import path
 from rest_framework.routers import SimpleRouter
 
 from buildings import api
+from buildings.corrections import urls as corrections
+from buildings.districts import urls as districts
+from buildings.lookalikes import urls as lookalikes
+from buildings.retraining import urls as retraining
+from buildings.surroundings import urls as surroundings
 
 router = SimpleRouter()
 router.register("previews", api.PreviewViewSet, "preview")
 router.register("layers", api.LayerViewSet, "layer")
 router.register("buildings", api.BuildingViewSet, "building")
+for part in (corrections, districts, lookalikes, retraining, surroundings):
+    router.registry += part.router.registry
 
 TILE = "<int:z>/<int:x>/<int:y>.mvt"
 urlpatterns = [

@@ -3,11 +3,13 @@ from django.urls import path
 from rest_framework.routers import SimpleRouter
 
 from core import api, views
+from core.versions import urls as versions
 
 router = SimpleRouter()
 router.register("uploads", api.UploadViewSet, "upload")
 router.register("jobs", api.JobViewSet, "job")
 router.register("tokens", api.TokenViewSet, "token")
+router.registry += versions.router.registry
 
 urlpatterns = [
     path("healthz", views.health, name="health"),

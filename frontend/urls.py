@@ -5,5 +5,8 @@ from frontend import views
 urlpatterns = [
     path("", views.app, name="map"),
     path("data/", views.app, name="data"),
+    path("summary/", views.app, name="summary"),
+    path("review/", views.app, name="review"),
+    path("models/", views.app, name="models"),
     path("library/", views.app, name="library"),
 ]

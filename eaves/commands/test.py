@@ -12,7 +12,16 @@ from core.errors import EavesError
 from eaves.paths import IS_CHECKOUT, ROOT
 from eaves.terminal import say
 
-APPS = ("core", "buildings", "imagery", "retrieval")
+APPS = (
+    "core",
+    "versions",
+    "buildings",
+    "corrections",
+    "districts",
+    "lookalikes",
+    "imagery",
+    "retrieval",
+)
 # A file's tests share servers and browsers, so each file stays in one process.
 IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 

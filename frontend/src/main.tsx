@@ -4,6 +4,8 @@ import { Importer } from "./data/Importer";
 import { LibraryPage } from "./library/LibraryPage";
 import { ReportDialog } from "./library/ReportDialog";
 import { MapPage } from "./map/MapPage";
+import { ModelsPage } from "./models/ModelsPage";
+import { ReviewPage } from "./review/ReviewPage";
 import { Header } from "./shell/Header";
 import { JobTray } from "./shell/JobTray";
 import { Notice } from "./shell/Notice";
@@ -13,8 +15,15 @@ import { allLayers, loadLayers } from "./state/layers";
 import { loadLibrary, reportedJob } from "./state/library";
 import { attempt } from "./state/notices";
 import { page } from "./state/route";
+import { SummaryPage } from "./summary/SummaryPage";
 
-const PAGES: Record<string, FunctionComponent> = { "/data/": DataPage, "/library/": LibraryPage };
+const PAGES: Record<string, FunctionComponent> = {
+  "/summary/": SummaryPage,
+  "/review/": ReviewPage,
+  "/data/": DataPage,
+  "/library/": LibraryPage,
+  "/models/": ModelsPage,
+};
 
 function App() {
   const Page = PAGES[page.value] ?? MapPage;

@@ -4,8 +4,12 @@ import type { Building, Layer } from "../api/client";
 import { type Field, swatch } from "../config";
 import { count, day, moment, probability } from "../format";
 import { BuildingModels } from "../library/BuildingModels";
+import { FindLookalikes } from "../lookalikes/FindLookalikes";
 import { Dot, Facts, IconButton } from "../shell/controls";
 import { update } from "../state/route";
+import { Residents } from "../summary/Residents";
+import { NearbyPlaces } from "../surroundings/NearbyPlaces";
+import type { Canvas } from "./canvas";
 import { Outline } from "./Outline";
 
 const SHAPES_SHOWN = 3;
@@ -27,7 +31,12 @@ const from = (value: unknown, origin: string) =>
     </>
   ) : null;
 
-export function BuildingPanel({ building, layer, onLocate }: Props & { onLocate(): void }) {
+export function BuildingPanel({
+  building,
+  layer,
+  canvas,
+  onLocate,
+}: Props & { canvas?: Canvas; onLocate(): void }) {
   const { name, address, source_id, floors, courtyards, attributes } = building;
   const { columns, detection } = layer;
   return (
@@ -57,7 +66,10 @@ export function BuildingPanel({ building, layer, onLocate }: Props & { onLocate(
       </section>
       {detection && <Detected confidence={building.detection_confidence ?? 0} {...detection} />}
       <Use building={building} layer={layer} />
+      <Residents building={building} layer={layer} />
       <Shape building={building} />
+      <FindLookalikes building={building} layer={layer} />
+      <NearbyPlaces building={building} canvas={canvas} />
       {!detection && (
         <section>
           <h3>Attributes in {layer.file}</h3>

@@ -3,6 +3,7 @@ import { Download, Lasso, X } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { api, byId, call, type Layer } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
+import { CorrectSelection } from "../corrections/CorrectSelection";
 import { DropZone } from "../data/DropZone";
 import { DetectDialog } from "../imagery/DetectDialog";
 import { ImageryControls } from "../imagery/ImageryControls";
@@ -32,6 +33,7 @@ import {
   showsModels,
   update,
 } from "../state/route";
+import { AreaResidents } from "../summary/AreaResidents";
 import { BuildingPanel } from "./BuildingPanel";
 import { boxAround } from "./bounds";
 import type { Canvas } from "./canvas";
@@ -120,6 +122,8 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
         {layers.value.length > 0 && <LayerControls canvas={canvas} />}
         {layer?.detection && <Detections detection={layer.detection} />}
         {layer && <Legend layer={layer} />}
+        {layer && <AreaResidents layer={layer} />}
+        {layer && <CorrectSelection layer={layer} />}
         <ModelSwitch canvas={canvas} />
         {imageries.value.length > 0 && (
           <ImageryControls canvas={canvas} onDetect={() => setOpen("detect")} />
@@ -181,7 +185,9 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
         )}
       </div>
 
-      {layer && building && <BuildingPanel building={building} layer={layer} onLocate={reveal} />}
+      {layer && building && (
+        <BuildingPanel building={building} layer={layer} canvas={canvas} onLocate={reveal} />
+      )}
       {model > 0 && !id && <ModelPanel id={model} />}
       {/* Keeps the panel's room, so that a link's view is centred as its sender saw it. */}
       {id > 0 && !building && selected.loading && <div class="panel right" />}

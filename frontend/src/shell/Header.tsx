@@ -1,4 +1,12 @@
-import { Boxes, CircleUser, Database, Map as MapIcon } from "lucide-preact";
+import {
+  Boxes,
+  Brain,
+  ChartBar,
+  CircleUser,
+  Database,
+  ListChecks,
+  Map as MapIcon,
+} from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, call } from "../api/client";
 import { config } from "../config";
@@ -9,8 +17,11 @@ import { Link } from "./Link";
 
 const PAGES = [
   { href: "/", label: "Map", Icon: MapIcon },
+  { href: "/summary/", label: "Summary", Icon: ChartBar },
+  { href: "/review/", label: "Review", Icon: ListChecks },
   { href: "/data/", label: "Data", Icon: Database },
   { href: "/library/", label: "3D library", Icon: Boxes },
+  { href: "/models/", label: "Models", Icon: Brain },
 ];
 
 export function Header() {

@@ -29,7 +29,13 @@ type Parameter =
   | "height"
   | "view"
   | "by"
-  | "match";
+  | "match"
+  | "queue"
+  | "alike"
+  | "outline"
+  | "measure"
+  | "district"
+  | "version";
 type Changes = Partial<Record<Parameter, string | number | null>>;
 export type Selection = Pick<Schemas["ExportRequest"], Field | "area" | "min_confidence">;
 
@@ -42,14 +48,15 @@ addEventListener("popstate", () => {
   url.value = new URL(location.href);
 });
 
-const parameter = (name: Parameter) => computed(() => url.value.searchParams.get(name) ?? "");
+export const parameter = (name: Parameter) =>
+  computed(() => url.value.searchParams.get(name) ?? "");
 const percentage = <T>(name: Parameter, otherwise: T) =>
   computed(() => {
     const value = Number.parseFloat(url.value.searchParams.get(name) ?? "");
     return value >= 0 && value <= 100 ? value : otherwise;
   });
 /** The first of the values is the default. */
-const oneOf = <T extends string>(name: Parameter, values: readonly [T, ...T[]]) =>
+export const oneOf = <T extends string>(name: Parameter, values: readonly [T, ...T[]]) =>
   computed(() => values.find((each) => each === url.value.searchParams.get(name)) ?? values[0]);
 const raw = {
   use: parameter("use"),

@@ -1,0 +1,1 @@
+"""What staff correct, and the queue of buildings worth their look."""

@@ -1,0 +1,1 @@
+"""Districts, the summary of a layer, and the estimate of its residents."""

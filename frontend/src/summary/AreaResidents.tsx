@@ -1,0 +1,5 @@
+import type { Layer } from "../api/client";
+
+export function AreaResidents(_: { layer: Layer }) {
+  return null;
+}
