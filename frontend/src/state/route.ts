@@ -33,6 +33,8 @@ type Parameter =
   | "queue"
   | "alike"
   | "outline"
+  | "size"
+  | "matches"
   | "measure"
   | "district"
   | "version";
