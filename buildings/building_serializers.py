@@ -19,7 +19,17 @@ class ChangeSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Change
-        fields = read_only_fields = ["id", "time", "user", "action", "building", "before", "after"]
+        fields = read_only_fields = [
+            "id",
+            "time",
+            "user",
+            "action",
+            "building",
+            "before",
+            "after",
+            "building_count",
+            "undone_count",
+        ]
 
 
 class BuildingSerializer(serializers.ModelSerializer):
@@ -27,6 +37,8 @@ class BuildingSerializer(serializers.ModelSerializer):
     use_source = serializers.CharField(read_only=True)
     use_type = serializers.CharField(read_only=True, help_text="A finer type of that use.")
     use_type_source = serializers.CharField(read_only=True)
+    shape = serializers.CharField(read_only=True)
+    shape_source = serializers.CharField(read_only=True)
     confidence = serializers.CharField(read_only=True)
 
     class Meta:
@@ -34,7 +46,7 @@ class BuildingSerializer(serializers.ModelSerializer):
         fields = read_only_fields = [
             *("id", "layer", "source_id", "name", "address", "floors", "area_m2", "courtyards"),
             *("use", "use_source", "confidence", "p_residential", "shape", "shape_confidence"),
-            *("use_type", "use_type_source", "detection_confidence"),
+            *("use_type", "use_type_source", "shape_source", "detection_confidence"),
         ]
 
 
@@ -52,7 +64,8 @@ class BuildingDetailSerializer(BuildingSerializer):
     class Meta(BuildingSerializer.Meta):
         fields = read_only_fields = [
             *BuildingSerializer.Meta.fields,
-            *("recorded_use", "corrected_use", "shape_probabilities", "classification"),
+            *("recorded_use", "recorded_type", "corrected_use", "corrected_type"),
+            *("corrected_shape", "predicted_shape", "shape_probabilities", "classification"),
             *("reasons", "geometry", "attributes"),
         ]
 

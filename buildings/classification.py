@@ -9,7 +9,14 @@ from typing import Self
 import numpy as np
 
 from buildings.context import Context
-from buildings.labels import NON_RESIDENTIAL, PREDICTED, RECORDED, RESIDENTIAL, RESIDENTIAL_FROM
+from buildings.labels import (
+    CORRECTED,
+    NON_RESIDENTIAL,
+    PREDICTED,
+    RESIDENTIAL,
+    RESIDENTIAL_FROM,
+    either,
+)
 from buildings.records import Records
 from buildings.results import Results
 from buildings.scenes import scenes
@@ -112,25 +119,24 @@ def classify(
 def combine(
     records: Records, predictions: Predictions, area_m2: Floats, courtyards: Integers
 ) -> Results:
-    """What a file says of each building. A prediction never replaces a known use."""
+    """What a file says of each building. A prediction never replaces what is known."""
     predicted = np.where(
         predictions.p_residential >= RESIDENTIAL_FROM, RESIDENTIAL, NON_RESIDENTIAL
     )
-    known = records.use != ""
-    use = np.where(known, records.use, predicted)
+    use = either(records.use, predicted)
     likeliest_type = np.where(
         use == RESIDENTIAL, predictions.type_if_residential, predictions.type_if_not
     )
-    typed = records.use_type != ""
     return Results(
         source_id=records.source_id,
-        shape=predictions.shape,
+        shape=either(records.corrected_shape, predictions.shape),
         shape_confidence=predictions.shape_confidence,
         use=use,
-        use_source=np.where(known, records.use_source, PREDICTED),
+        use_source=either(records.use_source, PREDICTED),
         p_residential=predictions.p_residential,
         area_m2=area_m2,
         courtyards=courtyards,
-        use_type=np.where(typed, records.use_type, likeliest_type),
-        use_type_source=np.where(typed, RECORDED, PREDICTED),
+        use_type=either(records.use_type, likeliest_type),
+        use_type_source=either(records.use_type_source, PREDICTED),
+        shape_source=np.where(records.corrected_shape == "", PREDICTED, CORRECTED),
     )

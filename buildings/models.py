@@ -38,7 +38,9 @@ class LayerQuerySet(models.QuerySet["Layer"]):
         extent.srid = 4326
         shared = Intersection("extent", extent)
         area = Func(shared, function="ST_Area", output_field=models.FloatField())
-        extracts = self.live().filter(feature_count__gt=0, extent__intersects=extent)
+        extracts = self.live().filter(
+            holds=Layer.Holds.BUILDINGS, feature_count__gt=0, extent__intersects=extent
+        )
         return extracts.order_by(area.desc(), "-id")
 
 
@@ -76,6 +78,13 @@ class Layer(models.Model):
         related_name="+",
         help_text="The layer whose roads, POIs and land use surround these buildings.",
     )
+    surroundings = models.ManyToManyField(
+        "self",
+        symmetrical=False,
+        blank=True,
+        related_name="surrounded",
+        help_text="The layers of POIs, roads or land use that the last classification drew on.",
+    )
     night_light = models.ForeignKey(Upload, models.PROTECT, null=True, blank=True, related_name="+")
     classification = models.ForeignKey(
         "Classification", models.PROTECT, null=True, blank=True, related_name="+"
@@ -95,11 +104,16 @@ class Layer(models.Model):
 
     @property
     def credits(self) -> str:
-        return joint_credit(self.attribution, self.context.attribution if self.context else "")
+        sources = (self, self.context, *self.surroundings.all())
+        return joint_credit(*(source.attribution for source in sources if source))
+
+    def lock(self) -> None:
+        """Wait for other writers, and read the row afresh. Do so before changing its buildings."""
+        self.refresh_from_db(from_queryset=Layer.objects.select_for_update(no_key=True))
 
     def amend(self, action: "Change.Action", user: User | None, **values: Any) -> None:
         """Change fields, and note it in the history. Call it in a transaction."""
-        self.refresh_from_db(from_queryset=Layer.objects.select_for_update(no_key=True))
+        self.lock()
         changed = {name: value for name, value in values.items() if getattr(self, name) != value}
         if changed:
             before = {name: getattr(self, name) for name in changed}
@@ -136,13 +150,15 @@ def _surer_than(probability: float) -> Q:
 
 
 # A generated column cannot read another, so these say again what `use` comes to.
-IS_RESIDENTIAL = Q(corrected_use=RESIDENTIAL) | Q(corrected_use="") & (
-    Q(recorded_use=RESIDENTIAL) | Q(recorded_use="", p_residential__gte=RESIDENTIAL_FROM)
+def _known_as(use: str) -> Q:
+    return Q(corrected_use=use) | Q(corrected_use="", recorded_use=use)
+
+
+IS_RESIDENTIAL = _known_as(RESIDENTIAL) | Q(
+    corrected_use="", recorded_use="", p_residential__gte=RESIDENTIAL_FROM
 )
-TYPE_IS_RECORDED = ~Q(recorded_type="") & (
-    Q(corrected_use="")
-    | Q(corrected_use=RESIDENTIAL, recorded_type__in=TYPES_OF_USE[RESIDENTIAL])
-    | Q(corrected_use=NON_RESIDENTIAL, recorded_type__in=TYPES_OF_USE[NON_RESIDENTIAL])
+TYPE_IS_RECORDED = Q(_known_as(RESIDENTIAL), recorded_type__in=TYPES_OF_USE[RESIDENTIAL]) | Q(
+    _known_as(NON_RESIDENTIAL), recorded_type__in=TYPES_OF_USE[NON_RESIDENTIAL]
 )
 
 
@@ -168,6 +184,10 @@ class Building(models.Model):
     recorded_use = models.TextField(choices=USES, blank=True)
     corrected_use = models.TextField(choices=USES, blank=True)
     recorded_type = models.TextField(choices=TYPES, blank=True, db_default="")
+    corrected_type = models.TextField(
+        choices=TYPES, blank=True, db_default="", help_text="Always a type of `corrected_use`."
+    )
+    corrected_shape = models.TextField(choices=SHAPES, blank=True, db_default="")
 
     classification = models.ForeignKey(
         Classification, models.PROTECT, null=True, blank=True, db_index=False, related_name="+"
@@ -181,7 +201,7 @@ class Building(models.Model):
         db_default=[],
         help_text="What most led the model to `p_residential`, the weightiest first.",
     )
-    shape = models.TextField(choices=SHAPES, blank=True, db_default="")
+    predicted_shape = models.TextField(choices=SHAPES, blank=True, db_default="")
     shape_confidence = models.FloatField(null=True, blank=True)
     shape_probabilities = ArrayField(models.FloatField(), null=True, blank=True)
 
@@ -204,6 +224,7 @@ class Building(models.Model):
     )
     use_type = _derived(
         Case(
+            When(~Q(corrected_type=""), F("corrected_type")),
             When(TYPE_IS_RECORDED, F("recorded_type")),
             When(IS_RESIDENTIAL, F("type_if_residential")),
             default=F("type_if_not"),
@@ -211,8 +232,19 @@ class Building(models.Model):
     )
     use_type_source = _derived(
         Case(
+            When(~Q(corrected_type=""), _text(CORRECTED)),
             When(TYPE_IS_RECORDED, _text(RECORDED)),
             When(~Q(type_if_not=""), _text(PREDICTED)),
+            default=_text(""),
+        )
+    )
+    shape = _derived(
+        Case(When(~Q(corrected_shape=""), F("corrected_shape")), default=F("predicted_shape"))
+    )
+    shape_source = _derived(
+        Case(
+            When(~Q(corrected_shape=""), _text(CORRECTED)),
+            When(~Q(predicted_shape=""), _text(PREDICTED)),
             default=_text(""),
         )
     )
@@ -253,6 +285,8 @@ class Change(models.Model):
         DETECTED = "detected"
         CLASSIFIED = "classified"
         EDITED = "edited"
+        CORRECTED = "corrected"
+        UNDONE = "undone"
 
     layer = models.ForeignKey(Layer, models.PROTECT, related_name="changes")
     building = models.ForeignKey(
@@ -263,6 +297,12 @@ class Change(models.Model):
     action = models.CharField(max_length=20, choices=Action)
     before = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
     after = models.JSONField(default=dict, encoder=DjangoJSONEncoder)
+    building_count = models.PositiveIntegerField(
+        db_default=0, help_text="How many buildings it edited."
+    )
+    undone_count = models.PositiveIntegerField(
+        db_default=0, help_text="For how many of those it has been undone."
+    )
 
     class Meta:
         ordering = ["-id"]

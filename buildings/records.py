@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from difflib import get_close_matches
 from typing import Self
 
@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 from buildings.footprints import Footprints
 from buildings.formats import osm
 from buildings.formats.names import SOURCE_SUFFIX
-from buildings.labels import CORRECTED, NON_RESIDENTIAL, RECORDED, RESIDENTIAL, TYPES_OF_USE
+from buildings.labels import NON_RESIDENTIAL, RESIDENTIAL, Labels, either
 from buildings.type_words import type_named_by
-from core.arrays import Floats, Integers, Texts
+from core.arrays import Floats, Texts
 from core.errors import ChoiceError
 
 OSM_RESIDENTIAL = (
@@ -65,21 +65,13 @@ class Columns:
 
 
 @dataclass(frozen=True)
-class Records:
+class Records(Labels):
     """One entry for each building. An empty text or a NaN means that nothing is recorded."""
 
     source_id: Texts
     name: Texts
     address: Texts
     floors: Floats
-    use: Texts
-    use_source: Texts
-    """`recorded` or `corrected`, where there is a use."""
-    use_type: Texts
-    """One of the types of that use, where the source names it."""
-
-    def __getitem__(self, rows: Integers) -> Self:
-        return type(self)(**{name: values[rows] for name, values in vars(self).items()})
 
 
 def read_records(footprints: Footprints, columns: Columns) -> Records:
@@ -90,13 +82,7 @@ def read_records(footprints: Footprints, columns: Columns) -> Records:
     ids = texts(table, columns.id, "id-column")
     address_parts = [texts(table, name, "address-column") for name in columns.address or [""]]
     use, use_type = _recorded_use(table, columns)
-    use_source = np.where(use == "", "", RECORDED).astype(object)
-    if exported := footprints.exported:
-        kept = (use == "") | (exported.use_source == CORRECTED)
-        use = np.where(kept, exported.use, use)
-        use_source = np.where(kept, exported.use_source, use_source)
-        use_type = np.where(use_type == "", exported.use_type, use_type)
-    agrees = [(use == name) & np.isin(use_type, types) for name, types in TYPES_OF_USE.items()]
+    exported = footprints.exported or Labels(*[texts(table, "")] * len(fields(Labels)))
     return Records(
         source_id=_with_stand_ins(ids, footprints.ids) if columns.id else footprints.ids,
         name=texts(table, columns.name, "name-column"),
@@ -104,9 +90,11 @@ def read_records(footprints: Footprints, columns: Columns) -> Records:
             [" ".join(filter(None, parts)) for parts in zip(*address_parts, strict=True)], object
         ),
         floors=numbers(texts(table, columns.floors, "floors-column")),
-        use=use,
-        use_source=use_source,
-        use_type=np.where(np.any(agrees, axis=0), use_type, ""),
+        recorded_use=either(use, exported.recorded_use),
+        corrected_use=exported.corrected_use,
+        recorded_type=either(use_type, exported.recorded_type),
+        corrected_type=exported.corrected_type,
+        corrected_shape=exported.corrected_shape,
     )
 
 

@@ -1,11 +1,12 @@
 """The columns that Eaves adds to a source's own, and how to take them off a re-imported export."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Collection
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 import pyarrow as pa
 
-from buildings.footprints import ExportedUses, Flaw
+from buildings.footprints import Flaw
 from buildings.formats.columns import renamed
 from buildings.formats.names import set_aside, take_back
 from buildings.labels import (
@@ -15,7 +16,11 @@ from buildings.labels import (
     RECORDED,
     RESIDENTIAL,
     RESIDENTIAL_FROM,
+    USE_TYPES,
+    Labels,
+    are_types_of,
 )
+from buildings.palette import SHAPES, USES
 from buildings.records import numbers, texts
 from core.arrays import Floats, Integers, Texts
 
@@ -36,10 +41,10 @@ class Results:
     courtyards: Integers
     use_type: Texts
     use_type_source: Texts
+    shape_source: Texts
 
 
 COLUMNS = tuple(field.name for field in fields(Results))
-TYPE_COLUMNS = ("use_type", "use_type_source")
 NUMBER_TYPES = {
     **dict.fromkeys(("shape_confidence", "p_residential", "area_m2"), pa.float64()),
     "courtyards": pa.int32(),
@@ -48,6 +53,9 @@ NUMBER_TYPES = {
 
 def result_table(attributes: pa.Table, results: Results) -> pa.Table:
     """Our columns, then the source's. One that clashes with ours gets the suffix `_src`."""
+    # The model's confidence is in its own shape, which the file does not hold once it is corrected.
+    confidence = np.where(results.shape_source == CORRECTED, np.nan, results.shape_confidence)
+    results = replace(results, shape_confidence=confidence)
     ours = [_column(name, getattr(results, name)) for name in COLUMNS]
     names = set_aside(attributes.column_names, COLUMNS)
     return pa.table([*ours, *attributes.columns], [*COLUMNS, *names])
@@ -61,8 +69,8 @@ def _column(name: str, values: Texts | Floats | Integers) -> pa.Array:
     return pa.array(words, pa.string(), mask=words == "")
 
 
-def without_results(table: pa.Table, ids: Texts) -> tuple[pa.Table, Texts, ExportedUses | None]:
-    """Undo `result_table`, keeping the ids and every use but the predicted ones.
+def without_results(table: pa.Table, ids: Texts) -> tuple[pa.Table, Texts, Labels | None]:
+    """Undo `result_table`, keeping the ids and every value but the predicted ones.
 
     Any other table comes back as it is, with the ids given.
     """
@@ -79,20 +87,29 @@ def without_results(table: pa.Table, ids: Texts) -> tuple[pa.Table, Texts, Expor
     if not is_export:
         return table, ids, None
 
-    known = np.isin(use_source, [RECORDED, CORRECTED]) & np.isin(
-        use, [RESIDENTIAL, NON_RESIDENTIAL]
-    )
     source_id = texts(table, ours.get("source_id", ""))
-    use_type, type_source = (texts(table, ours.get(name, "")) for name in TYPE_COLUMNS)
     rest = table.drop_columns(list(ours.values()))
     return (
         renamed(rest, take_back(rest.column_names, COLUMNS)),
         np.where(source_id == "", ids, source_id),
-        ExportedUses(
-            np.where(known, use, ""),
-            np.where(known, use_source, ""),
-            np.where(type_source == RECORDED, use_type, ""),
-        ),
+        _labels(table, ours),
+    )
+
+
+def _labels(table: pa.Table, ours: dict[str, str]) -> Labels:
+    def marked(name: str, source: str, allowed: Collection[str]) -> Texts:
+        values, sources = (texts(table, ours.get(each, "")) for each in (name, f"{name}_source"))
+        return np.where((sources == source) & np.isin(values, [*allowed]), values, "")
+
+    # Whoever corrects a type vouches for the use as well.
+    use, use_type = texts(table, ours["use"]), marked("use_type", CORRECTED, USE_TYPES)
+    typed = are_types_of(use, use_type)
+    return Labels(
+        recorded_use=marked("use", RECORDED, USES),
+        corrected_use=np.where(typed, use, marked("use", CORRECTED, USES)),
+        recorded_type=marked("use_type", RECORDED, USE_TYPES),
+        corrected_type=np.where(typed, use_type, ""),
+        corrected_shape=marked("shape", CORRECTED, SHAPES),
     )
 
 
@@ -120,4 +137,6 @@ def _find_columns(table: pa.Table) -> dict[str, str]:
     }
     if not found["use_type_source"]:  # In an export of an earlier Eaves, it is the source's own.
         del found["use_type"]
+    if set(texts(table, found["shape_source"] or "")) - {"", PREDICTED, CORRECTED}:  # Likewise.
+        del found["shape_source"]
     return {name: actual for name, actual in found.items() if actual}

@@ -5,7 +5,6 @@ from dataclasses import asdict, fields
 from itertools import repeat
 from typing import Any
 
-import numpy as np
 import shapely
 from django.contrib.gis.db.models.functions import AsWKB
 from django.contrib.gis.geos import Polygon
@@ -14,7 +13,7 @@ from buildings import attributes, background
 from buildings.classification import Predictions
 from buildings.context import Context
 from buildings.footprints import Footprints
-from buildings.labels import CORRECTED, RECORDED
+from buildings.labels import Labels
 from buildings.measures import measure
 from buildings.models import Building, Classification, Feature, Layer
 from buildings.records import Columns, Records
@@ -75,9 +74,7 @@ def add_buildings(layer: Layer, footprints: Footprints, records: Records, **more
         address=records.address,
         floors=(None if math.isnan(floors) else floors for floors in records.floors.tolist()),
         search_words=map(search_words, records.name + " " + records.address),
-        recorded_use=np.where(records.use_source == RECORDED, records.use, ""),
-        corrected_use=np.where(records.use_source == CORRECTED, records.use, ""),
-        recorded_type=records.use_type,
+        **{field.name: getattr(records, field.name) for field in fields(Labels)},
         **more,
     )
 
@@ -85,13 +82,8 @@ def add_buildings(layer: Layer, footprints: Footprints, records: Records, **more
 def load_buildings(layer: Layer) -> tuple[Integers, Geometries, Records]:
     """A layer's ids, outlines and records. No prediction is among them."""
     rows = layer.buildings.annotate(wkb=AsWKB("geometry")).order_by("id")
-    columns = bulk.read(
-        rows, "id", "wkb", *(field.name for field in fields(Records)), "use_type_source"
-    )
+    columns = bulk.read(rows, "id", "wkb", *(field.name for field in fields(Records)))
     ids, outlines = columns.pop("id").astype(int), shapely.from_wkb(columns.pop("wkb"))
-    known = np.isin(columns["use_source"], [RECORDED, CORRECTED])
-    columns |= {name: np.where(known, columns[name], "") for name in ("use", "use_source")}
-    columns["use_type"][columns.pop("use_type_source") != RECORDED] = ""
     return ids, outlines, Records(**{**columns, "floors": columns["floors"].astype(float)})
 
 
@@ -104,6 +96,7 @@ def load_context(layer: Layer | None) -> Context:
 
 
 def save_predictions(layer: Layer, ids: Integers, predictions: Predictions) -> Classification:
+    layer.lock()
     classification = layer.classifications.create(
         shape_version=predictions.shape_version,
         use_version=predictions.use_version,
@@ -117,7 +110,7 @@ def save_predictions(layer: Layer, ids: Integers, predictions: Predictions) -> C
         type_if_residential=predictions.type_if_residential,
         type_if_not=predictions.type_if_not,
         reasons=predictions.reasons,
-        shape=predictions.shape,
+        predicted_shape=predictions.shape,
         shape_confidence=predictions.shape_confidence,
         shape_probabilities=(row.tolist() for row in predictions.shape_probabilities),
     )

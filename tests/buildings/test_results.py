@@ -22,7 +22,8 @@ RESULTS = Results(
     area_m2=np.full(4, 80.5),
     courtyards=np.array([0, 1, 0, 0]),
     use_type=np.array(["apartments", "civic", "house", ""], object),
-    use_type_source=np.array(["recorded", "predicted", "predicted", ""], object),
+    use_type_source=np.array(["recorded", "corrected", "predicted", ""], object),
+    shape_source=np.array(["predicted", "corrected", "predicted", ""], object),
 )
 CLASHING = {"Shape": list("abcd"), "use": ["shop", "home", "", "home"], "use_src": list("efgh")}
 
@@ -60,7 +61,9 @@ def test_an_export_imports_as_its_source_did(tmp_path, format, source):
         assert list(records.source_id) == list(RESULTS.source_id)
         assert list(records.use) == ["residential", "non_residential", "", ""]
         assert list(records.use_source) == ["recorded", "corrected", "", ""]
-        assert list(records.use_type) == ["apartments", "", "", ""]
+        assert list(records.use_type) == ["apartments", "civic", "", ""]
+        assert list(records.use_type_source) == ["recorded", "corrected", "", ""]
+        assert list(records.corrected_shape) == ["", "O", "", ""]
 
 
 def test_a_shapefile_is_recognised_without_its_metadata(tmp_path):
@@ -75,6 +78,7 @@ def test_a_correction_outranks_the_sources_own_column(tmp_path, name):
     records = read_records(footprints, Columns(use=name, residential=["home"]))
     assert list(records.use) == ["non_residential", "non_residential", "", "residential"]
     assert list(records.use_source) == ["recorded", "corrected", "", "recorded"]
+    assert records.recorded_use[1] == "residential"
 
 
 def test_a_register_with_similar_columns_is_not_taken_for_an_export():
@@ -89,3 +93,18 @@ def test_an_export_of_an_earlier_release_keeps_the_sources_own_use_type():
     source, _, exported = without_results(earlier, RESULTS.source_id)
     assert source.to_pydict() == {"use_type": list("abcd")}
     assert set(exported.use_type) == {""}
+
+
+def test_an_export_from_before_shapes_could_be_corrected_keeps_its_corrections():
+    table = result_table(pa.table({"shape_source": ["survey", "corrected", "", ""]}), RESULTS)
+    earlier = table.drop_columns("shape_source")
+    earlier = earlier.rename_columns({"shape_source_src": "shape_source"})
+    source, _, exported = without_results(earlier, RESULTS.source_id)
+    assert source.column_names == ["shape_source"]
+    assert list(exported.corrected_use) == ["", "non_residential", "", ""]
+    assert set(exported.corrected_shape) == {""}
+
+
+def test_a_corrected_shape_has_no_confidence():
+    table = result_table(pa.table({}), RESULTS)
+    assert table["shape_confidence"].to_pylist() == [0.5, None, 0.25, None]
