@@ -1,0 +1,3 @@
+export function DistrictsDialog(_: { file: File; onClose(): void }) {
+  return null;
+}
