@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from buildings.clues import Clues
 from buildings.footprints import Footprints
 from buildings.formats import osm
 from buildings.formats.names import SOURCE_SUFFIX
@@ -72,6 +73,7 @@ class Records(Labels):
     name: Texts
     address: Texts
     floors: Floats
+    clues: Clues
 
 
 def read_records(footprints: Footprints, columns: Columns) -> Records:
@@ -90,6 +92,7 @@ def read_records(footprints: Footprints, columns: Columns) -> Records:
             [" ".join(filter(None, parts)) for parts in zip(*address_parts, strict=True)], object
         ),
         floors=numbers(texts(table, columns.floors, "floors-column")),
+        clues=Clues.of(table, columns.use, len(footprints)),
         recorded_use=either(use, exported.recorded_use),
         corrected_use=exported.corrected_use,
         recorded_type=either(use_type, exported.recorded_type),

@@ -28,6 +28,7 @@ def scenes(
             floors=known.floors,
             has_name=known.name != "",
             has_address=known.address != "",
+            clues=known.clues,
             radiance=np.full(len(rows), np.nan) if radiance is None else radiance[rows],
         )
         yield rows, scene

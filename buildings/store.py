@@ -5,12 +5,16 @@ from dataclasses import asdict, fields
 from itertools import repeat
 from typing import Any
 
+import pyarrow as pa
 import shapely
 from django.contrib.gis.db.models.functions import AsWKB
 from django.contrib.gis.geos import Polygon
+from django.db.models import TextField
+from django.db.models.functions import Cast
 
 from buildings import attributes, background
 from buildings.classification import Predictions
+from buildings.clues import Clues
 from buildings.context import Context
 from buildings.footprints import Footprints
 from buildings.labels import Labels
@@ -21,6 +25,8 @@ from buildings.selection import search_words
 from core import bulk
 from core.arrays import Floats, Geometries, Integers, Texts
 from core.crs import crs_label
+
+ATTRIBUTES_AS_TEXT = Cast("attributes", TextField())
 
 
 def save_layer(footprints: Footprints, columns: Columns, records: Records, **details: Any) -> Layer:
@@ -82,9 +88,18 @@ def add_buildings(layer: Layer, footprints: Footprints, records: Records, **more
 def load_buildings(layer: Layer) -> tuple[Integers, Geometries, Records]:
     """A layer's ids, outlines and records. No prediction is among them."""
     rows = layer.buildings.annotate(wkb=AsWKB("geometry")).order_by("id")
-    columns = bulk.read(rows, "id", "wkb", *(field.name for field in fields(Records)))
+    stored = (field.name for field in fields(Records) if field.name != "clues")
+    columns = bulk.read(rows.annotate(json=ATTRIBUTES_AS_TEXT), "id", "wkb", "json", *stored)
+    source = source_columns(layer, columns.pop("json"))
     ids, outlines = columns.pop("id").astype(int), shapely.from_wkb(columns.pop("wkb"))
-    return ids, outlines, Records(**{**columns, "floors": columns["floors"].astype(float)})
+    columns["floors"] = columns["floors"].astype(float)
+    clues = Clues.of(source, layer.columns.get("use", ""), len(ids))
+    return ids, outlines, Records(clues=clues, **columns)
+
+
+def source_columns(layer: Layer, rows: Texts) -> pa.Table:
+    """The source's own table, from its buildings' `ATTRIBUTES_AS_TEXT`."""
+    return attributes.from_json(rows.tolist(), attributes.read_schema(layer.schema))
 
 
 def load_context(layer: Layer | None) -> Context:

@@ -7,10 +7,11 @@ from typing import Protocol
 import numpy as np
 from scipy.special import expit
 
-from buildings.use.adaptation import adapt
+from buildings.clues import Clues
 from buildings.use.blocks import block_folds
 from buildings.use.examples import SEED, enough_known
 from buildings.use.features import OPTIONAL_LAYERS, Features
+from buildings.use.learning import Learning
 from buildings.use.model import Classifier
 from buildings.use.use_types import TypeTrees
 from core.arrays import Floats, Integers, Mask
@@ -78,15 +79,22 @@ def unseen_city_scores(city: City, classifier: Classifier) -> Scores:
 
 
 def same_city_scores(city: City, classifier: Classifier) -> Scores:
-    """After adapting to the uses that are recorded in the other blocks."""
-    full, bare = city.features, city.features.without(OPTIONAL_LAYERS)
+    """After adapting to the uses that are recorded in the other blocks.
+
+    The file's other columns are scored apart: here they stay filled in where the use is hidden.
+    """
+    full = _without_clues(city.features)
+    bare = full.without(OPTIONAL_LAYERS)
     scattered = np.random.default_rng(SEED).integers(FOLDS, size=len(full.values))
     scores = _scores(city, *(adapted_without_block(each, classifier) for each in (full, bare)))
-    return scores | {"scattered gaps": city.score(_adapted(full, classifier, scattered))}
+    return scores | {
+        "scattered gaps": city.score(_adapted(full, classifier, scattered)),
+        "other columns": city.score(_adapted(city.features, classifier, _block_folds(full))),
+    }
 
 
 def adapted_without_block(features: Features, classifier: Classifier) -> Floats:
-    return _adapted(features, classifier, _block_folds(features))
+    return _adapted(_without_clues(features), classifier, _block_folds(features))
 
 
 def type_scores(city: City, classifier: Classifier, types: TypeTrees) -> Scores:
@@ -128,6 +136,10 @@ def _scores(city: City, log_odds: Floats, bare_log_odds: Floats) -> Scores:
     }
 
 
+def _without_clues(features: Features) -> Features:
+    return replace(features, clues=Clues.none(len(features.values)))
+
+
 def _block_folds(features: Features) -> Integers:
     return block_folds(features.blocks, features.residential, FOLDS)
 
@@ -144,9 +156,4 @@ def _held_out(features: Features, folds: Integers, answer: Callable[[Features], 
 
 def _adapted(features: Features, classifier: Classifier, folds: Integers) -> Floats:
     log_odds = classifier.log_odds(features)
-
-    def answer(rest: Features) -> Floats:
-        adaptation = adapt(rest, log_odds)
-        return adaptation.log_odds if adaptation and adaptation.helps else log_odds
-
-    return _held_out(features, folds, answer)
+    return _held_out(features, folds, lambda rest: Learning.of(rest, log_odds).log_odds)

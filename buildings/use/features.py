@@ -12,6 +12,7 @@ from typing import Self
 import numpy as np
 import shapely
 
+from buildings.clues import Clues
 from buildings.use import tags
 from buildings.use.attachment import attachment, group_mean
 from buildings.use.blocks import BLOCK_WIDTH_M, grid_cells
@@ -66,6 +67,8 @@ class Features:
     """The known use, as in the scene. It is not among the values."""
     use_type: Integers
     """The known type, as in the scene."""
+    clues: Clues
+    """Apart from the values, since they mean nothing in another city."""
     blocks: Integers
     neighbours: Neighbours
     rows: Integers
@@ -136,7 +139,7 @@ def measure(scene: Scene) -> Features:
     use_type = np.full(len(outlines), -1)
     np.maximum.at(use_type, rows, np.where(np.isnan(residential[rows]), -1, scene.use_type))
     blocks = grid_cells(centres, BLOCK_WIDTH_M)
-    return Features(names, values, residential, use_type, blocks, near, rows)
+    return Features(names, values, residential, use_type, scene.clues[distinct], blocks, near, rows)
 
 
 def light_classes(radiance: Floats) -> Floats:

@@ -9,10 +9,9 @@ import numpy as np
 from scipy.special import expit
 
 from buildings.labels import USE_TYPES
-from buildings.use.adaptation import Adaptation, adapt
 from buildings.use.deepfm import DeepFM
 from buildings.use.features import CONTEXT_LAYERS, Features, measure
-from buildings.use.reasons import reasons
+from buildings.use.learning import Learning
 from buildings.use.scene import Scene
 from buildings.use.trees import Trees
 from buildings.use.use_types import TypeTrees
@@ -78,21 +77,18 @@ class UseModel:
         progress(0.0, "Measuring the buildings and their surroundings")
         features = measure(scene)
         progress(0.6, "Predicting use")
-        log_odds, version = self.classifier.log_odds(features), self.card.version
-        adaptation = adapt(features, log_odds)
-        kept = adaptation if adaptation and adaptation.helps else None
-        if kept:
-            log_odds, version = kept.log_odds, f"{version}+adapted"
-        why = np.empty(len(log_odds), dtype=object)
+        learning = Learning.of(features, self.classifier.log_odds(features))
+        why = np.empty(len(features.values), dtype=object)
         why.fill([])
         if explain and isinstance(self.classifier, Trees):
             progress(0.8, "Finding the reasons")
-            credits = self.classifier.credits(features) + (kept.correction.credits() if kept else 0)
-            why = reasons(features, log_odds, credits)
-        basis = f"{_evidence(features)}{_learning(features, adaptation)}."
-        rows = features.rows
+            why = learning.reasons(self.classifier.credits(features))
         return UsePrediction(
-            expit(log_odds)[rows], self._types(features)[:, rows], why[rows], version, basis
+            p_residential=expit(learning.log_odds)[features.rows],
+            types=self._types(features)[:, features.rows],
+            reasons=why[features.rows],
+            version=self.card.version + "+adapted" * learning.helps,
+            basis=f"{_evidence(features)}{learning.clause()}.",
         )
 
     def _types(self, features: Features) -> Texts:
@@ -124,15 +120,3 @@ def _evidence(features: Features) -> str:
     extent = f" (found near only {covered:.0%} of them)" if covered < WELL_COVERED_SHARE else ""
     *most, last = ["the buildings", *present]
     return f"Use was predicted from {', '.join(most)} and {last}{extent}"
-
-
-def _learning(features: Features, adaptation: Adaptation | None) -> str:
-    known = np.count_nonzero(~np.isnan(features.residential))
-    if not known:
-        return ""
-    if adaptation is None:
-        return f"; the recorded uses ({known:,}) are too few or too close together to learn from"
-    # No score here: it would flatter a city that the model was trained on.
-    if adaptation.helps:
-        return f"; learning from {known:,} recorded uses improved it on blocks kept aside as a test"
-    return f"; learning from {known:,} recorded uses did not improve on that"

@@ -21,6 +21,7 @@ SET_BACK_FROM_M = 5.0
 LOOKS_OF_NEIGHBOURS, USES_OF_NEIGHBOURS = "around.predicted", "around.recorded"
 # An input of adaptation. It sums up the other themes, so it is never given as a reason itself.
 FIRST_ANSWER = "first.answer"
+CLUE = "source.clue"
 
 LAND_WORDS = {
     "institution": "the grounds of a school or other amenity",
@@ -183,16 +184,25 @@ def theme_of(feature: str) -> int:
     return next(at for at, theme in enumerate(THEMES) if fits(feature, theme.patterns))
 
 
-def reasons(features: Features, log_odds: Floats, credits: Floats) -> Texts:
-    """A list for each row. `credits` is how far each theme moved the log-odds."""
+def reasons(
+    features: Features, log_odds: Floats, credits: Floats, clue: tuple[Floats, Texts] | None = None
+) -> Texts:
+    """A list for each row. `credits` is how far each theme moved the log-odds.
+
+    `clue` is how far the weightiest of the source's own columns moved them, and its words.
+    """
     facts = dict(zip(features.names, features.values.T, strict=True)) | _around(features, log_odds)
     push = credits * np.where(log_odds >= 0, 1, -1)[:, None]
     push[np.isnan([facts[theme.needs] for theme in THEMES]).T] = 0
+    words = [theme.words for theme in THEMES]
+    if clue:
+        push, facts[CLUE] = np.column_stack([push, clue[0]]), clue[1]
+        words.append(lambda fact: str(fact(CLUE)))
     best = np.argsort(-push, axis=1)[:, :MOST_REASONS]
     counts = (np.take_along_axis(push, best, axis=1) >= LEAST_LOG_ODDS).sum(axis=1)
 
     def worded(row: int, themes: list[int], count: int) -> list[str]:
-        return [THEMES[at].words(lambda name: facts[name].item(row)) for at in themes[:count]]
+        return [words[at](lambda name: facts[name].item(row)) for at in themes[:count]]
 
     return np.fromiter(map(worded, range(len(best)), best.tolist(), counts), dtype=object)
 

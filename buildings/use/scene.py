@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from buildings.clues import Clues
 from buildings.context import Context
 from core.arrays import Floats, Geometries, Integers, Mask
 
@@ -20,5 +21,6 @@ class Scene:
     """NaN where not recorded."""
     has_name: Mask
     has_address: Mask
+    clues: Clues
     radiance: Floats
     """Night light at each building, NaN where there is none."""

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
+from buildings.clues import Clues
 from buildings.context import Context
 from buildings.use.scene import Scene
 
@@ -15,6 +16,7 @@ def make_scene():
         nothing = {name: np.full(count, np.nan) for name in ("residential", "floors", "radiance")}
         nothing |= {name: np.zeros(count, bool) for name in ("has_name", "has_address")}
         nothing["use_type"] = np.full(count, -1)
+        nothing["clues"] = Clues.none(count)
         return Scene(
             outlines=np.array(outlines, dtype=object),
             context=Context(*np.array(rows, dtype=object).reshape(-1, 4).T),

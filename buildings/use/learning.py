@@ -1,0 +1,54 @@
+"""All that a model learns from a city's known uses, where that improves it on held-out blocks."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from buildings.use.adaptation import Adaptation, adapt
+from buildings.use.features import Features
+from buildings.use.reasons import reasons
+from buildings.use.weighing import Weighing, weigh
+from core.arrays import Floats, Texts
+
+
+@dataclass(frozen=True)
+class Learning:
+    features: Features
+    log_odds: Floats
+    adaptation: Adaptation | None
+    weighing: Weighing | None
+
+    @classmethod
+    def of(cls, features: Features, log_odds: Floats) -> Self:
+        if (adaptation := adapt(features, log_odds)) and adaptation.helps:
+            log_odds = adaptation.log_odds
+        if weighing := weigh(features, log_odds):
+            log_odds = weighing.log_odds
+        return cls(features, log_odds, adaptation, weighing)
+
+    @property
+    def helps(self) -> bool:
+        return bool(self.weighing or (self.adaptation and self.adaptation.helps))
+
+    def reasons(self, credits: Floats) -> Texts:
+        """`credits` are those of the model's own answers."""
+        if self.adaptation and self.adaptation.helps:
+            credits = credits + self.adaptation.correction.credits()
+        if not self.weighing:
+            return reasons(self.features, self.log_odds, credits)
+        credits = credits * self.weighing.kept_share
+        return reasons(self.features, self.log_odds, credits, self.weighing.weightiest())
+
+    def clause(self) -> str:
+        """For the sentence on what the answers rest on."""
+        known = np.count_nonzero(~np.isnan(self.features.residential))
+        if not known:
+            return ""
+        if self.adaptation is None:
+            return f"; the known uses ({known:,}) are too few or too close together to learn from"
+        source = f"{known:,} known uses" + " and the file's other columns" * bool(self.weighing)
+        # No score here: it would flatter a city that the model was trained on.
+        if self.helps:
+            return f"; learning from {source} improved it on blocks kept aside as a test"
+        return f"; learning from {source} did not improve on that"
