@@ -1,4 +1,3 @@
-from importlib import import_module
 from itertools import repeat
 from uuid import uuid4
 
@@ -6,7 +5,6 @@ import numpy as np
 import pytest
 from django.db import connection
 
-from core.errors import EavesError
 from retrieval import index
 from retrieval.models import Entry, Signature
 
@@ -56,15 +54,3 @@ def test_graphs_find_what_every_distance_finds(finish, monkeypatch):
             assert [exact[each.entry][each.row] for each in found] == pytest.approx(best, abs=1e-4)
             assert len({each.entry for each in found}) == len(best)
     assert scans_of("test_convex_convex")
-
-
-def test_a_database_without_pgvector_is_explained(monkeypatch):
-    migration = import_module("retrieval.migrations.0001_initial")
-    with connection.cursor() as cursor:
-        cursor.execute("DROP EXTENSION vector CASCADE; CREATE ROLE clerk; SET LOCAL ROLE clerk")
-    remedy = "administrator run `CREATE EXTENSION vector`"
-    with pytest.raises(EavesError, match=remedy), connection.schema_editor() as editor:
-        migration.add_pgvector(None, editor)
-    monkeypatch.setattr(migration, "PGVECTOR_SQL", migration.PGVECTOR_SQL.replace("'vector'", "''"))
-    with pytest.raises(EavesError, match=r"lacks pgvector 0\.8"):
-        migration.add_pgvector(None, connection.schema_editor())

@@ -1,0 +1,52 @@
+"""Lays outlines over a query as well as they fit, and ranks them by how much they then share."""
+
+import numpy as np
+import shapely
+
+from buildings.lookalikes.harmonics import harmonics, standardised
+from core.arrays import Floats, Geometries, Integers
+
+RADII_SIZES = np.geomspace(0.2, 6, 24)
+ORDERS, STEPS = 24, 256
+TURNS = 1440
+SPARE_CANDIDATES = 300  # How many more than are wanted the vectors should offer.
+# A small courtyard hardly changes the overlap, yet it is the first thing that a person sees.
+UNLIKE_COURTYARD_FACTOR = 0.8
+
+
+def rank(
+    query: shapely.Geometry, query_courtyards: int, outlines: Geometries, courtyards: Integers
+) -> tuple[Integers, Floats, Geometries]:
+    """Order planar outlines by likeness and, where that is the same to 1%, by nearness in area.
+
+    Also gives each one's likeness, from 0 to 1, and how it lies on the standardised query.
+    """
+    laid, likeness = overlay(query, outlines)
+    likeness[(courtyards > 0) != (query_courtyards > 0)] *= UNLIKE_COURTYARD_FACTOR
+    unlike_size = abs(np.log(shapely.area(outlines) / query.area))
+    likeness = likeness.round(2)
+    return np.lexsort((unlike_size, -likeness)), likeness, laid
+
+
+def overlay(query: shapely.Geometry, outlines: Geometries) -> tuple[Geometries, Floats]:
+    """Standardise planar outlines, and turn and mirror each to fit the standardised query.
+
+    Gives them as they then lie, and their intersection over union with it. The best turn is the
+    peak of the circular cross-correlation, which the harmonics give for all turns at once.
+    """
+    standard = standardised(np.append(outlines, np.array([query])))
+    series = harmonics(standard, RADII_SIZES, ORDERS, STEPS).astype(complex)
+    as_is_and_mirrored = np.stack([series[:-1], series[:-1].conj()], axis=1)
+    spectra = (as_is_and_mirrored * series[-1].conj()).sum(axis=2)
+    shared = np.fft.irfft(spectra, TURNS).reshape(len(outlines), 2 * TURNS)
+    mirrored, turn = np.divmod(shared.argmax(axis=1), TURNS)
+
+    coordinates, owner = shapely.get_coordinates(standard[:-1], return_index=True)
+    points = coordinates.view(complex).ravel()
+    points = np.where(mirrored[owner], points.conj(), points)
+    points *= np.exp(2j * np.pi * turn / TURNS)[owner]
+    shapely.set_coordinates(standard[:-1], np.column_stack([points.real, points.imag]))
+    # Rounding can make a wall that touched another cross it.
+    laid = shapely.make_valid(standard, method="structure", keep_collapsed=False)
+    common = shapely.area(shapely.intersection(laid[:-1], laid[-1]))
+    return laid[:-1], common / (2 - common)
