@@ -56,6 +56,8 @@ class AttributeSerializer(serializers.Serializer):
 
 
 class BuildingDetailSerializer(BuildingSerializer):
+    recorded_type = serializers.CharField(read_only=True)
+    corrected_type = serializers.CharField(read_only=True)
     geometry = GeometryField(read_only=True)
     classification = ClassificationSerializer(read_only=True, allow_null=True)
     shape_probabilities = serializers.SerializerMethodField()

@@ -117,9 +117,14 @@ class Layer(models.Model):
         changed = {name: value for name, value in values.items() if getattr(self, name) != value}
         if changed:
             before = {name: getattr(self, name) for name in changed}
-            Layer.objects.filter(pk=self.pk).update(revision=F("revision") + 1, **changed)
-            self.changes.create(action=action, user=user, before=before, after=changed)
+            Layer.objects.filter(pk=self.pk).update(**changed)
+            self.note(action, user, before=before, after=changed)
             self.refresh_from_db()
+
+    def note(self, action: "Change.Action", user: User | None, **details: Any) -> "Change":
+        """Add to the history, and raise the revision so that nothing cached is shown again."""
+        Layer.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
+        return self.changes.create(action=action, user=user, **details)
 
 
 class Classification(models.Model):

@@ -1,0 +1,19 @@
+from django.db import models
+
+from buildings.models import Building, Change
+
+
+class Edit(models.Model):
+    """What one `Change` did to one building."""
+
+    change = models.ForeignKey(Change, models.PROTECT, related_name="edits")
+    building = models.ForeignKey(Building, models.PROTECT, related_name="edits")
+    before = models.JSONField(help_text="The columns in `after`, and any that explain them.")
+    after = models.JSONField(help_text="The building's columns that were written.")
+    undone_by = models.ForeignKey(Change, models.PROTECT, null=True, related_name="undone_edits")
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.building}: {self.after}"

@@ -1,0 +1,81 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from buildings.building_serializers import ChangeSerializer
+from buildings.corrections.correcting import COLUMNS
+from buildings.corrections.models import Edit
+from buildings.corrections.queues import QUEUES
+from buildings.labels import CORRECTED, RECORDED, USE_TYPES
+from buildings.palette import SHAPES, USES
+from buildings.serializers import SelectionSerializer
+from core.rest import Strict
+
+CLASSES = {"use": [*USES], "use_type": [*USE_TYPES], "shape": [*SHAPES]}
+MAX_QUEUE_LENGTH = 1000
+
+
+class CorrectionSerializer(Strict):
+    field = serializers.ChoiceField(list(COLUMNS))
+    value = serializers.CharField(allow_blank=True, help_text="Empty to withdraw a correction.")
+
+    def validate(self, order: dict[str, Any]) -> dict[str, Any]:
+        classes = CLASSES[order["field"]]
+        if order["value"] and order["value"] not in classes:
+            raise serializers.ValidationError({"value": f"Give one of: {', '.join(classes)}."})
+        return order
+
+
+class BuildingCorrectionSerializer(CorrectionSerializer):
+    replaces = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        help_text="The correction that you last saw, or empty. Refused if there is now another.",
+    )
+
+
+class StrictSelectionSerializer(Strict, SelectionSerializer):
+    """An empty one is the whole layer."""
+
+
+class SelectionCorrectionSerializer(CorrectionSerializer):
+    selection = StrictSelectionSerializer()
+    overwrite = serializers.ListField(
+        child=serializers.ChoiceField([RECORDED, CORRECTED]),
+        default=list,
+        help_text="What it may replace besides predictions.",
+    )
+    expected = serializers.IntegerField(
+        required=False, help_text="Refused unless it changes this many buildings."
+    )
+
+
+class CorrectionCountSerializer(serializers.Serializer):
+    """The last three leave out the buildings that are corrected so already."""
+
+    selected = serializers.IntegerField()
+    predicted = serializers.IntegerField(help_text="Those that would lose only a prediction.")
+    recorded = serializers.IntegerField(help_text="Those where it would outrank a record.")
+    corrected = serializers.IntegerField(help_text="Those that would lose a correction.")
+
+
+class EditSerializer(serializers.ModelSerializer):
+    change = ChangeSerializer(read_only=True)
+    undone_by = ChangeSerializer(read_only=True, allow_null=True)
+
+    class Meta:
+        model = Edit
+        fields = read_only_fields = ["id", "change", "before", "after", "undone_by"]
+
+
+class QueueChoiceSerializer(serializers.Serializer):
+    queue = serializers.ChoiceField(list(QUEUES), default="teach")
+    limit = serializers.IntegerField(min_value=1, max_value=MAX_QUEUE_LENGTH, default=100)
+
+
+class QueueSerializer(serializers.Serializer):
+    buildings = serializers.ListField(child=serializers.IntegerField(), help_text="Ids, in order.")
+    count = serializers.IntegerField(help_text="How many buildings the queue draws on.")
+    unlearnt = serializers.IntegerField(
+        help_text="How many uses were corrected since the layer was last classified."
+    )
