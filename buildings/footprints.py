@@ -1,4 +1,4 @@
-"""A file of buildings in memory, whatever its format."""
+"""A file of buildings, or of other features, in memory, whatever its format."""
 
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -47,7 +47,7 @@ class ExportedUses:
 @dataclass(frozen=True)
 class Footprints:
     geometry: Geometries
-    """Valid polygons and multipolygons in `crs`, with their heights if they had any."""
+    """Valid, in `crs`, and with any heights. Polygons, unless something else was wanted."""
     crs: CRS
     attributes: pa.Table
     """The source's columns under their own names. No column is nested."""
@@ -59,7 +59,7 @@ class Footprints:
     layer: str = ""
     """The layer that was read, in a format that has layers."""
     layers: list[str] = field(default_factory=list)
-    """Every layer of the file that may hold polygons."""
+    """Every layer of the file that may hold such geometry."""
     flaws: list[Flaw] = field(default_factory=list)
     context: Context = field(default_factory=Context)
     encoding: str = ""

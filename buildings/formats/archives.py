@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from buildings.formats import limits, shapefile
-from buildings.formats.layer import DamagedError, choose_layer
+from buildings.formats.layer import DamagedError, Request, Wanted, choose_layer
 from core.errors import EavesError
 
 # RuntimeError is how zipfile reports a password, or a compression method that it lacks.
@@ -29,18 +29,18 @@ class Member:
 
 
 @contextmanager
-def unpacked(path: Path, suffixes: Collection[str], wanted_layer: str) -> Iterator[Member]:
-    """Unpack the one data set that holds the buildings, and yield where it is."""
+def unpacked(path: Path, suffixes: Collection[str], request: Request) -> Iterator[Member]:
+    """Unpack the one data set that holds what is wanted, and yield where it is."""
     with TemporaryDirectory(prefix="eaves-") as folder:
         try:
             with ZipFile(path) as archive:
-                member = _unpack(archive, suffixes, wanted_layer, Path(folder))
+                member = _unpack(archive, suffixes, request, Path(folder))
         except ZIP_ERRORS as error:
             raise DamagedError(str(error)[:200]) from error
         yield member
 
 
-def _unpack(archive: ZipFile, suffixes: Collection[str], wanted: str, folder: Path) -> Member:
+def _unpack(archive: ZipFile, suffixes: Collection[str], request: Request, folder: Path) -> Member:
     files = {
         name: info
         for info in archive.infolist()
@@ -58,10 +58,10 @@ def _unpack(archive: ZipFile, suffixes: Collection[str], wanted: str, folder: Pa
     if len(found) == 1 and found[0].suffix.lower() != ".shp":
         chosen, layer, layers = found[0], "", {}
     else:
-        found = [name for name in found if _may_hold_polygons(archive, files[name])]
+        found = [name for name in found if _may_hold(archive, files[name], request.wanted)]
         stems_differ = len({name.stem for name in found}) == len(found)
         layers = {name.stem if stems_differ else str(name): name for name in found}
-        chosen = layers[layer := choose_layer(list(layers), wanted)]
+        chosen = layers[layer := choose_layer(list(layers), request)]
 
     stem = str(chosen.with_suffix("")).lower()
     by_name = {str(name).lower(): info for name, info in files.items()}
@@ -76,11 +76,11 @@ def _unpack(archive: ZipFile, suffixes: Collection[str], wanted: str, folder: Pa
     return Member(folder / f"source.{endings[0]}", layer, list(layers))
 
 
-def _may_hold_polygons(archive: ZipFile, info: ZipInfo) -> bool:
+def _may_hold(archive: ZipFile, info: ZipInfo, wanted: Wanted) -> bool:
     if not info.filename.lower().endswith(".shp"):
         return True
     with archive.open(info) as file:
-        return shapefile.holds_polygons(file.read(shapefile.HEADER_BYTES))
+        return shapefile.holds(file.read(shapefile.HEADER_BYTES), wanted)
 
 
 def pack(files: Collection[Path], path: Path) -> None:

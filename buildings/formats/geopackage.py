@@ -9,27 +9,32 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from buildings.footprints import ReadOptions
 from buildings.formats import gdal, limits
-from buildings.formats.layer import DamagedError, Output, RawLayer, choose_layer
+from buildings.formats.layer import DamagedError, Output, RawLayer, Request, choose_layer
 from buildings.formats.names import free_name
 from buildings.formats.styles import layer_styles
 
-POLYGON_LAYERS = """
-    SELECT table_name FROM gpkg_geometry_columns WHERE upper(geometry_type_name) IN (
-        'POLYGON', 'MULTIPOLYGON', 'CURVEPOLYGON', 'SURFACE', 'MULTISURFACE',
-        'GEOMETRY', 'GEOMETRYCOLLECTION'
-    ) ORDER BY table_name LIMIT 10000
+LAYERS = """
+    SELECT table_name, upper(geometry_type_name) FROM gpkg_geometry_columns
+    ORDER BY table_name LIMIT 10000
 """
+# The types of layer that hold points, lines and polygons, and those that may hold any.
+TYPES = (
+    ("POINT", "MULTIPOINT"),
+    ("LINESTRING", "MULTILINESTRING", "CIRCULARSTRING", "COMPOUNDCURVE", "CURVE", "MULTICURVE"),
+    ("POLYGON", "MULTIPOLYGON", "CURVEPOLYGON", "SURFACE", "MULTISURFACE"),
+)
+MIXED_TYPES = ("GEOMETRY", "GEOMETRYCOLLECTION")
 VIRTUAL_TABLES = "SELECT name FROM pragma_table_list WHERE type = 'virtual'"
 KEY = "fid"
 
 
-def read(path: Path, options: ReadOptions) -> RawLayer:
+def read(path: Path, request: Request) -> RawLayer:
+    types = set(MIXED_TYPES).union(*(TYPES[each] for each in request.wanted.dimensions))
     with gdal.opened(".gpkg", path) as source:
         with _inspected(path) as database:
-            layers = [str(name) for (name,) in database.execute(POLYGON_LAYERS)]
-            layer = choose_layer(layers, options.layer)
+            layers = [str(name) for name, kind in database.execute(LAYERS) if kind in types]
+            layer = choose_layer(layers, request)
             count = _count_rows(database, layer)
         limits.check_limit(count, limits.MAX_FEATURES, "features")
         return replace(gdal.read_layer(source, layer, count=count), layer=layer, layers=layers)

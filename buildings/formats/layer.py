@@ -11,18 +11,61 @@ import shapely
 from numpy.typing import NDArray
 from pyproj import CRS
 
+from buildings.footprints import ReadOptions
 from core.arrays import Geometries, Texts
 from core.errors import ChoiceError, EavesError
 
-BUILDING_WORDS = re.compile(
-    r"building|bldg|footprint|b[aâ]timent|geb(ä|ae|a)ude|gebouw|pand\b|edifici|edifíci"
-    r"|bygning|byggnad|rakennu|budov|budyn",
-    re.IGNORECASE,
-)
+GEOMETRY_NAMES = ("point", "line", "polygon")
 
 
 class DamagedError(EavesError):
     """A file is not what its name says, or is cut short. The message says what was found."""
+
+
+class AbsentError(EavesError):
+    """A file holds none of the geometry that is wanted, though it may hold another kind."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What a file is read for."""
+
+    dimensions: tuple[int, ...]
+    """0 for points, 1 for lines and 2 for polygons."""
+    noun: str
+    """What to call the features in a message, such as `roads`."""
+    words: str
+    """A pattern for the names of layers that evidently hold them."""
+    max_degrees: float = 360.0
+    """If the typical one is wider than this, coordinates with no stated CRS are not degrees."""
+
+    def named_by(self, name: str) -> bool:
+        return bool(re.search(self.words, name, re.IGNORECASE))
+
+    def geometry_name(self, ending: str = "s") -> str:
+        return " or ".join(GEOMETRY_NAMES[each] + ending for each in self.dimensions)
+
+    def absent(self, problem: str) -> AbsentError:
+        form = "outlines" if self.dimensions == (2,) else "places"
+        return AbsentError(
+            f"{problem} Eaves needs the {form} of the {self.noun}, as {self.geometry_name()}."
+        )
+
+
+BUILDINGS = Wanted(
+    (2,),
+    "buildings",
+    r"building|bldg|footprint|b[aâ]timent|geb(ä|ae|a)ude|gebouw|pand\b|edifici|edifíci"
+    r"|bygning|byggnad|rakennu|budov|budyn",
+    max_degrees=0.05,
+)
+
+
+@dataclass(frozen=True)
+class Request(ReadOptions):
+    """All that a format's reader is told."""
+
+    wanted: Wanted = BUILDINGS
 
 
 @dataclass(frozen=True)
@@ -73,19 +116,20 @@ def row_numbers(count: int, first: int = 0) -> Texts:
     return np.arange(first, first + count).astype(str).astype(object)
 
 
-def choose_layer(layers: list[str], wanted: str) -> str:
-    """Pick among the layers that may hold polygons: the wanted one, or the evident one."""
+def choose_layer(layers: list[str], request: Request) -> str:
+    """Pick among the layers that may hold what is wanted: the named one, or the evident one."""
+    wanted, name = request.wanted, request.layer
     if not layers:
-        raise EavesError("The file has no layer of polygons. Eaves needs the buildings' outlines.")
-    if wanted in layers:
-        return wanted
-    if wanted:
-        matches = [name for name in layers if name.casefold() == wanted.casefold()]
-        problem = f"The file has no layer of polygons called {wanted!r}."
+        raise wanted.absent(f"The file has no layer of {wanted.geometry_name()}.")
+    if name in layers:
+        return name
+    if name:
+        matches = [layer for layer in layers if layer.casefold() == name.casefold()]
+        problem = f"The file has no layer of {wanted.geometry_name()} called {name!r}."
     else:
-        named = [name for name in layers if BUILDING_WORDS.search(name)]
+        named = [layer for layer in layers if wanted.named_by(layer)]
         matches = layers if len(layers) == 1 else [n for n in named if "part" not in n.lower()]
-        problem = "The file has several layers. Say which one holds the buildings."
+        problem = f"The file has several layers. Say which one holds the {wanted.noun}."
     if len(matches) != 1:
         raise ChoiceError(problem, "layer", layers)
     return matches[0]

@@ -1,4 +1,4 @@
-"""Deciding a layer's CRS, and checking that it puts the buildings somewhere believable."""
+"""Deciding a layer's CRS, and checking that it puts the features somewhere believable."""
 
 import re
 
@@ -7,7 +7,7 @@ import shapely
 from pyproj import CRS
 from pyproj.exceptions import ProjError
 
-from buildings.formats.layer import RawLayer
+from buildings.formats.layer import RawLayer, Request
 from core.arrays import Floats, Geometries, Mask
 from core.crs import WGS84, crs_label, parse_crs, transformer
 from core.errors import ChoiceError, EavesError
@@ -15,35 +15,36 @@ from core.errors import ChoiceError, EavesError
 # A building may straddle the antimeridian.
 MAX_LONGITUDE_DEGREES = 181.0
 MAX_LATITUDE_DEGREES = 90.0
-# The typical building is under 5 km across, and over a centimetre: 1e-7 of a degree.
-MAX_BUILDING_DEGREES = 0.05
-MIN_BUILDING_DEGREES = 1e-7
+# The typical line or polygon is over a centimetre across.
+MIN_SIZE_DEGREES = 1e-7
 # Countries stretch one UTM zone well past its edge, but not this far.
 MAX_OUTSIDE_AREA_OF_USE_DEGREES = 25.0
 # A CRS may name a grid or a file of definitions by its path, which PROJ would then open.
 FILE_PATH = re.compile(r"""[="@,]\s*[.~]?/|\.\./|\\(/|u00[2-7])""")
 
 
-def place(geometry: Geometries, layer: RawLayer, chosen: str) -> tuple[CRS, Mask]:
+def place(geometry: Geometries, layer: RawLayer, request: Request) -> tuple[CRS, Mask]:
     """Return the CRS, and which outlines it puts on Earth. Ask if it cannot be the right one."""
+    chosen, wanted = request.crs, request.wanted
     assumed = layer.degrees_by_default and not (chosen or layer.crs)
     crs = WGS84 if assumed else _stated_crs(chosen, layer.crs)
     corners = _in_degrees(shapely.bounds(geometry).reshape(-1, 2, 2), crs)
     on_earth = (np.abs(corners) <= (MAX_LONGITUDE_DEGREES, MAX_LATITUDE_DEGREES)).all(axis=(1, 2))
 
     corners = corners[on_earth]
+    sizes = np.abs(np.diff(corners, axis=1)).max(axis=2)
     if on_earth.mean() < 0.5:
         problem = "are not on Earth"
-    elif (size := np.median(np.abs(np.diff(corners, axis=1)).max(axis=2))) < MIN_BUILDING_DEGREES:
+    elif 0 not in wanted.dimensions and np.median(sizes) < MIN_SIZE_DEGREES:
         problem = "are less than a centimetre across"
-    elif assumed and size > MAX_BUILDING_DEGREES:
+    elif assumed and np.median(sizes) > wanted.max_degrees:
         problem = "are kilometres across"
     elif not chosen and _far_outside(np.median(corners[:, 0], axis=0), crs):
         problem = "lie far from where that system is used"
     else:
         return crs, on_earth
     reading = "Read as longitude and latitude" if assumed else f"In {crs_label(crs)}"
-    raise _ask(f"{reading}, the file's buildings {problem}.")
+    raise _ask(f"{reading}, the file's {wanted.noun} {problem}.")
 
 
 def _stated_crs(chosen: str, declared: str | None) -> CRS:

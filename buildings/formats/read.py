@@ -1,4 +1,4 @@
-"""The one reader of footprints, whatever the format and whichever the interface."""
+"""The one reader of vector files, whatever the format and whichever the interface."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from pathlib import Path
 from buildings.footprints import Flaw, Footprints, ReadOptions
 from buildings.formats import limits, osm
 from buildings.formats.columns import flattened, table_of
-from buildings.formats.layer import DamagedError, RawLayer
+from buildings.formats.layer import BUILDINGS, DamagedError, RawLayer, Request, Wanted
 from buildings.formats.placement import place
 from buildings.formats.repair import parsed, repaired
 from buildings.results import unmarked_edits, without_results
@@ -30,19 +30,26 @@ SUFFIXES = (*(suffix for suffix in READERS if suffix != ".shp"), ".zip", *osm.SU
 
 def read_footprints(path: Path, options: ReadOptions = ReadOptions()) -> Footprints:  # noqa: B008
     """Read a file's buildings. Raises a `ChoiceError` if only the user can say how."""
+    return read_features(path, options, BUILDINGS)
+
+
+def read_features(path: Path, options: ReadOptions, wanted: Wanted) -> Footprints:
+    """Read the wanted points, lines or polygons. Features of another kind are listed as flaws."""
     with _refusing(path):
-        footprints = _read(path, options)
-    if not len(footprints):
-        raise _no_buildings(footprints.flaws)
-    return footprints
+        features = _read(path, Request(**vars(options), wanted=wanted))
+    if features.format == osm.FORMAT and wanted != BUILDINGS:
+        raise EavesError(f"{path.name} is an OpenStreetMap extract, not a file of {wanted.noun}.")
+    if not len(features):
+        raise _nothing_wanted(features.flaws, wanted)
+    return features
 
 
 def read_context(path: Path) -> Footprints:
     """Read an OpenStreetMap extract for what surrounds the buildings of another file."""
     with _refusing(path):
         if not osm.is_extract(path):
-            raise EavesError(f"Context must be an OpenStreetMap extract, which {path.name} is not.")
-        return _read(path, ReadOptions())
+            raise EavesError(f"{path.name} is not an OpenStreetMap extract.")
+        return _read(path, Request())
 
 
 @contextmanager
@@ -64,38 +71,38 @@ def _refusing(path: Path) -> Iterator[None]:
         raise EavesError(f"Cannot read {path.name}: {error.strerror or error}.") from error
 
 
-def _read(path: Path, options: ReadOptions) -> Footprints:
+def _read(path: Path, request: Request) -> Footprints:
     if osm.is_extract(path):
         return osm.read_osm(path)
     if path.suffix.lower() == ".zip":
-        return _read_zip(path, options)
+        return _read_zip(path, request)
     if path.suffix.lower() not in READERS:
         raise _unknown_format(path)
     format, module = READERS[path.suffix.lower()]
-    read: Callable[[Path, ReadOptions], RawLayer] = import_module(f"{__package__}.{module}").read
-    return _checked(read(path, options), format, options)
+    read: Callable[[Path, Request], RawLayer] = import_module(f"{__package__}.{module}").read
+    return _checked(read(path, request), format, request)
 
 
-def _read_zip(path: Path, options: ReadOptions) -> Footprints:
+def _read_zip(path: Path, request: Request) -> Footprints:
     from buildings.formats.archives import unpacked
 
-    with unpacked(path, [*READERS, ".pbf", ".osm"], options.layer) as member:
+    with unpacked(path, [*READERS, ".pbf", ".osm"], request) as member:
         if not member.layers:
-            return _read(member.path, options)
-        footprints = _read(member.path, replace(options, layer=""))
+            return _read(member.path, request)
+        footprints = _read(member.path, replace(request, layer=""))
         return replace(footprints, layer=member.layer, layers=member.layers)
 
 
-def _checked(layer: RawLayer, format: str, options: ReadOptions) -> Footprints:
+def _checked(layer: RawLayer, format: str, request: Request) -> Footprints:
     limits.check_limit(layer.attributes.num_columns, limits.MAX_COLUMNS, "columns")
     table = flattened(layer.attributes)
     attributes, ids, exported = without_results(table, layer.ids)
-    outlines = repaired(parsed(layer))
+    outlines = repaired(parsed(layer), request.wanted)
     rows = outlines.kept
     if not len(rows):
-        raise _no_buildings(outlines.flaws(ids))
+        raise _nothing_wanted(outlines.flaws(ids), request.wanted)
 
-    crs, on_earth = place(outlines.geometry[rows], layer, options.crs)
+    crs, on_earth = place(outlines.geometry[rows], layer, request)
     outlines.geometry[rows[~on_earth]] = None
     outlines.reasons[rows[~on_earth]] = "its coordinates are not on Earth"
     rows = rows[on_earth]
@@ -117,9 +124,9 @@ def _checked(layer: RawLayer, format: str, options: ReadOptions) -> Footprints:
     )
 
 
-def _no_buildings(flaws: list[Flaw]) -> EavesError:
+def _nothing_wanted(flaws: list[Flaw], wanted: Wanted) -> EavesError:
     example = f" Feature {flaws[0].id} was left out because {flaws[0].reason}." if flaws else ""
-    return EavesError(f"The file holds no building outlines.{example} Eaves needs polygons.")
+    return wanted.absent(f"The file holds no {wanted.noun}.{example}")
 
 
 def _unknown_format(path: Path) -> EavesError:

@@ -1,4 +1,4 @@
-"""From whatever geometry a file holds to valid polygons, with a note of each one changed."""
+"""From whatever geometry a file holds to valid geometry, with a note of each one changed."""
 
 from dataclasses import dataclass
 
@@ -8,10 +8,14 @@ from shapely import GeometryType
 
 from buildings.footprints import Flaw
 from buildings.formats import limits
-from buildings.formats.layer import RawLayer
+from buildings.formats.layer import BUILDINGS, GEOMETRY_NAMES, RawLayer, Wanted
 from core.arrays import Geometries, Integers, Texts
 
-POLYGONAL = (GeometryType.POLYGON, GeometryType.MULTIPOLYGON)
+JOINERS = (
+    (GeometryType.POINT, shapely.MultiPoint),
+    (GeometryType.LINESTRING, shapely.MultiLineString),
+    (GeometryType.POLYGON, shapely.MultiPolygon),
+)
 
 
 @dataclass(frozen=True)
@@ -45,18 +49,19 @@ def parsed(layer: RawLayer) -> Outlines:
     return Outlines(geometry, reasons)
 
 
-def repaired(outlines: Outlines) -> Outlines:
+def repaired(outlines: Outlines, wanted: Wanted = BUILDINGS) -> Outlines:
     geometry, reasons = outlines.geometry.copy(), outlines.reasons.copy()
     limits.check_limit(shapely.get_num_coordinates(geometry).sum(), limits.MAX_VERTICES, "vertices")
     measured = shapely.has_m(geometry)
     geometry[measured] = _without_measures(geometry[measured])
 
-    polygonal = np.isin(shapely.get_type_id(geometry), POLYGONAL)
+    fits = np.isin(shapely.get_dimensions(geometry), wanted.dimensions)
+    fits &= shapely.get_type_id(geometry) != GeometryType.GEOMETRYCOLLECTION
     with np.errstate(invalid="ignore", over="ignore"):
-        sound = polygonal & shapely.is_valid(geometry) & ~shapely.is_empty(geometry)
+        sound = fits & shapely.is_valid(geometry) & ~shapely.is_empty(geometry)
         unreadable = shapely.is_missing(geometry) & (reasons != "")
         for row in np.flatnonzero(~sound & ~unreadable):
-            geometry[row], reasons[row] = _repair(geometry[row])
+            geometry[row], reasons[row] = _repair(geometry[row], wanted)
     return Outlines(geometry, reasons)
 
 
@@ -65,21 +70,25 @@ def _without_measures(geometry: Geometries) -> Geometries:
     return np.where(shapely.has_z(geometry), with_heights, shapely.force_2d(geometry))
 
 
-def _repair(geometry: shapely.Geometry | None) -> tuple[shapely.Geometry | None, str]:
+def _repair(
+    geometry: shapely.Geometry | None, wanted: Wanted
+) -> tuple[shapely.Geometry | None, str]:
     if geometry is None or geometry.is_empty:
         return None, "it has no geometry"
-    if shapely.get_dimensions(geometry) < 2:
-        return None, f"it is a {geometry.geom_type}, not a polygon"
+    if (dimensions := shapely.get_dimensions(geometry)) not in wanted.dimensions:
+        return None, f"it is a {geometry.geom_type}, not a {wanted.geometry_name(ending='')}"
     if not np.isfinite(shapely.get_coordinates(geometry)).all():
         return None, "it has a coordinate that is not a number"
-    if shapely.get_type_id(geometry) in POLYGONAL:
-        reason = f"it is invalid ({shapely.is_valid_reason(geometry).split('[')[0].lower()})"
+    if isinstance(geometry, shapely.GeometryCollection):
+        reason = f"it is a collection, of which only the {GEOMETRY_NAMES[dimensions]}s count"
     else:
-        reason = "it is a collection, of which only the polygons count"
+        reason = f"it is invalid ({shapely.is_valid_reason(geometry).split('[')[0].lower()})"
     parts = shapely.get_parts(shapely.get_parts(geometry))
-    polygons = shapely.MultiPolygon(list(parts[shapely.get_type_id(parts) == GeometryType.POLYGON]))
+    kind, join = JOINERS[dimensions]
+    whole = join(list(parts[shapely.get_type_id(parts) == kind]))
     try:
-        valid = shapely.make_valid(polygons, method="structure", keep_collapsed=False)
+        valid = shapely.make_valid(whole, method="structure", keep_collapsed=False)
     except shapely.errors.GEOSException:
         return None, reason
-    return (None, "it has no area") if valid.is_empty else (valid, reason)
+    lack = "it has no area" if dimensions == 2 else "it has no length"
+    return (None, lack) if valid.is_empty else (valid, reason)

@@ -16,14 +16,15 @@ from buildings.footprints import ReadOptions
 from buildings.formats import gdal
 from buildings.formats.columns import Column, as_text, map_columns, map_values, renamed
 from buildings.formats.encodings import UTF8, WESTERN, evident_encoding, named_encoding
-from buildings.formats.layer import DamagedError, Output, RawLayer
+from buildings.formats.layer import DamagedError, Output, RawLayer, Wanted
 from core.errors import ChoiceError, EavesError
 
 logger = logging.getLogger(__name__)
 
 SIDECARS = ("shx", "dbf", "prj", "cpg", "shp.xml")
 HEADER_BYTES = 100
-POLYGON_TYPES = (5, 15, 25)
+# The shape types of points, lines and polygons: plain, with heights, and with measures.
+SHAPE_TYPES = ((1, 8, 11, 18, 21, 28), (3, 13, 23), (5, 15, 25))
 # The code page that a .dbf's language byte stands for. Western ones need no entry.
 CODE_PAGES = {
     0x01: "cp437", 0x02: "cp850", 0x13: "cp932", 0x26: "cp866", 0x4D: "gbk", 0x4E: "cp949",
@@ -40,8 +41,9 @@ CUT_MARK = "\N{HORIZONTAL ELLIPSIS}"
 GENERATOR = "Eaves"
 
 
-def holds_polygons(header: bytes) -> bool:
-    return int.from_bytes(header[32:36], "little") in POLYGON_TYPES
+def holds(header: bytes, wanted: Wanted) -> bool:
+    shape_type = int.from_bytes(header[32:36], "little")
+    return any(shape_type in SHAPE_TYPES[each] for each in wanted.dimensions)
 
 
 def sidecars(path: Path) -> dict[str, Path]:

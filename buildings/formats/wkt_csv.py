@@ -1,4 +1,4 @@
-"""CSV with each outline as WKT, as databases export it and spreadsheets save it."""
+"""CSV with WKT or columns of coordinates, as databases export it and spreadsheets save it."""
 
 import codecs
 import csv
@@ -16,17 +16,22 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import shapely
 
-from buildings.footprints import ReadOptions
 from buildings.formats import gdal, limits
 from buildings.formats.columns import Column, as_text, exactly_as, map_columns, renamed
+from buildings.formats.coordinates import coordinate_columns, points_as_wkt
 from buildings.formats.encodings import UTF8, text_encoding, wrong_encoding
-from buildings.formats.layer import DamagedError, Output, RawLayer, row_numbers
+from buildings.formats.layer import DamagedError, Output, RawLayer, Request, row_numbers
 from buildings.formats.names import set_aside, take_back
+from core.crs import parse_crs
 from core.errors import EavesError
 
 DELIMITERS = ",;\t|"
-OUTLINE = re.compile(
-    r"\s*(SRID=\d+;)?((MULTI|CURVE)?POLYGON|MULTISURFACE)[ ZM]*\([^;|\t]*\)\s*", re.IGNORECASE
+WKT = r"(?i)\s*(SRID=\d+;)?({})[ ZM]*\([^;|\t]*\)\s*"
+# Those of points, of lines and of polygons.
+WKT_TYPES = (
+    "(MULTI)?POINT",
+    "(MULTI)?LINESTRING|CIRCULARSTRING|(COMPOUND|MULTI)CURVE",
+    "(MULTI|CURVE)?POLYGON|MULTISURFACE",
 )
 SRID = r"(?i)^SRID=(?P<code>\d+);"
 CURVE = r"(?i)CURVE|SURFACE|CIRCULAR"
@@ -49,14 +54,16 @@ csv.field_size_limit(MAX_CELL_CHARACTERS)
 class _Layout:
     delimiter: str
     header_row: int
-    outline_column: int
+    geometry_columns: tuple[int, ...]
+    """One of WKT, or those of x and y."""
+    named_columns: int
 
 
-def read(path: Path, options: ReadOptions) -> RawLayer:
-    encoding = text_encoding(path, options.encoding)
+def read(path: Path, request: Request) -> RawLayer:
+    encoding = text_encoding(path, request.encoding)
     try:
         with path.open(encoding="utf-8-sig" if encoding == UTF8 else encoding, newline="") as file:
-            layout = _find_layout(file)
+            layout = _find_layout(file, request)
             table = _read_table(file, layout)
     except UnicodeError:
         raise wrong_encoding(encoding) from None
@@ -64,38 +71,59 @@ def read(path: Path, options: ReadOptions) -> RawLayer:
     if all(table.column_names.count(name) == 1 for name in OUR_COLUMNS):
         layer = _own_layer(table)
     else:
-        column = layout.outline_column
-        layer = _layer(table.column(column), table.remove_column(column))
+        placing = [table.column(at) for at in layout.geometry_columns]
+        others = [at for at in range(table.num_columns) if at not in layout.geometry_columns]
+        wkt = placing[0] if len(placing) == 1 else points_as_wkt(*placing)
+        layer = _layer(wkt, table.select(others))
     return replace(layer, encoding=encoding)
 
 
-def _find_layout(file: TextIO) -> _Layout:
-    """Find the first outline. The header is the fullest row above it that names its column."""
-    layouts = {}
-    for delimiter in DELIMITERS:
-        file.seek(0)
-        rows: list[list[str]] = []
-        with suppress(csv.Error):
-            reader = csv.reader(file, delimiter=delimiter, skipinitialspace=True)
-            for row in islice(reader, ROWS_SEARCHED):
-                if columns := [index for index, cell in enumerate(row) if OUTLINE.fullmatch(cell)]:
-                    filled = {
-                        number: sum(map(bool, above))
-                        for number, above in enumerate(rows)
-                        if any(above[columns[0] : columns[0] + 1])
-                    }
-                    if not filled:
-                        raise EavesError("The CSV file needs a first row that names its columns.")
-                    header_row = max(filled, key=filled.__getitem__)
-                    layouts[_Layout(delimiter, header_row, columns[0])] = filled[header_row]
-                    break
-                rows.append(row)
-    if not layouts:
-        raise EavesError(
-            "The CSV file has no column of outlines as WKT, such as POLYGON ((...)). "
-            "Eaves needs the buildings' outlines: points are not enough."
+def _find_layout(file: TextIO, request: Request) -> _Layout:
+    """Take the delimiter that gives the fullest header. WKT counts before coordinates."""
+    dimensions = request.wanted.dimensions
+    wkt = re.compile(WKT.format("|".join(WKT_TYPES[each] for each in dimensions)))
+    layouts = [_wkt_layout(_first_rows(file, each), each, wkt) for each in DELIMITERS]
+    if 0 in dimensions and not any(layouts):
+        projected = bool(request.crs) and parse_crs(request.crs).is_projected
+        layouts = [_points_layout(_first_rows(file, each), each, projected) for each in DELIMITERS]
+    if not any(layouts):
+        others = ", nor two called lon and lat, or x and y" if 0 in dimensions else ""
+        kind = request.wanted.geometry_name()
+        raise request.wanted.absent(f"The CSV file has no column of {kind} as WKT{others}.")
+    return max(filter(None, layouts), key=lambda layout: layout.named_columns)
+
+
+def _first_rows(file: TextIO, delimiter: str) -> Iterator[list[str]]:
+    file.seek(0)
+    with suppress(csv.Error):
+        yield from islice(
+            csv.reader(file, delimiter=delimiter, skipinitialspace=True), ROWS_SEARCHED
         )
-    return max(layouts, key=layouts.__getitem__)
+
+
+def _wkt_layout(rows: Iterator[list[str]], delimiter: str, wkt: re.Pattern[str]) -> _Layout | None:
+    """Find the first geometry. The header is the fullest row above it that names its column."""
+    above: list[list[str]] = []
+    for row in rows:
+        if columns := [index for index, cell in enumerate(row) if wkt.fullmatch(cell)]:
+            filled = {
+                number: sum(map(bool, cells))
+                for number, cells in enumerate(above)
+                if any(cells[columns[0] : columns[0] + 1])
+            }
+            if not filled:
+                raise EavesError("The CSV file needs a first row that names its columns.")
+            header_row = max(filled, key=filled.__getitem__)
+            return _Layout(delimiter, header_row, (columns[0],), filled[header_row])
+        above.append(row)
+    return None
+
+
+def _points_layout(rows: Iterator[list[str]], delimiter: str, projected: bool) -> _Layout | None:
+    for number, row in enumerate(rows):
+        if columns := coordinate_columns(row, projected):
+            return _Layout(delimiter, number, columns, sum(map(bool, row)))
+    return None
 
 
 def _read_table(file: TextIO, layout: _Layout) -> pa.Table:
@@ -111,6 +139,8 @@ def _read_table(file: TextIO, layout: _Layout) -> pa.Table:
         ]
         batches.append(pa.record_batch(columns, [name.strip() for name in header]))
         limits.check_limit(sum(map(len, batches)), limits.MAX_FEATURES, "features")
+    if not batches:
+        raise EavesError("The CSV file names its columns, but has no rows.")
     return pa.Table.from_batches(batches)
 
 
