@@ -49,16 +49,24 @@ NUMBER_TYPES = {
     **dict.fromkeys(("shape_confidence", "p_residential", "area_m2"), pa.float64()),
     "courtyards": pa.int32(),
 }
+ESTIMATES = pa.schema(
+    {"in_district": pa.string(), "residents": pa.float64(), "residents_basis": pa.string()}
+)
+"""What only the download of a stored layer has."""
 
 
-def result_table(attributes: pa.Table, results: Results) -> pa.Table:
+def result_table(
+    attributes: pa.Table, results: Results, estimates: pa.Table | None = None
+) -> pa.Table:
     """Our columns, then the source's. One that clashes with ours gets the suffix `_src`."""
     # The model's confidence is in its own shape, which the file does not hold once it is corrected.
     confidence = np.where(results.shape_source == CORRECTED, np.nan, results.shape_confidence)
     results = replace(results, shape_confidence=confidence)
-    ours = [_column(name, getattr(results, name)) for name in COLUMNS]
-    names = set_aside(attributes.column_names, COLUMNS)
-    return pa.table([*ours, *attributes.columns], [*COLUMNS, *names])
+    ours = {name: _column(name, getattr(results, name)) for name in COLUMNS}
+    if estimates is not None:
+        ours |= {name: estimates[name] for name in ESTIMATES.names}
+    names = set_aside(attributes.column_names, ours)
+    return pa.table([*ours.values(), *attributes.columns], [*ours, *names])
 
 
 def _column(name: str, values: Texts | Floats | Integers) -> pa.Array:
@@ -90,7 +98,7 @@ def without_results(table: pa.Table, ids: Texts) -> tuple[pa.Table, Texts, Label
     source_id = texts(table, ours.get("source_id", ""))
     rest = table.drop_columns(list(ours.values()))
     return (
-        renamed(rest, take_back(rest.column_names, COLUMNS)),
+        renamed(rest, take_back(rest.column_names, {*COLUMNS, *ours})),
         np.where(source_id == "", ids, source_id),
         _labels(table, ours),
     )
@@ -133,8 +141,11 @@ def _find_columns(table: pa.Table) -> dict[str, str]:
         if field.type != pa.binary()
     }
     found = {
-        name: present.get(name) or present.get(name[:SHAPEFILE_NAME_LENGTH]) for name in COLUMNS
+        name: present.get(name) or present.get(name[:SHAPEFILE_NAME_LENGTH])
+        for name in (*COLUMNS, *ESTIMATES.names)
     }
+    if not all(found[name] for name in ESTIMATES.names):  # Then `residents` is the source's own.
+        found = {name: found[name] for name in COLUMNS}
     if not found["use_type_source"]:  # In an export of an earlier Eaves, it is the source's own.
         del found["use_type"]
     if set(texts(table, found["shape_source"] or "")) - {"", PREDICTED, CORRECTED}:  # Likewise.

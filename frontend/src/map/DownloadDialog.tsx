@@ -18,12 +18,20 @@ const FORMAT_NOTES: Partial<Record<Format, string>> = {
   csv: "Opens in a spreadsheet. Outlines are WKT.",
 };
 
-export function DownloadDialog({ layer, onClose }: { layer: Layer; onClose(): void }) {
+interface Props {
+  layer: Layer;
+  /** One more choice of buildings, with its label. */
+  offer?: [string, Selection];
+  onClose(): void;
+}
+
+export function DownloadDialog({ layer, offer, onClose }: Props) {
   const scopes: [string, Selection][] = [["The whole layer", {}]];
   if (isFiltered.value) scopes.push(["The current filter", classFilter.value]);
   if (area.value) scopes.push(["The drawn area", { area: area.value }]);
   if (area.value && isFiltered.value)
     scopes.push(["The filter, in the drawn area", selection.value]);
+  if (offer) scopes.push(offer);
 
   const [scope, setScope] = useState(scopes.length - 1);
   const [format, setFormat] = useState<Format>("gpkg");
