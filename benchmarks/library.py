@@ -42,7 +42,7 @@ def measure_adding(api: Client, folder: Path, scratch: Path) -> dict[str, str]:
     with ZipFile(scratch / "library.zip", "w") as archive:
         for path in sorted(folder.iterdir()):
             archive.write(path, path.name)
-    upload = _upload(api, scratch / "library.zip")
+    upload = api.upload(scratch / "library.zip")
     time.sleep(IDLE_SECONDS)
     began = time.perf_counter()
     added = api.finished(api.call("library/", uploads=[upload]))["result"]["added"]
@@ -135,14 +135,8 @@ def _vector_of(picture: Path, view: str, by: str) -> Floats:
     return describe_view(read_silhouette(picture), upright=view == SIDE).vectors[by]
 
 
-def _upload(api: Client, path: Path) -> str:
-    upload = api.call("uploads/", name=path.name, size=path.stat().st_size)["id"]
-    api.send("PUT", f"uploads/{upload}/content/", path.read_bytes())
-    return upload
-
-
 def _ask(api: Client, path: Path) -> str:
-    address = f"queries/{api.call('queries/', uploads=[_upload(api, path)])['id']}/"
+    address = f"queries/{api.call('queries/', uploads=[api.upload(path)])['id']}/"
     while (query := api.call(address))["state"] == "reading":
         time.sleep(POLL_SECONDS)
     if query["error"]:

@@ -43,6 +43,11 @@ class Client:
         body = json.dumps(order).encode() if order else None
         return json.loads(self.send("POST" if order else "GET", path, body))
 
+    def upload(self, path: Path) -> str:
+        upload = self.call("uploads/", name=path.name, size=path.stat().st_size)["id"]
+        self.send("PUT", f"uploads/{upload}/content/", path.read_bytes())
+        return upload
+
     def milliseconds(self, path: str) -> float:
         began = time.perf_counter()
         self.send("GET", path)
@@ -70,8 +75,7 @@ def serving(data_dir: Path) -> Iterator[Client]:
 
 
 def measure(api: Client, extract: Path) -> dict[str, str]:
-    upload = api.call("uploads/", name=extract.name, size=extract.stat().st_size)["id"]
-    api.send("PUT", f"uploads/{upload}/content/", extract.read_bytes())
+    upload = api.upload(extract)
     figures = {}
 
     def job(name: str, start: Callable[[], Any], idle: float = IDLE_SECONDS) -> Any:

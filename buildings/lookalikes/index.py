@@ -7,7 +7,6 @@ stamps, and makes the signatures that are missing or stale.
 from functools import cache
 from itertools import repeat
 
-import numpy as np
 import orjson
 import shapely
 from django.contrib.gis.db.models.functions import AsWKB
@@ -16,13 +15,11 @@ from django.db.models import Count, Exists, F, OuterRef, QuerySet, TextField, UU
 from django.db.models.functions import MD5, Cast, Concat
 
 from buildings.lookalikes.models import Check, Signature
-from buildings.lookalikes.vectors import vectors, version
+from buildings.lookalikes.vectors import projected, vectors, version
 from buildings.models import Building, Layer
 from buildings.shape.model import ShapeModel
 from buildings.tasks import live_layer
 from core import bulk
-from core.arrays import Geometries
-from core.crs import WGS84, metric_zones, reproject
 from core.jobs import queue
 from core.jobs.queue import Result, Split
 from core.locks import take_turn
@@ -36,14 +33,6 @@ BLOCK_IDS = 25_000  # The buildings whose ids are in one block are signed togeth
 @cache
 def shape_model() -> ShapeModel:
     return ShapeModel.load()
-
-
-def projected(outlines: Geometries) -> Geometries:
-    """WGS 84 outlines in metres. Each keeps its shape and size, but not its place among others."""
-    planar = np.empty_like(outlines)
-    for rows, crs in metric_zones(outlines):
-        planar[rows] = reproject(outlines[rows], WGS84, crs)
-    return planar
 
 
 @transaction.atomic

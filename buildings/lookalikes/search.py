@@ -14,10 +14,10 @@ from pgvector import HalfVector
 from pgvector.django import L2Distance
 
 from buildings.lookalikes.harmonics import standardised
-from buildings.lookalikes.index import projected, shape_model
+from buildings.lookalikes.index import shape_model
 from buildings.lookalikes.likeness import SPARE_CANDIDATES, rank
 from buildings.lookalikes.models import Signature
-from buildings.lookalikes.vectors import vectors
+from buildings.lookalikes.vectors import projected, vectors
 from buildings.measures import measure
 from buildings.models import Building, Layer
 

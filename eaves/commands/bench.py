@@ -4,6 +4,7 @@ classify  the command, beside the two papers done plainly
 detect    the command, beside detectron2's stock Mask R-CNN
 memory    the peak memory of `detect` on an area, and on ten times that area
 server    layers through the API
+similar   similar footprints: the wait for them, and how like the query they are
 imagery   imagery through the API: tiles, and detection as a job beside the command
 mesh      describing a million triangles, beside trimesh's loading of them
 library   the 3D library through the API, with 1,000 models and with 100,000
@@ -104,6 +105,14 @@ def _server(args: Namespace, scratch: Path) -> None:
     print_table(["Through the API", *(extract.name for extract in args.extracts)], rows)
 
 
+def _similar(args: Namespace, scratch: Path) -> None:
+    from benchmarks import lookalikes, server
+
+    with server.serving(scratch / "lookalikes") as api:
+        print_table(lookalikes.SPEED_HEADER, [lookalikes.speed(api, e) for e in args.extracts])
+    print_table(lookalikes.HEADER, [row for e in args.extracts for row in lookalikes.rows(e)])
+
+
 def _imagery(args: Namespace, scratch: Path) -> None:
     from benchmarks import imagery_server, scenes, server
 
@@ -150,6 +159,7 @@ SUITES = {
     "imagery": _imagery,
     "mesh": _mesh,
     "library": _library,
+    "similar": _similar,
     "qdah": _qdah,
     "outlines": _outlines,
 }
