@@ -98,18 +98,23 @@ def adapted_without_block(features: Features, classifier: Classifier) -> Floats:
 
 
 def type_scores(city: City, classifier: Classifier, types: TypeTrees) -> Scores:
-    """Macro-F1 over the types that the city records, with every recorded use hidden."""
-    full, typed = city.features, city.features.use_type >= 0
-    truth, bare = full.use_type[typed], full.without(OPTIONAL_LAYERS)
+    """Macro-F1 over the types that the city records. Only "same city" learns from any."""
+    full, typed = _without_clues(city.features), city.features.use_type >= 0
+    truth, unseen = full.use_type[typed], _hiding(full, np.ones(len(typed), bool))
+    bare, adapted = unseen.without(OPTIONAL_LAYERS), adapted_without_block(full, classifier) >= 0
+    local = _held_out(
+        full, _block_folds(full), lambda rest: np.where(adapted, *types.likeliest(rest))
+    )
 
     def score(features: Features, residential: Mask) -> float:
         return macro_f1(truth, np.where(residential, *types.likeliest(features))[typed])
 
     return {
         "trivial": macro_f1(truth, np.full(len(truth), np.bincount(truth).argmax())),
-        "macro-F1": score(full, classifier.log_odds(full) >= 0),
+        "macro-F1": score(unseen, classifier.log_odds(unseen) >= 0),
         "outlines only": score(bare, classifier.log_odds(bare) >= 0),
-        "use known": score(full, full.residential == 1),
+        "use known": score(unseen, full.residential == 1),
+        "same city": macro_f1(truth, local[typed]),
     }
 
 
@@ -144,14 +149,23 @@ def _block_folds(features: Features) -> Integers:
     return block_folds(features.blocks, features.residential, FOLDS)
 
 
-def _held_out(features: Features, folds: Integers, answer: Callable[[Features], Floats]) -> Floats:
+def _held_out(
+    features: Features, folds: Integers, answer: Callable[[Features], Floats | Integers]
+) -> Floats:
     """Answer each fold with its own recorded uses hidden."""
-    log_odds = np.empty(len(folds))
+    answers = np.empty(len(folds))
     for fold in np.unique(folds):
         hidden = folds == fold
-        rest = replace(features, residential=np.where(hidden, np.nan, features.residential))
-        log_odds[hidden] = answer(rest)[hidden]
-    return log_odds
+        answers[hidden] = answer(_hiding(features, hidden))[hidden]
+    return answers
+
+
+def _hiding(features: Features, hidden: Mask) -> Features:
+    return replace(
+        features,
+        residential=np.where(hidden, np.nan, features.residential),
+        use_type=np.where(hidden, -1, features.use_type),
+    )
 
 
 def _adapted(features: Features, classifier: Classifier, folds: Integers) -> Floats:

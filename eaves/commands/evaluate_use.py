@@ -88,7 +88,7 @@ def _report_types(trials: Trials, type_trees: list[TypeTrees | None], seen: list
     }
     if rows:
         print()
-        print_scores("use type, unseen city", evaluation.with_mean(rows))
+        print_scores("use type", evaluation.with_mean(rows))
 
 
 def _report(trials: Trials, paper_trials: Trials, seen: list[str]) -> None:

@@ -50,3 +50,19 @@ def test_too_few_types_train_nothing(make_scene, town):
     assert (
         fit_types([measure(make_scene(town, residential=use * 1.0, use_type=2 - 2 * use))]) is None
     )
+
+
+def test_the_types_of_one_district_carry_to_the_next(make_scene, town):
+    """Here the larger buildings are civic and the smaller industrial, which no model expects."""
+    use_type = np.where(shapely.area(town) > 180, "civic", "industrial")
+    east = shapely.bounds(town)[:, 0] >= 1000
+    places = np.where(east, -1, [*map(USE_TYPES.index, use_type)])
+    scene = make_scene(town, residential=np.where(east, np.nan, 0), use_type=places)
+    assert (UseModel.load().predict(scene).types[1] == use_type)[east].mean() > 0.85
+
+
+def test_a_register_that_names_only_its_flats_keeps_its_houses(make_scene, town):
+    flats = shapely.area(town) > 300
+    places = np.where(flats, USE_TYPES.index("apartments"), -1)
+    scene = make_scene(town, residential=np.ones(len(town)), use_type=places)
+    assert (UseModel.load().predict(scene).types[0][~flats] == "house").mean() > 0.8
