@@ -20,7 +20,7 @@ export function ImageryView({ canvas }: { canvas: Canvas }) {
   ) : null;
 }
 
-function useTiles(canvas: Canvas, pane: string, imagery?: Imagery): void {
+export function useTiles(canvas: Canvas, pane: string, imagery?: Imagery): void {
   useEffect(() => {
     if (!imagery) return;
     const tiles = L.tileLayer(imagery.tiles, {
