@@ -6,6 +6,7 @@ from django.views.decorators.cache import never_cache
 
 from buildings.formats.read import SUFFIXES
 from buildings.formats.write import FORMATS
+from buildings.labels import TYPES_OF_USE
 from buildings.palette import LEGENDS
 from buildings.tiles import MAX_ZOOM
 from core.api import user_of
@@ -28,6 +29,7 @@ def app(request: HttpRequest) -> HttpResponse:
             field: [{"value": value, **swatch._asdict()} for value, swatch in classes.items()]
             for field, classes in LEGENDS.items()
         },
+        "typesOfUse": TYPES_OF_USE,
         "suffixes": SUFFIXES,
         "imagery": {
             "suffixes": IMAGE_SUFFIXES,

@@ -13,6 +13,7 @@ interface Config {
   csrfToken: string;
   user: { name: string; isAdministrator: boolean; hasPassword: boolean };
   legends: Record<Field, Swatch[]>;
+  typesOfUse: Record<string, string[]>;
   suffixes: string[];
   imagery: {
     suffixes: string[];

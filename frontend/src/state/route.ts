@@ -30,6 +30,7 @@ type Parameter =
   | "view"
   | "by"
   | "match"
+  | "picked"
   | "queue"
   | "alike"
   | "outline"
@@ -39,7 +40,7 @@ type Parameter =
   | "district"
   | "version";
 type Changes = Partial<Record<Parameter, string | number | null>>;
-export type Selection = Pick<Schemas["ExportRequest"], Field | "area" | "min_confidence">;
+export type Selection = Pick<Schemas["ExportRequest"], Field | "id" | "area" | "min_confidence">;
 
 /** As the layer or the imagery: show none. As what the imagery is swiped against: the bare map. */
 export const NONE = "none";
