@@ -32,7 +32,8 @@ class Clues:
     @classmethod
     def of(cls, table: pa.Table, use_column: str, buildings: int) -> Self:
         """From every column but the use itself, if it tells any two buildings apart."""
-        columns, words = [], []
+        columns: list[Integers] = []
+        words = []
         for name, column in zip(table.column_names, table.columns, strict=True):
             if name.lower() == use_column.lower() or pa.types.is_binary(column.type):
                 continue

@@ -102,13 +102,15 @@ def type_scores(city: City, classifier: Classifier, types: TypeTrees) -> Scores:
     full, typed = _without_clues(city.features), city.features.use_type >= 0
     truth, unseen = full.use_type[typed], _hiding(full, np.ones(len(typed), bool))
     bare, adapted = unseen.without(OPTIONAL_LAYERS), adapted_without_block(full, classifier) >= 0
-    local = _held_out(
-        full, _block_folds(full), lambda rest: np.where(adapted, *types.likeliest(rest))
-    )
+
+    def said(features: Features, residential: Mask) -> Integers:
+        if_residential, if_not = types.likeliest(features)
+        return np.where(residential, if_residential, if_not)
 
     def score(features: Features, residential: Mask) -> float:
-        return macro_f1(truth, np.where(residential, *types.likeliest(features))[typed])
+        return macro_f1(truth, said(features, residential)[typed])
 
+    local = _held_out(full, _block_folds(full), lambda rest: said(rest, adapted))
     return {
         "trivial": macro_f1(truth, np.full(len(truth), np.bincount(truth).argmax())),
         "macro-F1": score(unseen, classifier.log_odds(unseen) >= 0),

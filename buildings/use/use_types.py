@@ -78,8 +78,11 @@ def _fit_locally(features: Features, scores: Floats) -> lightgbm.Booster:
         known = order[features.residential[order] == use]
         has_type = features.use_type[known] >= 0
         typed = known[has_type][:MAX_EXAMPLES_PER_USE]
-        untyped_share = min(np.count_nonzero(~has_type) / max(np.count_nonzero(has_type), 1), 1)
-        drawn += [typed, known[~has_type][: round(untyped_share * len(typed))]]
+        untyped = known[~has_type]
+        drawn += [
+            typed,
+            untyped[: len(typed) * len(untyped) // max(has_type.sum(), len(untyped), 1)],
+        ]
     rows = np.concatenate(drawn)
     is_home, recorded = features.residential[rows] == 1, features.use_type[rows]
     use_type = np.where(
