@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import Any
 
 import shapely
-from django.db.models import TextField
-from django.db.models.functions import Cast
+from django.utils.text import slugify
 from pyproj import CRS
 
-from buildings import attributes
+from buildings import store
+from buildings.districts import estimates
 from buildings.formats.write import write_layer
 from buildings.models import Layer
 from buildings.results import COLUMNS, Results, result_table
@@ -18,6 +18,12 @@ from core.crs import parse_crs
 from core.errors import EavesError
 from core.progress import Progress
 
+MAX_STEM_LENGTH = 40
+
+
+def file_stem(layer: Layer) -> str:
+    return slugify(layer.name, allow_unicode=True)[:MAX_STEM_LENGTH] or "buildings"
+
 
 def write_buildings(
     layer: Layer, path: Path, crs: str, progress: Progress, **selection: Any
@@ -25,17 +31,17 @@ def write_buildings(
     """Write what `select` takes: our columns, and the source's. Returns how many buildings."""
     to_crs = parse_crs(crs) if crs else None
     progress(0, "Reading the buildings")
-    rows = select(layer, **selection).annotate(json=Cast("attributes", TextField()))
-    columns = bulk.read(rows, "source_geometry", "json", *COLUMNS)
+    buildings = select(layer, **selection)
+    rows = buildings.annotate(json=store.ATTRIBUTES_AS_TEXT)
+    columns = bulk.read(rows, "id", "source_geometry", "json", *COLUMNS)
     geometry = shapely.from_wkb(columns.pop("source_geometry"))
     if not len(geometry):
         raise EavesError("No building matches. Widen the filter or the area.")
-    source = attributes.from_json(
-        columns.pop("json").tolist(), attributes.read_schema(layer.schema)
-    )
+    source = store.source_columns(layer, columns.pop("json"))
+    residents = estimates.of_each(layer, buildings, columns.pop("id"))
 
     progress(0.5, "Writing the file")
-    table = result_table(source, Results(**columns))  # type: ignore[arg-type]
+    table = result_table(source, Results(**columns), residents)  # type: ignore[arg-type]
     write_layer(path, table, geometry, CRS(layer.crs), to_crs=to_crs, attribution=layer.credits)
     progress(1, f"Exported {len(geometry):,} buildings")
     return len(geometry)
