@@ -97,7 +97,7 @@ def _fit(inputs: csr_array, start: Floats, use: Floats) -> Floats:
     """Newton's method, with the step halved until the loss falls."""
 
     def loss(weights: Floats) -> float:
-        return _log_loss(use == 1, start + inputs @ weights) + RIDGE * np.sum(weights**2) / 2
+        return _log_loss(use == 1, start + inputs @ weights) + RIDGE * float(weights @ weights) / 2
 
     weights = np.zeros(inputs.shape[1])
     for _ in range(NEWTON_STEPS):
