@@ -7,6 +7,7 @@ import numpy as np
 from buildings.context import Context
 from buildings.labels import RESIDENTIAL, USE_TYPES
 from buildings.records import Records
+from buildings.use.blocks import ground_folds
 from buildings.use.scene import Scene
 from core.arrays import Floats, Geometries, Integers
 from core.crs import WGS84, metric_zones, reproject
@@ -30,5 +31,6 @@ def scenes(
             has_address=known.address != "",
             clues=known.clues,
             radiance=np.full(len(rows), np.nan) if radiance is None else radiance[rows],
+            ground_folds=ground_folds(outlines[rows]),
         )
         yield rows, scene

@@ -94,7 +94,11 @@ def same_city_scores(city: City, classifier: Classifier) -> Scores:
 
 
 def adapted_without_block(features: Features, classifier: Classifier) -> Floats:
-    return _adapted(_without_clues(features), classifier, _block_folds(features))
+    return adapted_without_fold(features, classifier, _block_folds(features))
+
+
+def adapted_without_fold(features: Features, classifier: Classifier, folds: Integers) -> Floats:
+    return _adapted(_without_clues(features), classifier, folds)
 
 
 def type_scores(city: City, classifier: Classifier, types: TypeTrees) -> Scores:

@@ -70,6 +70,7 @@ class Features:
     clues: Clues
     """Apart from the values, since they mean nothing in another city."""
     blocks: Integers
+    ground_folds: Integers
     neighbours: Neighbours
     rows: Integers
     """The row of each of the scene's buildings."""
@@ -139,7 +140,8 @@ def measure(scene: Scene) -> Features:
     use_type = np.full(len(outlines), -1)
     np.maximum.at(use_type, rows, np.where(np.isnan(residential[rows]), -1, scene.use_type))
     blocks = grid_cells(centres, BLOCK_WIDTH_M)
-    return Features(names, values, residential, use_type, scene.clues[distinct], blocks, near, rows)
+    clues, folds = scene.clues[distinct], scene.ground_folds[distinct]
+    return Features(names, values, residential, use_type, clues, blocks, folds, near, rows)
 
 
 def light_classes(radiance: Floats) -> Floats:

@@ -12,6 +12,7 @@ from buildings.labels import USE_TYPES
 from buildings.use.deepfm import DeepFM
 from buildings.use.features import CONTEXT_LAYERS, Features, measure
 from buildings.use.learning import Learning
+from buildings.use.retrained import Retrained
 from buildings.use.scene import Scene
 from buildings.use.trees import Trees
 from buildings.use.use_types import TypeTrees
@@ -26,8 +27,8 @@ TYPES_SHA256 = "types_sha256"
 WELL_COVERED_SHARE = 0.95
 LAYER_WORDS = {"roads": "roads", "land": "land use", "pois": "points of interest"}
 
-type Classifier = Trees | DeepFM
-METHODS: dict[str, type[Classifier]] = {"trees": Trees, "paper": DeepFM}
+type Classifier = Trees | DeepFM | Retrained
+METHODS: dict[str, type[Classifier]] = {"trees": Trees, "paper": DeepFM, "retrained": Retrained}
 
 
 @dataclass(frozen=True)
@@ -73,14 +74,14 @@ class UseModel:
     def predict(
         self, scene: Scene, progress: Progress = silent, explain: bool = False
     ) -> UsePrediction:
-        """Only the `trees` method can explain its answers."""
+        """Only trees can explain its answers."""
         progress(0.0, "Measuring the buildings and their surroundings")
         features = measure(scene)
         progress(0.6, "Predicting use")
         learning = Learning.of(features, self.classifier.log_odds(features))
         why = np.empty(len(features.values), dtype=object)
         why.fill([])
-        if explain and isinstance(self.classifier, Trees):
+        if explain and isinstance(self.classifier, Trees | Retrained):
             progress(0.8, "Finding the reasons")
             why = learning.reasons(self.classifier.credits(features))
         return UsePrediction(

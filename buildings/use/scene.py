@@ -24,3 +24,5 @@ class Scene:
     clues: Clues
     radiance: Floats
     """Night light at each building, NaN where there is none."""
+    ground_folds: Integers
+    """Each building's fold, which follows from its place on the globe alone."""

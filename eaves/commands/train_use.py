@@ -9,7 +9,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from buildings.use.model import METHODS
+from buildings.use.fitting import FITS
 from buildings.use.training import train
 from core.outputs import staged
 from eaves.terminal import say, show_progress
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL_DIR")
     parser.add_argument(
         "--method",
-        choices=METHODS,
+        choices=FITS,
         default="trees",
         help="boosted trees on all features (default), or the paper's features with DeepFM",
     )

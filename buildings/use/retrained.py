@@ -1,0 +1,63 @@
+"""The shipped trees, and more trees that correct them from one installation's known uses.
+
+There is a set of the added trees for each fold of the ground, fitted without that fold, and it
+answers for the buildings there. So no answer echoes a use that is known in the same block: it stays
+a second opinion, adaptation can build on it, and it can be scored fairly at any later time.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import lightgbm
+import numpy as np
+
+from buildings.use.features import Features
+from buildings.use.paths import Paths
+from buildings.use.trees import ROWS_AT_ONCE, Trees
+from core.arrays import Floats, Integers
+from core.ranges import batches
+
+FOLD_MARK = b"\nnext_fold\n"
+
+
+@dataclass(frozen=True)
+class Retrained:
+    FILE_NAME: ClassVar[str] = "retrained.txt"
+
+    base: Trees
+    added: list[lightgbm.Booster]
+    """For each of `Features.ground_folds`."""
+
+    @classmethod
+    def from_bytes(cls, weights: bytes) -> Self:
+        base, *added = weights.split(FOLD_MARK)
+        boosters = [lightgbm.Booster(model_str=each.decode()) for each in added]
+        return cls(Trees.from_bytes(base), boosters)
+
+    def to_bytes(self) -> bytes:
+        added = (booster.model_to_string().encode() for booster in self.added)
+        return FOLD_MARK.join([self.base.to_bytes(), *added])
+
+    @property
+    def inputs(self) -> list[str]:
+        return self.added[0].feature_name()
+
+    def log_odds(self, features: Features) -> Floats:
+        log_odds = self.base.log_odds(features)
+        for fold, rows, values in self._batches(features):
+            log_odds[rows] += self.added[fold].predict(values, raw_score=True)
+        return log_odds
+
+    def credits(self, features: Features) -> Floats:
+        """How far each theme of `reasons` moved each building's log-odds from a common start."""
+        credits, paths = self.base.credits(features), [*map(Paths, self.added)]
+        for fold, rows, values in self._batches(features):
+            credits[rows] += paths[fold].credits(values)
+        return credits
+
+    def _batches(self, features: Features) -> Iterator[tuple[int, Integers, Floats]]:
+        for fold in np.unique(features.ground_folds):
+            members = np.flatnonzero(features.ground_folds == fold)
+            for batch in batches(len(members), ROWS_AT_ONCE):
+                yield fold, members[batch], features.select(self.inputs, members[batch])
