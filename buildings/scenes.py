@@ -23,6 +23,7 @@ def scenes(
             outlines=reproject(outlines[rows], WGS84, crs),
             context=context.around(outlines[rows], crs),
             residential=np.where(known.use == "", np.nan, known.use == RESIDENTIAL),
+            corrected=known.corrected_use != "",
             use_type=np.select(
                 [known.use_type == name for name in USE_TYPES], range(len(USE_TYPES)), -1
             ),

@@ -65,6 +65,7 @@ class Features:
     """NaN where a layer is missing."""
     residential: Floats
     """The known use, as in the scene. It is not among the values."""
+    corrected: Mask
     use_type: Integers
     """The known type, as in the scene."""
     clues: Clues
@@ -136,12 +137,25 @@ def measure(scene: Scene) -> Features:
         values[:, in_layers(names, ["neighbours"])] = np.nan
     if len(outlines) < MIN_CITY_BUILDINGS:
         values[:, in_layers(names, ["city"])] = np.nan
+    if scene.context.partial:
+        # A list of schools says what its schools are, and nothing of the buildings between them.
+        unlisted = ~(values[:, names.index("pois.any_inside")] > 0)
+        values[np.ix_(unlisted, in_layers(names, ["pois"]))] = np.nan
     residential = _agreed_use(scene.residential, rows)
     use_type = np.full(len(outlines), -1)
     np.maximum.at(use_type, rows, np.where(np.isnan(residential[rows]), -1, scene.use_type))
-    blocks = grid_cells(centres, BLOCK_WIDTH_M)
-    clues, folds = scene.clues[distinct], scene.ground_folds[distinct]
-    return Features(names, values, residential, use_type, clues, blocks, folds, near, rows)
+    return Features(
+        names=names,
+        values=values,
+        residential=residential,
+        corrected=np.bincount(rows, scene.corrected) > 0,
+        use_type=use_type,
+        clues=scene.clues[distinct],
+        blocks=grid_cells(centres, BLOCK_WIDTH_M),
+        ground_folds=scene.ground_folds[distinct],
+        neighbours=near,
+        rows=rows,
+    )
 
 
 def light_classes(radiance: Floats) -> Floats:

@@ -1,15 +1,18 @@
 """All that a model learns from a city's known uses, where that improves it on held-out blocks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from buildings.use.adaptation import Adaptation, adapt
+from buildings.use.examples import SEED
 from buildings.use.features import Features
 from buildings.use.reasons import reasons
 from buildings.use.weighing import Weighing, weigh
 from core.arrays import Floats, Texts
+
+USUAL_ERROR_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -21,9 +24,10 @@ class Learning:
 
     @classmethod
     def of(cls, features: Features, log_odds: Floats) -> Self:
-        if (adaptation := adapt(features, log_odds)) and adaptation.helps:
+        taught = anchored(features, log_odds)
+        if (adaptation := adapt(taught, log_odds)) and adaptation.helps:
             log_odds = adaptation.log_odds
-        if weighing := weigh(features, log_odds):
+        if weighing := weigh(taught, log_odds):
             log_odds = weighing.log_odds
         return cls(features, log_odds, adaptation, weighing)
 
@@ -52,3 +56,17 @@ class Learning:
         if self.helps:
             return f"; learning from {source} improved it on blocks kept aside as a test"
         return f"; learning from {source} did not improve on that"
+
+
+def anchored(features: Features, log_odds: Floats) -> Features:
+    """Take the model's word for some other buildings, until its mistakes have their usual share.
+
+    Staff correct what is wrong and leave what is right, which alone would teach that all is wrong.
+    """
+    use, said = features.residential.copy(), log_odds >= 0
+    known = ~np.isnan(use)
+    mistakes = np.count_nonzero(known & features.corrected & (use != said))
+    lacking = max(round(mistakes / USUAL_ERROR_SHARE) - int(known.sum()), 0)
+    anchors = np.random.default_rng(SEED).permutation(np.flatnonzero(~known))[:lacking]
+    use[anchors] = said[anchors]
+    return replace(features, residential=use)

@@ -15,6 +15,8 @@ class Scene:
     context: Context
     residential: Floats
     """The known use: 1, 0, or NaN where nobody has recorded it."""
+    corrected: Mask
+    """Whether it was staff who gave it."""
     use_type: Integers
     """The known type's place in `USE_TYPES`, or -1."""
     floors: Floats

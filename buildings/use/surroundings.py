@@ -45,6 +45,9 @@ class Surroundings:
             f"distance_to_{name}": distance_to(self._select(kind, dimension=1), self.centres)
             for name, kind in tags.ROADS.items()
         }
+        if np.isnan(columns["distance_to_residential"]).all():
+            # A map of the main roads alone would make every house seem far from a street.
+            columns = {name: np.full(len(self.centres), np.nan) for name in columns}
         streets = [columns[f"distance_to_{name}"] for name in ("residential", "main", "minor")]
         return columns | {"distance_to_street": np.fmin.reduce(streets)}
 

@@ -14,7 +14,9 @@ def make_scene():
         count = len(outlines)
         rows = [(geometry, *tag.split("="), "") for geometry, tag in context]
         nothing = {name: np.full(count, np.nan) for name in ("residential", "floors", "radiance")}
-        nothing |= {name: np.zeros(count, bool) for name in ("has_name", "has_address")}
+        nothing |= {
+            name: np.zeros(count, bool) for name in ("has_name", "has_address", "corrected")
+        }
         nothing |= {"use_type": np.full(count, -1), "ground_folds": np.zeros(count, int)}
         nothing["clues"] = Clues.none(count)
         return Scene(
