@@ -21,7 +21,10 @@ def rank(
 
     Also gives each one's likeness, from 0 to 1, and how it lies on the standardised query.
     """
-    laid, likeness = overlay(query, outlines)
+    laid, overlap = overlay(query, outlines)
+    # By overlap alone, a plain block would beat a shape whose wings are only a little off.
+    solidities = _solidity(outlines) / _solidity(np.array([query]))
+    likeness = overlap * np.minimum(solidities, 1 / solidities)
     likeness[(courtyards > 0) != (query_courtyards > 0)] *= UNLIKE_COURTYARD_FACTOR
     unlike_size = abs(np.log(shapely.area(outlines) / query.area))
     likeness = likeness.round(2)
@@ -46,6 +49,10 @@ def overlay(query: shapely.Geometry, outlines: Geometries) -> tuple[Geometries, 
     laid = shapely.make_valid(standard, method="structure", keep_collapsed=False)
     common = shapely.area(shapely.intersection(laid[:-1], laid[-1]))
     return laid[:-1], common / (2 - common)
+
+
+def _solidity(outlines: Geometries) -> Floats:
+    return shapely.area(outlines) / shapely.area(shapely.convex_hull(outlines))
 
 
 def _best_poses(query: Harmonics, series: Harmonics) -> tuple[Mask, Floats]:

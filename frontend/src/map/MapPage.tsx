@@ -10,6 +10,9 @@ import { ImageryControls } from "../imagery/ImageryControls";
 import { ImageryView } from "../imagery/ImageryView";
 import { ModelPanel } from "../library/ModelPanel";
 import { ModelSwitch } from "../library/ModelSwitch";
+import { DrawLookalike } from "../lookalikes/FindLookalikes";
+import { LookalikesPanel } from "../lookalikes/LookalikesPanel";
+import { isSeeking } from "../lookalikes/question";
 import { Button, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
 import {
@@ -46,6 +49,8 @@ import { MapCanvas } from "./MapCanvas";
 import { Search } from "./Search";
 import { useCountries } from "./useCountries";
 import { useArea, usePicking, useView } from "./useMapControls";
+
+type DialogName = "download" | "detect";
 
 export function MapPage() {
   const layer = currentLayer.value;
@@ -87,7 +92,7 @@ export function MapPage() {
 
 function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
   const [canvas, setCanvas] = useState<Canvas>();
-  const [open, setOpen] = useState<"download" | "detect">();
+  const [open, setOpen] = useState<DialogName>();
   const close = () => setOpen(undefined);
   useView(canvas);
   useCountries(canvas);
@@ -118,37 +123,11 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
 
   return (
     <main class={`map-page ${drawing.value ? "drawing" : ""}`}>
-      <aside class="panel left" aria-label="Layer and legend">
-        {layers.value.length > 0 && <LayerControls canvas={canvas} />}
-        {layer?.detection && <Detections detection={layer.detection} />}
-        {layer && <Legend layer={layer} />}
-        {layer && <AreaResidents layer={layer} />}
-        {layer && <CorrectSelection layer={layer} />}
-        <ModelSwitch canvas={canvas} />
-        {imageries.value.length > 0 && (
-          <ImageryControls canvas={canvas} onDetect={() => setOpen("detect")} />
-        )}
-        {layers.value.length === 0 && (
-          <section>
-            <p class="muted">
-              There are no buildings yet.{" "}
-              {imagery ? "Detect them in this imagery, or load" : "Load"}{" "}
-              <Link href="/data/">footprints under Data</Link>.
-            </p>
-          </section>
-        )}
-        <section class="actions">
-          <AreaButton />
-          <Button
-            class="primary"
-            icon={Download}
-            disabled={!layer}
-            onClick={() => setOpen("download")}
-          >
-            Download
-          </Button>
-        </section>
-      </aside>
+      {layer && isSeeking.value ? (
+        <LookalikesPanel layer={layer} canvas={canvas} onPick={seek} />
+      ) : (
+        <LayerPanel layer={layer} imagery={imagery} canvas={canvas} onOpen={setOpen} />
+      )}
 
       <div class="stage">
         <MapCanvas
@@ -194,6 +173,53 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
       {open === "download" && layer && <DownloadDialog layer={layer} onClose={close} />}
       {open === "detect" && imagery && <DetectDialog imagery={imagery} onClose={close} />}
     </main>
+  );
+}
+
+interface LayerPanelProps {
+  layer?: Layer;
+  imagery?: Imagery;
+  canvas?: Canvas;
+  onOpen(dialog: DialogName): void;
+}
+
+function LayerPanel({ layer, imagery, canvas, onOpen }: LayerPanelProps) {
+  return (
+    <aside class="panel left" aria-label="Layer and legend">
+      {layers.value.length > 0 && <LayerControls canvas={canvas} />}
+      {layer?.detection && <Detections detection={layer.detection} />}
+      {layer && <Legend layer={layer} />}
+      {layer && <AreaResidents layer={layer} canvas={canvas} />}
+      {layer && <CorrectSelection layer={layer} />}
+      {layer && (
+        <section>
+          <DrawLookalike label="Find footprints by drawing one" />
+        </section>
+      )}
+      <ModelSwitch canvas={canvas} />
+      {imageries.value.length > 0 && (
+        <ImageryControls canvas={canvas} onDetect={() => onOpen("detect")} />
+      )}
+      {layers.value.length === 0 && (
+        <section>
+          <p class="muted">
+            There are no buildings yet. {imagery ? "Detect them in this imagery, or load" : "Load"}{" "}
+            <Link href="/data/">footprints under Data</Link>.
+          </p>
+        </section>
+      )}
+      <section class="actions">
+        <AreaButton />
+        <Button
+          class="primary"
+          icon={Download}
+          disabled={!layer}
+          onClick={() => onOpen("download")}
+        >
+          Download
+        </Button>
+      </section>
+    </aside>
   );
 }
 

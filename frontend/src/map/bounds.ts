@@ -9,6 +9,7 @@ export function boundsFrom([west = 0, south = 0, east = 0, north = 0]: number[])
 
 export const overlap = (a: number[], b: number[]) => boundsFrom(a).intersects(boundsFrom(b));
 
-export function boxAround(outline: Geometry): number[] {
-  return L.geoJSON(outline).getBounds().toBBoxString().split(",").map(Number);
-}
+export const boxOf = (shapes: L.FeatureGroup) =>
+  shapes.getBounds().toBBoxString().split(",").map(Number);
+
+export const boxAround = (outline: Geometry) => boxOf(L.geoJSON(outline));

@@ -11,7 +11,7 @@ import type {
 import type { Layer } from "../api/client";
 import { config, FIELDS, type Field, UNCLASSIFIED } from "../config";
 import type { Selection } from "../state/route";
-import { GROUND, STREET_NAMES } from "./background";
+import { ABOVE_BUILDINGS, GROUND } from "./background";
 import { PLANS, type Places, placeLayers, placeSource } from "./places";
 
 export const ACCENT = "#0b5d56";
@@ -49,7 +49,7 @@ export function styleOf(scene: Scene): StyleSpecification {
       ...(drawsGround ? GROUND : []),
       ...(places ? [PLANS] : []),
       ...(buildings ? [...buildingLayers(buildings, overImagery), ...SELECTED] : PREVIEWED),
-      ...(drawsGround ? [STREET_NAMES] : []),
+      ...(drawsGround ? ABOVE_BUILDINGS : []),
       ...(places ? placeLayers(places, SELECTED) : []),
     ],
   };
@@ -135,6 +135,19 @@ function edge(id: string, colour: string, width: number): LineLayerSpecification
 
 const SELECTED = [edge("halo", "#ffffff", 7), edge("edge", "#10211f", 3)];
 const PREVIEWED: LayerSpecification[] = [
-  { id: "tint", source: "highlight", type: "fill", paint: { "fill-color": "#6fb3ab" } },
+  {
+    id: "tint",
+    source: "highlight",
+    type: "fill",
+    filter: ["==", ["geometry-type"], "Polygon"],
+    paint: { "fill-color": "#6fb3ab" },
+  },
+  {
+    id: "spots",
+    source: "highlight",
+    type: "circle",
+    filter: ["==", ["geometry-type"], "Point"],
+    paint: { "circle-color": ACCENT, "circle-radius": 2.5 },
+  },
   edge("edge", ACCENT, 1),
 ];

@@ -2,6 +2,7 @@
 
 import type L from "leaflet";
 import { useEffect, useRef } from "preact/hooks";
+import { seekDrawn } from "../lookalikes/question";
 import { currentImagery } from "../state/collections";
 import { drawing } from "../state/drawing";
 import { currentLayer } from "../state/layers";
@@ -58,7 +59,8 @@ export function useArea(canvas: Canvas | undefined, onDrawnToDetect: () => void)
     if (!canvas || !(purpose || wkt)) return;
     if (purpose) {
       return drawArea(canvas.map, (drawn) => {
-        if (drawn) update({ area: drawn });
+        if (drawn && purpose === "outline") seekDrawn(drawn);
+        else if (drawn) update({ area: drawn });
         drawing.value = null;
         if (drawn && purpose === "detection") onDrawnToDetect();
       });
