@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Func, IntegerField
+from django.db.models import Func, IntegerField, Prefetch
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.decorators import method_decorator
@@ -24,6 +24,7 @@ from buildings.building_serializers import (
 )
 from buildings.models import Building, Change, Layer
 from buildings.selection import select, summarise
+from buildings.surroundings.sources import own_layers_around
 from core.api import STARTS_JOB, accepted, user_of
 from core.models import Job
 from core.rest import TileView, validated
@@ -36,7 +37,7 @@ def _selection(request: Request) -> dict[str, Any]:
 
 
 def _live_layer(pk: int) -> Layer:
-    layers = Layer.objects.live().only("name", "revision", "created", "min_confidence")
+    layers = Layer.objects.live().only("name", "revision", "created", "min_confidence", "extent")
     return get_object_or_404(layers, pk=pk)
 
 
@@ -47,9 +48,7 @@ class PreviewViewSet(viewsets.ViewSet):
     def create(self, request: Request) -> Response:
         """Read an upload without importing it. If the job fails, its `question` may say why."""
         order = validated(serializers.ReadingSerializer, request.data)
-        return accepted(
-            tasks.start_preview(order["upload"], user_of(request), **order.get("options", {}))
-        )
+        return accepted(tasks.start_preview(owner=user_of(request), **order))
 
     @extend_schema(responses=serializers.PreviewSerializer)
     def retrieve(self, request: Request, pk: int) -> Response:
@@ -66,6 +65,7 @@ class LayerViewSet(
     queryset = (
         Layer.objects.select_related("upload", "night_light", "classification", "context")
         .select_related("detection__job")
+        .prefetch_related(Prefetch("surroundings", Layer.objects.only("attribution")))
         .annotate(
             flaw_count=Func("flaws", function="jsonb_array_length", output_field=IntegerField())
         )
@@ -90,7 +90,11 @@ class LayerViewSet(
 
     @transaction.atomic
     def _edit(self, **values: Any) -> None:
-        self.get_object().amend(Change.Action.EDITED, user_of(self.request), **values)
+        layer, user = self.get_object(), user_of(self.request)
+        was_deleted = layer.deleted
+        layer.amend(Change.Action.EDITED, user, **values)
+        if layer.deleted != was_deleted and layer.holds != Layer.Holds.BUILDINGS:
+            tasks.classify_around(layer, user)
 
     @extend_schema(request=serializers.SurroundingsSerializer, responses=STARTS_JOB)
     @action(detail=True, methods=["post"])
@@ -154,13 +158,14 @@ class BuildingViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
 
 @method_decorator(gzip_page, name="dispatch")
 class VectorTileView(TileView):
-    """A vector tile, cached until its layer changes."""
+    """A vector tile, cached until one of its layers changes."""
 
     def tile(
-        self, layer: Layer, z: int, x: int, y: int, render: Callable[[], bytes]
+        self, layers: list[Layer], z: int, x: int, y: int, render: Callable[[], bytes]
     ) -> HttpResponseBase:
         self.require_tile(z, x, y, tiles.MAX_ZOOM)
-        return self.cached(f"{layer.created} {layer.revision}", lambda: (render(), MVT))
+        version = " ".join(f"{layer.created} {layer.revision}" for layer in layers)
+        return self.cached(version, lambda: (render(), MVT))
 
 
 class BuildingTileView(VectorTileView):
@@ -176,12 +181,16 @@ class BuildingTileView(VectorTileView):
         """
         layer = _live_layer(id)
         buildings = select(layer, **{"min_confidence": 0} | _selection(request))
-        return self.tile(layer, z, x, y, lambda: tiles.building_tile(buildings, z, x, y))
+        return self.tile([layer], z, x, y, lambda: tiles.building_tile(buildings, z, x, y))
 
 
 class BackgroundTileView(VectorTileView):
     @extend_schema(operation_id="layers_background_tile", responses={(200, MVT): bytes})
     def get(self, request: Request, id: int, z: int, x: int, y: int) -> HttpResponseBase:
-        """An extract's roads, water and land use, in the tile layer `background`."""
+        """Roads, water, land use and POIs, in the tile layer `background`.
+
+        They are the layer's own, and those of the layers of POIs, roads and land use around it.
+        """
         layer = _live_layer(id)
-        return self.tile(layer, z, x, y, lambda: tiles.background_tile(layer, z, x, y))
+        drawn = [layer, *own_layers_around(layer)]
+        return self.tile(drawn, z, x, y, lambda: tiles.background_tile(drawn, z, x, y))

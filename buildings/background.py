@@ -6,7 +6,7 @@ import shapely
 from buildings.context import Context
 from core.arrays import Integers, Texts
 
-LINE, AREA = 1, 2
+POINT, LINE, AREA = 0, 1, 2
 
 # Each row: a role that the front end has a paint for, what it draws, from which zoom, and its tags.
 DRAWN = (
@@ -26,9 +26,10 @@ DRAWN = (
     ("green", AREA, 9, "leisure", "park garden pitch golf_course playground"),
     ("green", AREA, 9, "natural", "wood scrub heath grassland wetland"),
     ("homes", AREA, 9, "landuse", "residential"),
-    ("works", AREA, 9, "landuse", "industrial commercial retail railway"),
+    ("works", AREA, 9, "landuse", "industrial commercial retail railway education"),
     ("works", AREA, 9, "amenity", "school college university hospital"),
 )
+PLACES_FROM_ZOOM = 14
 TILE_PIXELS = 512
 MIN_AREA_WIDTH_PIXELS = 4
 
@@ -45,6 +46,8 @@ def roles(context: Context) -> tuple[Texts, Integers]:
         drawn.get(tag, ("", 0)) for tag in zip(dimensions, context.key, context.value, strict=True)
     ]
     role, zoom = np.array(found, dtype=object).reshape(-1, 2).T
+    if context.partial:  # An extract's points are too many to draw.
+        role[dimensions == POINT], zoom[dimensions == POINT] = "place", PLACES_FROM_ZOOM
     width_degrees = np.sqrt(shapely.area(context.geometry)).clip(1e-7)
     visible_from = np.ceil(np.log2(360 * MIN_AREA_WIDTH_PIXELS / TILE_PIXELS / width_degrees))
     return role, np.maximum(zoom, np.where(dimensions == AREA, visible_from.clip(0, 15), 0)).astype(

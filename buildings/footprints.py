@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
 
 import pyarrow as pa
 import shapely
 from pyproj import CRS
 
 from buildings.context import Context
-from core.arrays import Geometries, Integers, Texts
+from buildings.labels import Labels
+from core.arrays import Geometries, Texts
 from core.crs import WGS84, reproject
 
 
@@ -33,18 +33,6 @@ class Flaw:
 
 
 @dataclass(frozen=True)
-class ExportedUses:
-    """The recorded and corrected uses in a file that Eaves wrote. Predicted ones are blank."""
-
-    use: Texts
-    use_source: Texts
-    use_type: Texts
-
-    def __getitem__(self, rows: Integers) -> Self:
-        return type(self)(self.use[rows], self.use_source[rows], self.use_type[rows])
-
-
-@dataclass(frozen=True)
 class Footprints:
     geometry: Geometries
     """Valid, in `crs`, and with any heights. Polygons, unless something else was wanted."""
@@ -64,7 +52,7 @@ class Footprints:
     context: Context = field(default_factory=Context)
     encoding: str = ""
     """The encoding that the text was read in, unless the format fixes it."""
-    exported: ExportedUses | None = None
+    exported: Labels | None = None
     """Set if the file is one of our own exports."""
 
     def __len__(self) -> int:

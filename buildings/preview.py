@@ -11,8 +11,13 @@ import pyarrow.compute as pc
 import shapely
 from pyproj.exceptions import ProjError
 
+from buildings.districts.columns import guess_columns
 from buildings.footprints import Footprints
 from buildings.records import Columns, texts
+from buildings.surroundings.files import Categorised
+from buildings.surroundings.guessing import guess_categories
+from buildings.surroundings.kinds import KINDS, Kind
+from buildings.surroundings.meanings import Meanings
 from core.crs import WGS84, crs_label, transformer
 
 MAX_OUTLINES = 3000
@@ -21,11 +26,14 @@ MAX_VALUE_LENGTH = 200
 MAX_FLAWS = 100
 
 
-def describe(footprints: Footprints) -> dict[str, Any]:
-    table, outlines = footprints.attributes, footprints.outlines
+def describe(footprints: Footprints, holds: str, file_name: str) -> dict[str, Any]:
+    kind = KINDS.get(holds)
+    file = kind and Categorised.of(footprints, kind, Meanings(), file_name)
+    table, outlines = (file.features if file else footprints).attributes, footprints.outlines
     shown = outlines[np.random.default_rng(0).permutation(len(outlines))[:MAX_OUTLINES]]
     rounded = shapely.transform(shapely.simplify(shown, 2e-6), lambda points: points.round(6))
     return {
+        "holds": holds,
         "format": footprints.format,
         "layer": footprints.layer,
         "layers": footprints.layers,
@@ -40,9 +48,12 @@ def describe(footprints: Footprints) -> dict[str, Any]:
         "flaw_count": len(footprints.flaws),
         "flaws": [asdict(flaw) for flaw in footprints.flaws[:MAX_FLAWS]],
         "source_columns": [
-            _column(table, field.name) for field in table.schema if field.type != pa.binary()
+            _column(table, field.name, kind) for field in table.schema if field.type != pa.binary()
         ],
         "columns": asdict(Columns().completed_for(footprints)),
+        "meanings": file and asdict(file.meanings),
+        "categories": {name: each.label for name, each in kind.categories.items()} if kind else {},
+        "district_columns": asdict(guess_columns(table)),
     }
 
 
@@ -59,13 +70,14 @@ def _transformation(footprints: Footprints) -> str:
     return f"{' + '.join(step.name for step in shifts)}, {accuracy}"
 
 
-def _column(table: pa.Table, name: str) -> dict[str, Any]:
-    """A column's commonest values, with their counts."""
+def _column(table: pa.Table, name: str, kind: Kind | None) -> dict[str, Any]:
+    """A column's commonest values, with their counts and the categories that they name."""
     values = texts(table, name)
     counts = pc.value_counts(pa.array(values[values != ""], pa.string()))
     commonest = counts.take(
         pc.array_sort_indices(counts.field("counts"), "descending")[:MAX_VALUES]
     )
+    listed = commonest.field("values").to_pylist()
     return {
         "name": name,
         "distinct": len(counts),
@@ -73,4 +85,5 @@ def _column(table: pa.Table, name: str) -> dict[str, Any]:
             {"value": each["values"][:MAX_VALUE_LENGTH], "count": each["counts"]}
             for each in commonest.to_pylist()
         ],
+        "categories": guess_categories(listed, kind) if kind else {},
     }

@@ -7,10 +7,14 @@ from rest_framework import serializers
 from buildings.formats.write import FORMATS
 from buildings.models import Classification, Layer
 from buildings.palette import CONFIDENCES, SHAPES, USES
+from buildings.surroundings.contents import WANTED
+from buildings.surroundings.serializers import MeaningsSerializer
 from core.crs import parse_crs
 from core.errors import EavesError
 from core.rest import Strict
 from core.serializers import CompleteUploadField
+
+CONTENTS = [(holds, holds) for holds in WANTED]
 
 
 def text_field(**options: Any) -> serializers.CharField:
@@ -59,6 +63,12 @@ class SelectionSerializer(AreaSerializer):
     use = _some_of(USES)
     shape = _some_of(SHAPES)
     confidence = _some_of(CONFIDENCES)
+    id = serializers.ListField(
+        child=serializers.IntegerField(min_value=1),
+        required=False,
+        max_length=1000,
+        help_text="Only the buildings with these ids.",
+    )
     search = text_field(max_length=200, help_text="Part of an id, or words of a name or address.")
     min_confidence = serializers.FloatField(
         required=False,
@@ -93,7 +103,7 @@ class ColumnsSerializer(Strict):
 
 class SurroundingsSerializer(Strict):
     context = serializers.PrimaryKeyRelatedField(  # type: ignore[assignment]
-        queryset=Layer.objects.live().filter(feature_count__gt=0),
+        queryset=Layer.objects.live().filter(holds=Layer.Holds.BUILDINGS, feature_count__gt=0),
         pk_field=serializers.IntegerField(),
         required=False,
         allow_null=True,
@@ -111,6 +121,9 @@ class SurroundingsSerializer(Strict):
 class ReadingSerializer(Strict):
     upload = CompleteUploadField()
     options = ReadOptionsSerializer(required=False)
+    holds = serializers.ChoiceField(
+        CONTENTS, required=False, help_text="By default, what the file evidently holds."
+    )
 
 
 class ImportSerializer(ReadingSerializer, SurroundingsSerializer):
@@ -119,6 +132,7 @@ class ImportSerializer(ReadingSerializer, SurroundingsSerializer):
     name = text_field(max_length=200)
     attribution = text_field(max_length=1000)
     columns = ColumnsSerializer(required=False)
+    meanings = MeaningsSerializer(required=False)
 
 
 class FlawSerializer(serializers.Serializer):
@@ -136,10 +150,14 @@ class SourceColumnSerializer(serializers.Serializer):
     name = serializers.CharField()
     distinct = serializers.IntegerField()
     values = ValueCountSerializer(many=True, help_text="The commonest first.")
+    categories = serializers.DictField(
+        child=serializers.CharField(), help_text="The plain category of each value that names one."
+    )
 
 
 class PreviewSerializer(serializers.Serializer):
     name = serializers.CharField()
+    holds = serializers.ChoiceField(CONTENTS)
     format = serializers.CharField()
     layer = serializers.CharField()
     layers = serializers.ListField(child=serializers.CharField())
@@ -147,7 +165,7 @@ class PreviewSerializer(serializers.Serializer):
     crs_name = serializers.CharField()
     transformation = serializers.CharField(help_text="The datum shift, if there is one.")
     attribution = serializers.CharField()
-    building_count = serializers.IntegerField()
+    building_count = serializers.IntegerField(help_text="Of whatever the file holds.")
     feature_count = serializers.IntegerField()
     bounds = bounds_field()
     outlines = serializers.JSONField(help_text="A sample, as a GeoJSON geometry collection.")
@@ -155,6 +173,14 @@ class PreviewSerializer(serializers.Serializer):
     flaws = FlawSerializer(many=True)
     source_columns = SourceColumnSerializer(many=True)
     columns = ColumnsSerializer(help_text="What the columns evidently mean.")
+    meanings = MeaningsSerializer(allow_null=True, help_text="The same, for POIs and the like.")
+    categories = serializers.DictField(
+        child=serializers.CharField(), help_text="The plain categories, with their labels."
+    )
+    district_columns = serializers.DictField(
+        child=serializers.CharField(),
+        help_text="What would be a district's `name` and `population`.",
+    )
     context = serializers.IntegerField(allow_null=True, help_text="An extract on the same ground.")  # type: ignore[assignment]
 
 
@@ -191,7 +217,7 @@ class LayerSerializer(serializers.ModelSerializer):
         read_only_fields = [
             *("id", "file", "format", "crs_name", "columns", "credits", "bounds", "flaw_count"),
             *("building_count", "feature_count", "context", "night_light", "classification"),
-            *("detection", "revision", "created"),
+            *("holds", "surroundings", "detection", "revision", "created"),
         ]
         fields = ["name", "attribution", "deleted", *read_only_fields]
 

@@ -12,14 +12,13 @@ from django.contrib.gis.geos import Polygon
 from django.db.models import TextField
 from django.db.models.functions import Cast
 
-from buildings import attributes, background
+from buildings import attributes
 from buildings.classification import Predictions
 from buildings.clues import Clues
-from buildings.context import Context
 from buildings.footprints import Footprints
 from buildings.labels import Labels
 from buildings.measures import measure
-from buildings.models import Building, Classification, Feature, Layer
+from buildings.models import Building, Classification, Layer
 from buildings.records import Columns, Records
 from buildings.selection import search_words
 from core import bulk
@@ -33,20 +32,7 @@ def save_layer(footprints: Footprints, columns: Columns, records: Records, **det
     extent = Polygon.from_bbox(shapely.total_bounds(footprints.outlines).tolist())
     layer = create_layer(footprints, columns, extent=extent, **details)
     add_buildings(layer, footprints, records)
-    context = footprints.context
-    role, min_zoom = background.roles(context)
-    bulk.insert(
-        Feature,
-        layer_id=repeat(layer.pk),
-        geometry=_ewkb(context.geometry),
-        key=context.key,
-        value=context.value,
-        name=context.name,
-        role=role,
-        min_zoom=min_zoom,
-    )
-    for model in (Building, Feature):
-        bulk.analyse(model, "layer_id")
+    bulk.analyse(Building, "layer_id")
     return layer
 
 
@@ -70,7 +56,7 @@ def add_buildings(layer: Layer, footprints: Footprints, records: Records, **more
     bulk.insert(
         Building,
         layer_id=repeat(layer.pk),
-        geometry=_ewkb(footprints.outlines),
+        geometry=ewkb(footprints.outlines),
         area_m2=area_m2,
         courtyards=courtyards,
         source_id=records.source_id,
@@ -102,14 +88,6 @@ def source_columns(layer: Layer, rows: Texts) -> pa.Table:
     return attributes.from_json(rows.tolist(), attributes.read_schema(layer.schema))
 
 
-def load_context(layer: Layer | None) -> Context:
-    if layer is None:
-        return Context()
-    rows = layer.features.annotate(wkb=AsWKB("geometry")).order_by("id")
-    columns = bulk.read(rows, "wkb", "key", "value", "name")
-    return Context(shapely.from_wkb(columns.pop("wkb")), **columns)
-
-
 def save_predictions(layer: Layer, ids: Integers, predictions: Predictions) -> Classification:
     layer.lock()
     classification = layer.classifications.create(
@@ -132,5 +110,5 @@ def save_predictions(layer: Layer, ids: Integers, predictions: Predictions) -> C
     return classification
 
 
-def _ewkb(geometries: Geometries) -> Texts:
+def ewkb(geometries: Geometries) -> Texts:
     return shapely.to_wkb(shapely.set_srid(geometries, 4326), hex=True, include_srid=True)

@@ -11,29 +11,40 @@ from buildings import preview, store
 from buildings.classification import Models, classify, require_cover
 from buildings.downloads import write_buildings
 from buildings.footprints import Footprints, ReadOptions
-from buildings.formats.read import read_footprints
 from buildings.formats.write import FORMATS
 from buildings.models import Change, Layer
 from buildings.night_light import sample_night_light
 from buildings.records import Columns, read_records
+from buildings.surroundings.contents import read_contents
+from buildings.surroundings.files import Categorised
+from buildings.surroundings.kinds import KINDS
+from buildings.surroundings.meanings import Meanings
+from buildings.surroundings.sources import layers_surrounded_by
+from buildings.surroundings.stored import add_features, load_inputs, save_own_layer
 from core import uploads
-from core.errors import EavesError
+from core.errors import ChoiceError, EavesError
 from core.jobs import queue
 from core.jobs.queue import Result
 from core.models import Job, Upload, User
 from core.progress import Progress, between
 
 
-def start_preview(upload: Upload, owner: User | None, **options: str) -> Job:
+def start_preview(upload: Upload, owner: User | None, **arguments: Any) -> Job:
     title = f"Preview {upload.name}"
-    return queue.start(preview_file, title, owner, upload=str(upload.pk), options=options)
+    return queue.start(preview_file, title, owner, upload=str(upload.pk), **arguments)
 
 
-def preview_file(job: Job, progress: Progress, upload: str, options: dict[str, str]) -> Result:
-    stored, footprints = _read(upload, options, progress)
-    description = preview.describe(footprints)
+def preview_file(
+    job: Job,
+    progress: Progress,
+    upload: str,
+    options: dict[str, str] | None = None,
+    holds: str = "",
+) -> Result:
+    stored, holds, features = _read(upload, options, holds, progress)
+    description = preview.describe(features, holds, stored.name)
     extent = Polygon.from_bbox(description["bounds"])
-    context = None if footprints.context else Layer.objects.extracts_at(extent).first()
+    context = None if features.context else Layer.objects.extracts_at(extent).first()
     return {**description, "name": _layer_name(stored), "context": context and context.pk}
 
 
@@ -48,28 +59,55 @@ def import_layer(
     upload: str,
     name: str = "",
     options: dict[str, str] | None = None,
+    holds: str = "",
     columns: dict[str, Any] | None = None,
+    meanings: dict[str, Any] | None = None,
     attribution: str = "",
     **surroundings: Any,
 ) -> Result:
-    """Store a file as a layer, and start its classification with `context` and `night_light`."""
-    stored, footprints = _read(upload, options or {}, progress)
+    """Store a file as a layer, and start the classifications that it calls for."""
+    stored, holds, features = _read(upload, options, holds, progress)
+    details = {
+        "name": name or _layer_name(stored),
+        "upload": stored,
+        "attribution": attribution or features.attribution,
+    }
+    if holds in KINDS:
+        file = Categorised.of(features, KINDS[holds], Meanings(**meanings or {}), stored.name)
+        progress(0.4, f"Storing {len(features):,} {file.kind.wanted.noun}")
+        layer = save_own_layer(file, holds=holds, **details)
+        classify_around(layer, job.owner, job)
+        progress(1, f"Imported {layer.feature_count:,} {file.kind.wanted.noun}")
+    elif holds == Layer.Holds.BUILDINGS:
+        layer = _import_buildings(job, progress, features, columns, details, surroundings)
+    else:
+        raise ChoiceError(
+            f"The polygons of {stored.name} are too large for buildings. If they are districts, "
+            "load them on the Summary page. If not, say what the file holds.",
+            "holds",
+            Layer.Holds.values,
+        )
+    facts = {"name": layer.name, "file": stored.name, "buildings": layer.building_count}
+    layer.changes.create(action=Change.Action.IMPORTED, user=job.owner, after=facts)
+    return {"layer": layer.pk}
+
+
+def _import_buildings(
+    job: Job,
+    progress: Progress,
+    footprints: Footprints,
+    columns: dict[str, Any] | None,
+    details: dict[str, Any],
+    surroundings: dict[str, Any],
+) -> Layer:
     mapping = Columns(**columns or {}).completed_for(footprints)
     records = read_records(footprints, mapping)
     if night_light := surroundings.get("night_light"):  # Refused now, before there is a layer.
         sample_night_light(_upload(night_light).gdal_path(), footprints.outlines)
 
     progress(0.4, f"Storing {len(footprints):,} buildings")
-    layer = store.save_layer(
-        footprints,
-        mapping,
-        records,
-        name=name or _layer_name(stored),
-        upload=stored,
-        attribution=attribution or footprints.attribution,
-    )
-    facts = {"name": layer.name, "file": stored.name, "buildings": layer.building_count}
-    layer.changes.create(action=Change.Action.IMPORTED, user=job.owner, after=facts)
+    layer = store.save_layer(footprints, mapping, records, **details)
+    add_features(layer, footprints.context)
 
     evident = layer if layer.feature_count else Layer.objects.extracts_at(layer.extent).first()
     layer.context_id = surroundings.pop("context", evident and evident.pk)
@@ -78,7 +116,7 @@ def import_layer(
     if layer.feature_count:
         _lend_context(layer, job)
     progress(1, f"Imported {layer.building_count:,} buildings")
-    return {"layer": layer.pk}
+    return layer
 
 
 def start_classification(
@@ -89,40 +127,43 @@ def start_classification(
     return queue.start(classify_layer, title, owner, parent, layer=layer.pk, **surroundings)
 
 
+def classify_around(source: Layer, owner: User | None, parent: Job | None = None) -> None:
+    """Classify again the buildings that a layer of POIs, roads or land use comes to or leaves."""
+    for layer in layers_surrounded_by(source):
+        start_classification(layer, owner, parent)
+
+
 def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any) -> Result:
     queue.take_turns(job, layer)
     target = live_layer(layer)
-    chosen = Layer.objects.live().filter(pk__in=[surroundings.get("context", target.context_id)])
-    extract = chosen.first()
-    night_light_id = surroundings.get("night_light", target.night_light_id)
-    night_light = _upload(night_light_id) if night_light_id else None
+    # These are saved last, since changing the layer's row holds up everyone who edits it.
+    target.context = (
+        Layer.objects.live().filter(pk__in=[surroundings.get("context", target.context_id)]).first()
+    )
+    if "night_light" in surroundings:
+        target.night_light = surroundings["night_light"] and _upload(surroundings["night_light"])
+    used = {"context_id": target.context_id, "night_light_id": target.night_light_id}
 
     progress(0, "Reading the buildings and their surroundings")
-    ids, outlines, records = store.load_buildings(target)
-    if not len(ids):
+    inputs = load_inputs(target)
+    if not len(inputs.ids):
         raise EavesError("The layer has no buildings to classify.")
-    context = store.load_context(extract)
-    if extract and extract != target:
-        require_cover(context, extract.name, outlines)
+    if (extract := target.context) and extract != target:
+        require_cover(inputs.sources[extract], extract.name, inputs.outlines)
     predictions = classify(
-        outlines,
-        records,
-        context,
+        inputs.outlines,
+        inputs.records,
+        inputs.context,
         Models.load(),
-        night_light.gdal_path() if night_light else None,
+        inputs.night_light,
         between(progress, 0.1, 0.7),
         explain=True,
     )
 
     progress(0.7, "Storing the results")
-    classification = store.save_predictions(target, ids, predictions)
-    target.amend(
-        Change.Action.CLASSIFIED,
-        job.owner,
-        classification_id=classification.pk,
-        context_id=extract and extract.pk,
-        night_light_id=night_light and night_light.pk,
-    )
+    classification = store.save_predictions(target, inputs.ids, predictions)
+    target.amend(Change.Action.CLASSIFIED, job.owner, classification_id=classification.pk, **used)
+    target.surroundings.set(inputs.sources.keys() - {extract})
     progress(1, f"Classified {target.building_count:,} buildings")
     return {"layer": layer}
 
@@ -144,10 +185,12 @@ def export_layer(
     return {"buildings": count}
 
 
-def _read(upload: str, options: dict[str, str], progress: Progress) -> tuple[Upload, Footprints]:
+def _read(
+    upload: str, options: dict[str, str] | None, holds: str, progress: Progress
+) -> tuple[Upload, str, Footprints]:
     stored = _upload(upload)
     progress(0, f"Reading {stored.name}")
-    return stored, read_footprints(stored.gdal_path(), ReadOptions(**options))
+    return stored, *read_contents(stored.gdal_path(), ReadOptions(**options or {}), holds)
 
 
 def _upload(id: Any) -> Upload:

@@ -6,7 +6,7 @@ from django.contrib.gis.geos import Polygon
 from django.db import connection
 from django.db.models import QuerySet
 
-from buildings.models import Building, Layer
+from buildings.models import Building, Feature, Layer
 
 MAX_ZOOM = 16
 EXTENT = 4096
@@ -70,8 +70,8 @@ def building_tile(buildings: QuerySet[Building], z: int, x: int, y: int) -> byte
     return render(DOTS_SQL, [2**z, x, 2**z, y], rows, [])
 
 
-def background_tile(layer: Layer, z: int, x: int, y: int) -> bytes:
-    drawn = layer.features.exclude(role="").filter(min_zoom__lte=z)
+def background_tile(layers: list[Layer], z: int, x: int, y: int) -> bytes:
+    drawn = Feature.objects.exclude(role="").filter(layer__in=layers, min_zoom__lte=z)
     rows = drawn.filter(geometry__bboverlaps=reach(z, x, y)).values("role", "name", "geometry")
     return render(BACKGROUND_SQL, [z >= NAMES_FROM_ZOOM], rows, [z, x, y])
 

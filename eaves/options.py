@@ -4,7 +4,6 @@ import csv
 from argparse import ArgumentParser, Namespace
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 
 from buildings.footprints import Flaw, ReadOptions
 from buildings.records import UNKNOWN_USES, Columns
@@ -16,16 +15,6 @@ MAX_IDS_SHOWN = 20
 def comma_separated(text: str) -> list[str]:
     """Split a list of values. One that holds a comma goes in double quotes."""
     return [value.strip() for value in next(csv.reader([text], skipinitialspace=True), [])]
-
-
-def add_surroundings_flags(parser: ArgumentParser) -> None:
-    meaning = "take roads, POIs and land use from this extract"
-    parser.add_argument("--context", type=Path, metavar="OSM", help=meaning)
-    add_night_light_flag(parser)
-
-
-def add_night_light_flag(parser: ArgumentParser) -> None:
-    parser.add_argument("--night-light", type=Path, metavar="TIF", help="a GeoTIFF of radiance")
 
 
 def add_reading_flags(parser: ArgumentParser) -> None:

@@ -80,6 +80,7 @@ TEMPLATES = [
         },
     }
 ]
+MODEL_KINDS = {"use": "buildings.retraining.kinds.USE", "shape": "buildings.retraining.kinds.SHAPE"}
 TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
@@ -189,7 +190,10 @@ SPECTACULAR_SETTINGS = {
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "Use": "buildings.models.USES",
+        "Holds": "buildings.models.Layer.Holds",
+        "Contents": "buildings.serializers.CONTENTS",
         "Shape": "buildings.models.SHAPES",
+        "Basis": "buildings.districts.serializers.BASES",
         "Topology": "retrieval.models.TOPOLOGIES",
         "UpAxis": "retrieval.models.AXES",
         "QueryState": "retrieval.serializers.QUERY_STATES",

@@ -7,16 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
-from buildings.attribution import joint_credit
-from buildings.footprints import Footprints
-from buildings.formats.read import read_context, read_footprints
+from buildings.formats.read import read_footprints
 from buildings.night_light import sample_night_light
 from buildings.records import read_records, texts
 from buildings.scenes import scenes
 from buildings.use.evaluation import City, Scores
 from buildings.use.features import CONTEXT_LAYERS, measure
 from core.errors import EavesError
-from eaves import options
+from eaves import options, surroundings
 from eaves.terminal import print_table, say
 
 AUXILIARY_USES = (
@@ -33,7 +31,7 @@ def add_city_arguments(parser: ArgumentParser) -> None:
         metavar="INPUT",
         help="a city's buildings, with recorded uses",
     )
-    options.add_surroundings_flags(parser)
+    surroundings.add_flags(parser)
     options.add_reading_flags(parser)
 
 
@@ -43,16 +41,16 @@ def read_cities(args: Namespace) -> list[City]:
 
 
 def read_cities_in_order(args: Namespace) -> list[City]:
-    extract = read_context(args.context) if args.context else None
+    sources = surroundings.read_sources(args)
     cities: dict[str, City] = {}
     for path in args.inputs:
         earlier = {city.sha256 for city in cities.values()}
-        for city in _read(path, args, extract):
+        for city in _read(path, args, sources):
             if city.sha256 in earlier:
                 raise EavesError(f"{path.name} repeats another input. Give each city once.")
             if city.name in cities:
                 raise EavesError(f"Two inputs are called {city.name}. Rename one of them.")
-            if extract and not city.features.has(CONTEXT_LAYERS).any():
+            if args.context and not city.features.has(CONTEXT_LAYERS).any():
                 raise EavesError(
                     f"{args.context.name} does not cover {city.name}. Check both files."
                 )
@@ -66,7 +64,7 @@ def print_scores(title: str, rows: Mapping[str, Scores]) -> None:
     print_table(header, [[name, *row] for name, row in cells.items()])
 
 
-def _read(path: Path, args: Namespace, extract: Footprints | None) -> Iterator[City]:
+def _read(path: Path, args: Namespace, sources: list[surroundings.Source]) -> Iterator[City]:
     """A file that spans several metric zones counts as a city for each."""
     say(f"Reading {path.name}")
     footprints = read_footprints(path, options.read_options(args))
@@ -80,12 +78,12 @@ def _read(path: Path, args: Namespace, extract: Footprints | None) -> Iterator[C
     auxiliary = np.array(
         [use.casefold() in AUXILIARY_USES for use in texts(footprints.attributes, columns.use)]
     )
-    outlines, surroundings = footprints.outlines, extract or footprints
+    outlines = footprints.outlines
     radiance = sample_night_light(args.night_light, outlines) if args.night_light else None
     with path.open("rb") as file:
         sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-    credit = joint_credit(footprints.attribution, surroundings.attribution)
-    for zone, (rows, scene) in enumerate(scenes(outlines, records, surroundings.context, radiance)):
+    context, credit = surroundings.around(footprints, sources)
+    for zone, (rows, scene) in enumerate(scenes(outlines, records, context, radiance)):
         features = measure(scene)
         name = f"{path.name}, zone {zone + 1}" if zone else path.name
         city = City(name, features, np.bincount(features.rows, auxiliary[rows]) > 0, sha256, credit)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import batched, islice
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -227,11 +227,16 @@ def write(path: Path, output: Output) -> None:
         pa.repeat(pa.scalar(output.attribution or None, pa.string()), count),
         pa.array(shapely.to_wkt(output.geometry, rounding_precision=-1), pa.string()),
     ]
-    table = pa.table(columns, _escaped(pa.array(names)).to_pylist())
     with path.open("wb") as file:
-        # Without this mark, Excel takes the text for the local code page.
-        file.write(codecs.BOM_UTF8)
-        pyarrow.csv.write_csv(map_columns(table, _as_cell), file)
+        write_table(file, pa.table(columns, names))
+
+
+def write_table(file: BinaryIO, table: pa.Table, delimiter: str = ",") -> None:
+    """Write a table that a spreadsheet opens with its accents, and runs no text of as a formula."""
+    table = renamed(table, _escaped(pa.array(table.column_names)).to_pylist())
+    file.write(codecs.BOM_UTF8)  # Without this mark, Excel takes the text for the local code page.
+    options = pyarrow.csv.WriteOptions(delimiter=delimiter)
+    pyarrow.csv.write_csv(map_columns(table, _as_cell), file, options)
 
 
 def _as_cell(column: Column) -> Column:

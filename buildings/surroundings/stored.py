@@ -1,12 +1,21 @@
-"""A layer's surroundings in the database: storing them, and loading all that classifying reads."""
+"""Surroundings in the database: storing them, and loading all that classifying a layer reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import repeat
 from pathlib import Path
+from typing import Any
 
-from buildings import store
+import shapely
+from django.contrib.gis.db.models.functions import AsWKB
+from django.contrib.gis.geos import Polygon
+
+from buildings import background, store
 from buildings.context import Context
-from buildings.models import Layer
-from buildings.records import Records
+from buildings.models import Feature, Layer
+from buildings.records import Columns, Records
+from buildings.surroundings.files import Categorised
+from buildings.surroundings.sources import sources_of, widened
+from core import bulk
 from core.arrays import Geometries, Integers
 
 
@@ -18,11 +27,51 @@ class Inputs:
     outlines: Geometries
     """In WGS 84."""
     records: Records
-    context: Context
+    sources: dict[Layer, Context]
+    """Its extract and the city's own layers, each with what it has near these buildings."""
     night_light: Path | None
+
+    @property
+    def context(self) -> Context:
+        return Context.joined(self.sources.values())
 
 
 def load_inputs(layer: Layer) -> Inputs:
-    extract = Layer.objects.live().filter(pk__in=[layer.context_id]).first()
-    night_light = layer.night_light and layer.night_light.gdal_path()
-    return Inputs(*store.load_buildings(layer), store.load_context(extract), night_light)
+    sources = {source: _load_features(source, layer) for source in sources_of(layer)}
+    night_light = layer.night_light.gdal_path() if layer.night_light else None
+    return Inputs(*store.load_buildings(layer), sources, night_light)
+
+
+def _load_features(source: Layer, around: Layer) -> Context:
+    rows = source.features.filter(geometry__bboverlaps=widened(around.extent)).order_by("id")
+    columns = bulk.read(rows.annotate(wkb=AsWKB("geometry")), "wkb", "key", "value", "name")
+    geometry, own = shapely.from_wkb(columns.pop("wkb")), source.holds != Layer.Holds.BUILDINGS
+    return Context(geometry, **columns, partial=own)
+
+
+def save_own_layer(file: Categorised, **details: Any) -> Layer:
+    """Store a file of POIs, roads or land use as a layer that has no buildings."""
+    context = file.context()
+    layer = store.create_layer(
+        replace(file.features, geometry=file.features.geometry[:0], context=context),
+        Columns(name=file.meanings.name or "", use=file.meanings.category or "", unknown=()),
+        extent=Polygon.from_bbox(shapely.total_bounds(context.geometry).tolist()),
+        **details,
+    )
+    add_features(layer, context)
+    return layer
+
+
+def add_features(layer: Layer, context: Context) -> None:
+    role, min_zoom = background.roles(context)
+    bulk.insert(
+        Feature,
+        layer_id=repeat(layer.pk),
+        geometry=store.ewkb(context.geometry),
+        key=context.key,
+        value=context.value,
+        name=context.name,
+        role=role,
+        min_zoom=min_zoom,
+    )
+    bulk.analyse(Feature, "layer_id")

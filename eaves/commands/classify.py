@@ -1,16 +1,15 @@
 """Give every building in a file its shape and use. This needs no database and no server.
 
 The output has the input's own columns, and source_id, shape, shape_confidence, use, use_source,
-p_residential, area_m2, courtyards, use_type and use_type_source.
+p_residential, area_m2, courtyards, use_type, use_type_source and shape_source.
 """
 
 from argparse import ArgumentParser, Namespace
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from buildings.attribution import joint_credit
-from buildings.classification import Models, classify, combine, require_cover
-from buildings.formats.read import read_context, read_footprints
+from buildings.classification import Models, classify, combine
+from buildings.formats.read import read_footprints
 from buildings.formats.write import format_of, write_layer
 from buildings.measures import measure
 from buildings.records import read_records
@@ -18,7 +17,7 @@ from buildings.results import result_table
 from core.crs import parse_crs
 from core.errors import EavesError
 from core.progress import between
-from eaves import options
+from eaves import options, surroundings
 from eaves.terminal import say, show_progress
 
 
@@ -28,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "-o", "--output", type=Path, required=True, help="its extension sets the format"
     )
     parser.add_argument("--to-crs", help="the output's CRS (default: the input's)")
-    options.add_surroundings_flags(parser)
+    surroundings.add_flags(parser)
     parser.add_argument(
         "--model",
         type=Path,
@@ -51,21 +50,16 @@ def run(args: Namespace) -> None:
     footprints = read_footprints(args.input, options.read_options(args))
     options.report_flaws(footprints.flaws)
     records = read_records(footprints, options.columns(args))
-    surroundings = read_context(args.context) if args.context else footprints
-    if args.context:
-        require_cover(surroundings.context, args.context.name, footprints.outlines)
+    context, attribution = surroundings.around(footprints, surroundings.read_sources(args))
 
     progress = between(show_progress, 0.3, 0.9)
     outlines = footprints.outlines
     with ThreadPoolExecutor(1) as beside:
         measuring = beside.submit(measure, outlines)
-        predictions = classify(
-            outlines, records, surroundings.context, models, args.night_light, progress
-        )
+        predictions = classify(outlines, records, context, models, args.night_light, progress)
 
     show_progress(0.9, f"Writing {args.output.name}")
     table = result_table(footprints.attributes, combine(records, predictions, *measuring.result()))
-    attribution = joint_credit(footprints.attribution, surroundings.attribution)
     write_layer(
         args.output,
         table,

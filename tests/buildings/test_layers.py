@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from buildings import store
+from buildings import background, store
 from buildings.labels import TYPES_OF_USE
 from buildings.models import Building, Feature, Layer
 from core import uploads
@@ -77,7 +77,7 @@ def test_a_failed_import_leaves_no_half_layer(api, upload, finish, helsinki, mon
         assert Building.objects.count() == 446
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(store.background, "roles", fail)
+    monkeypatch.setattr(background, "roles", fail)
     job = finish(api.post("/api/layers/", {"upload": upload(helsinki)}))
     assert "disk is full" in job["error"]
     assert [model.objects.count() for model in (Layer, Building, Feature)] == [0, 0, 0]
@@ -160,5 +160,5 @@ def test_listing_layers_takes_the_same_queries_however_many(
     api, load, register, register_file, django_assert_num_queries
 ):
     load(register_file)
-    with django_assert_num_queries(2):
+    with django_assert_num_queries(3):
         assert api.get("/api/layers/").data["count"] == 2

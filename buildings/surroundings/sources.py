@@ -1,0 +1,44 @@
+"""Which stored layers surround which."""
+
+from django.contrib.gis.geos import Polygon
+from django.db.models import Exists, OuterRef
+
+from buildings.context import MARGIN_DEGREES
+from buildings.models import Feature, Layer, LayerQuerySet
+
+# The model looks a kilometre around a building. This is more, as far north as there are cities.
+REACH_DEGREES = 0.03
+
+
+def widened(geometry: Polygon, degrees: float = MARGIN_DEGREES) -> Polygon:
+    west, south, east, north = geometry.extent
+    return Polygon.from_bbox((west - degrees, south - degrees, east + degrees, north + degrees))
+
+
+def own_layers_around(layer: Layer) -> LayerQuerySet:
+    """The layers of POIs, roads and land use that have anything near a layer, oldest first."""
+    reach = widened(layer.extent, REACH_DEGREES)
+    near = Feature.objects.filter(layer=OuterRef("pk"), geometry__bboverlaps=reach)
+    own = Layer.objects.live().exclude(holds=Layer.Holds.BUILDINGS)
+    return own.filter(Exists(near), extent__bboverlaps=reach).defer("flaws").order_by("id")
+
+
+def sources_of(layer: Layer) -> list[Layer]:
+    """A layer's extract, unless that has been deleted, and then the city's own layers."""
+    extract = Layer.objects.live().filter(pk__in=[layer.context_id]).defer("flaws")
+    return [*extract, *own_layers_around(layer)]
+
+
+def layers_surrounded_by(source: Layer) -> list[Layer]:
+    """The layers of buildings that a source's coming or going changes."""
+    reach = widened(source.extent, REACH_DEGREES)
+    layers = (
+        Layer.objects.live().filter(extent__bboverlaps=reach, building_count__gt=0).defer("flaws")
+    )
+    return [
+        layer
+        for layer in layers
+        if source.features.filter(
+            geometry__bboverlaps=widened(layer.extent, REACH_DEGREES)
+        ).exists()
+    ]
