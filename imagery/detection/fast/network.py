@@ -1,10 +1,6 @@
 """A U-Net on a light ImageNet backbone. It pools nothing globally, so windows agree at seams."""
 
-import io
-import warnings
-
 import timm
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -14,6 +10,8 @@ WIDTHS = (32, 48, 64, 96)
 FINEST_STRIDE = 4
 MAPS = 2
 """Roofs, and their cores."""
+FIRST_LAYERS = ("backbone.conv_stem", "backbone.bn1", "backbone.blocks.0", "backbone.blocks.1")
+"""They find edges and colours well enough already, and would take half of a step's time."""
 
 
 def _layer(inputs: int, outputs: int, kernel: int) -> nn.Module:
@@ -34,11 +32,6 @@ class Network(nn.Module):
         nn.init.zeros_(self.head.weight)
         nn.init.constant_(self.head.bias, -1.5)
 
-    def freeze_first_layers(self) -> None:
-        """They find edges and colours well enough already, and take half of a step's time."""
-        for layer in (self.backbone.conv_stem, self.backbone.bn1, self.backbone.blocks[:2]):
-            layer.requires_grad_(False).eval()
-
     def forward(self, image: Tensor) -> Tensor:
         """From RGB between 0 and 1, with sides that 32 divides, to the logits of the maps."""
         features = self.backbone((image - 0.45) / 0.225)
@@ -47,19 +40,3 @@ class Network(nn.Module):
             x = functional.interpolate(x, scale_factor=2.0)
             x = self.blends[level](x + self.skips[level](features[level]))
         return functional.pixel_shuffle(self.head(x), FINEST_STRIDE)
-
-
-def to_onnx(network: Network) -> bytes:
-    buffer = io.BytesIO()
-    sides = {2: "height", 3: "width"}
-    with warnings.catch_warnings(action="ignore"):
-        torch.onnx.export(
-            nn.Sequential(network, nn.Sigmoid()).eval(),
-            (torch.zeros(1, 3, 64, 64),),
-            buffer,
-            input_names=["image"],
-            output_names=["maps"],
-            dynamic_axes={"image": sides, "maps": sides},
-            dynamo=False,
-        )
-    return buffer.getvalue()

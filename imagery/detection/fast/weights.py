@@ -1,0 +1,57 @@
+"""The network's files in a detector's folder."""
+
+import hashlib
+import io
+import warnings
+from pathlib import Path
+
+import safetensors.torch
+import torch
+from torch import nn
+
+from core.errors import EavesError
+from imagery.detection.fast.network import Network
+from imagery.detection.segmenter import NETWORK_NAME
+
+METHOD = "fast"
+STATE_NAME = "state.safetensors"
+"""The weights as torch holds them, for further training. Detecting needs only the network."""
+
+
+def load(folder: Path) -> Network:
+    network = Network(pretrained=False)
+    try:
+        network.load_state_dict(safetensors.torch.load_file(folder / STATE_NAME))
+    except (OSError, RuntimeError, safetensors.SafetensorError) as error:
+        raise EavesError(
+            f"{folder} has no usable {STATE_NAME}. Give a folder that `train detector` wrote."
+        ) from error
+    return network
+
+
+def save(network: Network, folder: Path) -> str:
+    """Returns the name of this version."""
+    graph = _as_onnx(network)
+    (folder / NETWORK_NAME).write_bytes(graph)
+    state = {
+        name: (value.half() if value.dim() > 1 else value).contiguous()
+        for name, value in network.state_dict().items()
+    }
+    (folder / STATE_NAME).write_bytes(safetensors.torch.save(state))
+    return f"{METHOD}-{hashlib.sha256(graph).hexdigest()[:8]}"
+
+
+def _as_onnx(network: Network) -> bytes:
+    buffer = io.BytesIO()
+    sides = {2: "height", 3: "width"}
+    with warnings.catch_warnings(action="ignore"):
+        torch.onnx.export(
+            nn.Sequential(network, nn.Sigmoid()).eval(),
+            (torch.zeros(1, 3, 64, 64),),
+            buffer,
+            input_names=["image"],
+            output_names=["maps"],
+            dynamic_axes={"image": sides, "maps": sides},
+            dynamo=False,
+        )
+    return buffer.getvalue()
