@@ -12,17 +12,22 @@ from torch import nn
 from core.errors import EavesError
 from imagery.detection.fast.network import Network
 from imagery.detection.segmenter import NETWORK_NAME
+from imagery.rasters.bands import RGB
 
 METHOD = "fast"
 STATE_NAME = "state.safetensors"
 """The weights as torch holds them, for further training. Detecting needs only the network."""
 
 
-def load(folder: Path) -> Network:
-    network = Network(pretrained=False)
+def load(folder: Path, bands: tuple[str, ...] = RGB) -> Network:
+    """A detector's network, made to take `bands` whichever it was trained on."""
+    network = Network(pretrained=False, bands=bands)
+    fresh = network.state_dict()
     try:
-        network.load_state_dict(safetensors.torch.load_file(folder / STATE_NAME))
-    except (OSError, RuntimeError, safetensors.SafetensorError) as error:
+        state = {"infrared.weight": fresh.get("infrared.weight")}
+        state |= safetensors.torch.load_file(folder / STATE_NAME)
+        network.load_state_dict({name: state[name] for name in fresh})
+    except (OSError, KeyError, RuntimeError, safetensors.SafetensorError) as error:
         raise EavesError(
             f"{folder} has no usable {STATE_NAME}. Give a folder that `train detector` wrote."
         ) from error
@@ -47,7 +52,7 @@ def _as_onnx(network: Network) -> bytes:
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             nn.Sequential(network, nn.Sigmoid()).eval(),
-            (torch.zeros(1, 3, 64, 64),),
+            (torch.zeros(1, len(network.bands), 64, 64),),
             buffer,
             input_names=["image"],
             output_names=["maps"],
