@@ -150,7 +150,7 @@ def _text(value: str) -> Value:
     return Value(value, output_field=models.TextField())
 
 
-def _surer_than(probability: float) -> Q:
+def surer_than(probability: float) -> Q:
     return Q(p_residential__gte=probability) | Q(p_residential__lte=round(1 - probability, 6))
 
 
@@ -256,8 +256,8 @@ class Building(models.Model):
     confidence = _derived(
         Case(
             When(~Q(corrected_use="") | ~Q(recorded_use=""), _text("known")),
-            When(_surer_than(SURE_FROM), _text("high")),
-            When(_surer_than(LIKELY_FROM), _text("medium")),
+            When(surer_than(SURE_FROM), _text("high")),
+            When(surer_than(LIKELY_FROM), _text("medium")),
             When(p_residential__isnull=False, then=_text("low")),
             default=_text(""),
         )

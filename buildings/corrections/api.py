@@ -39,7 +39,12 @@ class BuildingCorrectionViewSet(viewsets.GenericViewSet):
     @action(detail=True)
     def history(self, request: Request, pk: int) -> Response:
         """What was done to the building, alone or in a selection, newest first."""
-        edits = self.get_object().edits.select_related("change__user", "undone_by__user")
+        related = (
+            f"{change}__{part}"
+            for change in ("change", "undone_by")
+            for part in ("user", "building")
+        )
+        edits = self.get_object().edits.select_related(*related)
         page = serializers.EditSerializer(self.paginate_queryset(edits), many=True)
         return self.get_paginated_response(page.data)
 

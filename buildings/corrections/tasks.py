@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import transaction
 
+from buildings.building_serializers import ChangeSerializer
 from buildings.corrections import edits
 from buildings.corrections.correcting import Correction, correct
 from buildings.models import Building, Change, Layer
@@ -55,11 +56,11 @@ def correct_many(job: Job, progress: Progress, layer: int, **order: Any) -> Resu
     progress(0, "Correcting the buildings")
     change = correct_selection(live_layer(layer), job.owner, **order)
     progress(1, f"Corrected {change.building_count:,} buildings")
-    return {"change": change.pk}
+    return ChangeSerializer(change).data
 
 
 def undo_many(job: Job, progress: Progress, change: int) -> Result:
     progress(0, "Putting back what was there")
     undoing = undo(Change.objects.get(pk=change), job.owner)
     progress(1, f"Undid the correction of {undoing.building_count:,} buildings")
-    return {"change": undoing.pk}
+    return ChangeSerializer(undoing).data

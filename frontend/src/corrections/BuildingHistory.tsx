@@ -1,0 +1,46 @@
+import { api, type Building, byId, call, type Layer, type Schemas } from "../api/client";
+import { useAnswer } from "../api/useAnswer";
+import { counted, moment } from "../format";
+import { Problem } from "../shell/controls";
+import { author, capitalised, labelOf, NOUNS, subjectOf } from "./describe";
+import { UndoButton } from "./UndoButton";
+
+export function BuildingHistory({ building, layer }: { building: Building; layer: Layer }) {
+  const { value, error } = useAnswer([building.id, layer.revision], (signal) =>
+    call(api.GET("/api/buildings/{id}/history/", { ...byId(building.id), signal })),
+  );
+  if (!value?.count && !error) return null;
+  return (
+    <section aria-label="History">
+      <h3>History</h3>
+      <ul class="history">
+        {value?.results.map((edit) => (
+          <Entry key={edit.id} {...edit} />
+        ))}
+      </ul>
+      <Problem>{error?.message}</Problem>
+    </section>
+  );
+}
+
+function Entry({ change, before, undone_by }: Schemas["Edit"]) {
+  const [field, value] = subjectOf(change.after);
+  const { [field]: was = "", [`${field}_source`]: source } = before as Record<string, string>;
+  return (
+    <li class={undone_by ? "undone" : ""}>
+      <div>
+        <p>
+          {capitalised(NOUNS[field])}: {labelOf(field, was)}
+          {source && ` (${source})`} →{" "}
+          <strong>{value ? labelOf(field, value) : "correction withdrawn"}</strong>
+        </p>
+        <small>
+          {author(change)}, {moment(change.time)}
+          {!change.building && `, with ${counted(change.building_count - 1, "other")}`}
+          {undone_by && `. Undone by ${author(undone_by)}, ${moment(undone_by.time)}`}
+        </small>
+      </div>
+      {!undone_by && <UndoButton change={change} />}
+    </li>
+  );
+}

@@ -1,0 +1,60 @@
+import { useState } from "preact/hooks";
+import { api, call, type Layer } from "../api/client";
+import { useAnswer } from "../api/useAnswer";
+import { count, moment } from "../format";
+import { Button, Problem } from "../shell/controls";
+import { Dialog } from "../shell/Dialog";
+import type { Change } from "./actions";
+import { author, describe, formerClasses } from "./describe";
+import { UndoButton } from "./UndoButton";
+
+const PAGE_LENGTH = 50;
+
+export function HistoryDialog({ layer, onClose }: { layer: Layer; onClose(): void }) {
+  const [offset, setOffset] = useState(0);
+  const { value, error } = useAnswer([layer.id, layer.revision, offset], (signal) => {
+    const params = { path: { id: layer.id }, query: { limit: PAGE_LENGTH, offset } };
+    return call(api.GET("/api/layers/{id}/history/", { params, signal }));
+  });
+  return (
+    <Dialog title={`History of ${layer.name}`} onClose={onClose}>
+      <ul class="history">
+        {value?.results.map((change) => (
+          <Entry key={change.id} change={change} />
+        ))}
+      </ul>
+      {value && value.count > PAGE_LENGTH && (
+        <div class="buttons">
+          <Button disabled={!value.previous} onClick={() => setOffset(offset - PAGE_LENGTH)}>
+            Newer
+          </Button>
+          <Button disabled={!value.next} onClick={() => setOffset(offset + PAGE_LENGTH)}>
+            Older
+          </Button>
+        </div>
+      )}
+      <Problem>{error?.message}</Problem>
+    </Dialog>
+  );
+}
+
+function Entry({ change }: { change: Change }) {
+  const { action, building_count, undone_count } = change;
+  const kept = building_count - undone_count;
+  return (
+    <li class={undone_count && !kept ? "undone" : ""}>
+      <div>
+        <p>{describe(change)}</p>
+        {action === "corrected" && <small>Before: {formerClasses(change)}</small>}
+        {undone_count > 0 && kept > 0 && (
+          <small>Undone, except for {count(kept)} corrected again since</small>
+        )}
+        <small>
+          {author(change)}, {moment(change.time)}
+          {change.building_name && ` · ${change.building_name}`}
+        </small>
+      </div>
+      <UndoButton change={change} />
+    </li>
+  );
+}

@@ -1,0 +1,135 @@
+/** The queues whose question is a building's use. */
+
+import type { Geometry } from "geojson";
+import type { ComponentChildren } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { api, type Building, byId, call, type Layer } from "../api/client";
+import { config } from "../config";
+import { type Correctable, correctBuilding } from "../corrections/actions";
+import { classesOf, describe, labelOf } from "../corrections/describe";
+import { count } from "../format";
+import type { Canvas } from "../map/canvas";
+import { Attributes, BuildingFacts, titleOf, Use } from "../map/verdicts";
+import { Button, Dot, Problem } from "../shell/controls";
+import { Link } from "../shell/Link";
+import { NearbyPlaces } from "../surroundings/NearbyPlaces";
+import { type Command, Keys } from "./Keys";
+import { Learning } from "./Learning";
+import { ReviewMap } from "./ReviewMap";
+import { useQueue } from "./useQueue";
+
+type Queue = "teach" | "doubts";
+
+const NOTHING_LEFT: Record<Queue, string> = {
+  teach: "Every building here has a known use, or was skipped. Try checking the records.",
+  doubts: "The model doubts no other recorded use. Try teaching it.",
+};
+
+export function UseReview(props: { layer: Layer; queue: Queue; choices: ComponentChildren }) {
+  const { layer, queue } = props;
+  const [canvas, setCanvas] = useState<Canvas>();
+  const line = useUses(layer, queue);
+  const { current, listing, last, answeredSinceListed } = line;
+  // The last building stays for the instant that the next one takes, so nothing flickers.
+  const shown = useRef<Building>();
+  shown.current = line.isEmpty ? undefined : (current ?? shown.current);
+  const building = shown.current;
+
+  const answer = (field: Correctable, value: string) => () =>
+    line.answer(({ id }) => correctBuilding(id, { field, value, replaces: "" }));
+  const commands: Command[] = [
+    ...config.legends.use.map(({ value, label, colour }) => ({
+      key: label.charAt(0),
+      label: [<Dot key="dot" colour={colour} />, label],
+      run: answer("use", value),
+    })),
+    { key: "S", label: "Skip", run: line.skip },
+    { key: "U", label: "Undo", run: line.undo, anyTime: true, disabled: !last || line.busy },
+  ];
+  const finer = classesOf("use_type").map((type, index) => ({
+    key: String(index + 1),
+    label: labelOf("use_type", type),
+    run: answer("use_type", type),
+  }));
+
+  return (
+    <main class="map-page review">
+      <aside class="panel left" aria-label="Queue">
+        {props.choices}
+        <section>
+          <p class="total" role="status">
+            {count(line.answered)} answered
+            {queue === "doubts" &&
+              listing &&
+              `, ${count(listing.count - answeredSinceListed)} left`}
+          </p>
+          {last && <p class="muted">Last: {last.change ? describe(last.change) : "Skipped"}</p>}
+          {line.skipped > 0 && (
+            <Button onClick={line.bringBackSkipped}>
+              Bring back {count(line.skipped)} skipped
+            </Button>
+          )}
+        </section>
+        {listing && <Learning layer={layer} answers={listing.unlearnt + answeredSinceListed} />}
+      </aside>
+      <div class="desk">
+        <div class="stage">
+          <ReviewMap layer={layer} outline={building?.geometry as Geometry} onReady={setCanvas} />
+          <Problem>{line.error}</Problem>
+        </div>
+        <Keys rows={[commands, finer]} subject={line.busy ? undefined : current?.id} />
+      </div>
+      <aside class="panel right" aria-label="Building to review">
+        {building && <Evidence building={building} layer={layer} canvas={canvas} />}
+        {line.isEmpty && <Finished layer={layer} queue={queue} />}
+      </aside>
+    </main>
+  );
+}
+
+function useUses(layer: Layer, queue: Queue) {
+  return useQueue({
+    name: `${queue} ${layer.id} ${layer.created}`,
+    version: layer.classification?.created,
+    async list(limit) {
+      const params = { path: { id: layer.id }, query: { queue, limit } };
+      const listing = await call(api.GET("/api/layers/{id}/review/", { params }));
+      return { ...listing, ids: listing.buildings };
+    },
+    async load(id) {
+      const building = await call(api.GET("/api/buildings/{id}/", byId(id)));
+      return building.corrected_use ? null : building;
+    },
+  });
+}
+
+function Evidence({ canvas, ...subject }: { building: Building; layer: Layer; canvas?: Canvas }) {
+  return (
+    <>
+      <header>
+        <h2 aria-live="polite">{titleOf(subject.building)}</h2>
+      </header>
+      <section>
+        <BuildingFacts {...subject} />
+      </section>
+      <Use {...subject} />
+      <NearbyPlaces building={subject.building} canvas={canvas} />
+      <Attributes {...subject} />
+    </>
+  );
+}
+
+function Finished({ layer, queue }: { layer: Layer; queue: Queue }) {
+  return (
+    <section>
+      <h2>{layer.classification ? "This queue is empty" : "This layer is not classified yet"}</h2>
+      <p>
+        {layer.classification ? (
+          NOTHING_LEFT[queue]
+        ) : (
+          <Link href="/data/">If no job is under way, classify it under Data.</Link>
+        )}
+      </p>
+    </section>
+  );
+}
