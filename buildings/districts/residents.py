@@ -4,7 +4,7 @@ A building's residents are its footprint x its floors x its district's people pe
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from statistics import median_low
@@ -16,7 +16,8 @@ AREA_PER_PERSON_M2 = 50.0  # Measured outside the walls, so with stairs and land
 USUAL_FLOORS = {"house": 2.0, "apartments": 4.0}
 MIN_RECORDS_OF_FLOORS = 20
 COVERED_FROM = 0.9  # The share of a district's ground from which the layer has all its homes.
-MISSING_HOMES_BELOW = 0.7  # The share of the floor area that its population would usually have.
+# Shares of the usual floor area a person. An assumed one may be far from the truth of a place.
+CROWDED_BELOW_MEASURED, CROWDED_BELOW_ASSUMED = 0.7, 0.25
 MIN_PEOPLE_TO_COMPARE = 1000
 
 
@@ -98,34 +99,32 @@ def rates(
     floor_m2: Mapping[int | None, float], totals: Mapping[int, Total], area_per_person_m2: float
 ) -> dict[int, Rate]:
     """The rate of each district that has a total, given its residential floor area."""
-    usual_m2 = _usual_m2((floor_m2[id], total) for id, total in totals.items())
+    whole = [
+        (floor_m2[id], total.population)
+        for id, total in totals.items()
+        if floor_m2[id] and total.population and _is_whole(total)
+    ]
+    if (people := sum(people for _, people in whole)) >= MIN_PEOPLE_TO_COMPARE:
+        usual_m2 = sum(area for area, _ in whole) / people
+        crowded_m2 = CROWDED_BELOW_MEASURED * usual_m2
+    else:
+        usual_m2, crowded_m2 = area_per_person_m2, CROWDED_BELOW_ASSUMED * area_per_person_m2
+
+    def rate(area: float, people: int, total: Total) -> Rate:
+        if not area:
+            return Rate(0, Basis.NO_HOMES)
+        # Ground beyond the layer is often only hills or sea. Crowding shows that it has homes too.
+        least_m2 = usual_m2 if total.complete is False else crowded_m2
+        if not _is_whole(total) and area < least_m2 * people:
+            return Rate(1 / usual_m2, Basis.PART_OF_DISTRICT)
+        return Rate(people / area, Basis.DISTRICT_TOTAL)
+
     return {
-        id: _rate(floor_m2[id], total, total.population, usual_m2 or area_per_person_m2)
+        id: rate(floor_m2[id], total.population, total)
         for id, total in totals.items()
         if total.population is not None
     }
 
 
-def _usual_m2(districts: Iterable[tuple[float, Total]]) -> float | None:
-    """The floor area a person in the districts that the layer surely holds whole."""
-    whole = [
-        (floor_m2, total.population)
-        for floor_m2, total in districts
-        if floor_m2 and total.population and _is_whole(total)
-    ]
-    people = sum(people for _, people in whole)
-    return sum(area for area, _ in whole) / people if people >= MIN_PEOPLE_TO_COMPARE else None
-
-
 def _is_whole(total: Total) -> bool:
     return total.covered >= COVERED_FROM if total.complete is None else total.complete
-
-
-def _rate(floor_m2: float, total: Total, people: int, usual_m2: float) -> Rate:
-    if not floor_m2:
-        return Rate(0, Basis.NO_HOMES)
-    # Ground beyond the layer is often only hills or sea. Crowding shows that it has homes too.
-    least_share = 1 if total.complete is False else MISSING_HOMES_BELOW
-    if not _is_whole(total) and floor_m2 < least_share * usual_m2 * people:
-        return Rate(1 / usual_m2, Basis.PART_OF_DISTRICT)
-    return Rate(people / floor_m2, Basis.DISTRICT_TOTAL)

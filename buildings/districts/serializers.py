@@ -9,8 +9,9 @@ from buildings.districts.models import Assumptions, District
 from buildings.districts.populations import read_populations
 from buildings.districts.residents import Basis
 from buildings.districts.spreadsheet import DELIMITERS
-from buildings.serializers import ReadingSerializer, text_field
+from buildings.serializers import ReadOptionsSerializer, text_field
 from core.rest import Strict
+from core.serializers import CompleteUploadField
 
 MIN_AREA_PER_PERSON_M2, MAX_AREA_PER_PERSON_M2 = 1, 1000
 BASES = [(basis.value, basis.value) for basis in Basis]
@@ -31,11 +32,13 @@ class DistrictColumnsSerializer(Strict):
     population = text_field(trim_whitespace=False)
 
 
-class BoundariesSerializer(ReadingSerializer):
+class BoundariesSerializer(Strict):
+    upload = CompleteUploadField()
+    options = ReadOptionsSerializer(required=False)
     columns = DistrictColumnsSerializer(required=False)
 
 
-@extend_schema_field({"type": "integer"})
+@extend_schema_field({"oneOf": [{"type": "integer"}, {"type": "string"}]})
 class PopulationField(serializers.IntegerField):
     def to_internal_value(self, data: Any) -> Any:
         return read_populations([str(data).strip()], [self.root.instance.name])[0]

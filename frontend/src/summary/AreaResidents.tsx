@@ -1,6 +1,87 @@
-import type { Layer } from "../api/client";
+import type { Geometry } from "geojson";
+import L from "leaflet";
+import { X } from "lucide-preact";
+import { useEffect, useRef } from "preact/hooks";
+import { api, byId, call, type Layer } from "../api/client";
+import { useAnswer } from "../api/useAnswer";
+import { counted } from "../format";
+import { boxAround } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
+import { ACCENT } from "../map/style";
+import { IconButton, Problem } from "../shell/controls";
+import { Link } from "../shell/Link";
+import { area, at, update } from "../state/route";
+import { BASES, people } from "./basis";
+import { districtId, summaryOf } from "./state";
 
-export function AreaResidents(_: { layer: Layer; canvas?: Canvas }) {
-  return null;
+const BORDER = { color: ACCENT, weight: 3, fill: false, interactive: false };
+
+interface Props {
+  layer: Layer;
+  canvas?: Canvas;
+}
+
+/** On the map: the district that a link names, and the residents of the drawn area. */
+export function AreaResidents({ layer, canvas }: Props) {
+  return (
+    <>
+      {districtId.value && <District layer={layer} canvas={canvas} />}
+      {area.value && layer.classification && <DrawnArea layer={layer} />}
+    </>
+  );
+}
+
+function DrawnArea({ layer }: Props) {
+  const { value, error, loading } = useAnswer([layer.id, layer.revision, area.value], (signal) => {
+    const params = { path: { id: layer.id }, query: { area: area.value } };
+    return call(api.GET("/api/layers/{id}/residents/", { params, signal }));
+  });
+  return (
+    <section aria-label="Residents of the drawn area" aria-busy={loading}>
+      <h3>Residents of the drawn area</h3>
+      {value?.homes === 0 && <p class="muted">It touches no residential building.</p>}
+      {value && value.homes > 0 && (
+        <>
+          <p class="verdict">
+            About {people(value.residents ?? 0)}
+            <span class="badge predicted">Estimated</span>
+          </p>
+          <p class="muted">
+            In {counted(value.homes, "residential building")}, from{" "}
+            {value.bases.map((basis) => BASES[basis]).join(", and from ")}.{" "}
+            <Link href={summaryOf(layer.id)}>Change the basis</Link>
+          </p>
+        </>
+      )}
+      <Problem>{error?.message}</Problem>
+    </section>
+  );
+}
+
+function District({ layer, canvas }: Props) {
+  const id = Number(districtId.value);
+  const { value } = useAnswer(id, (signal) =>
+    call(api.GET("/api/districts/{id}/", { ...byId(id), signal })),
+  );
+  const district = value?.layer === layer.id ? value : undefined;
+  const lacksView = useRef(!at.peek()); // A link that has its own view keeps it.
+  useEffect(() => {
+    if (!canvas || !district) return;
+    const border = district.geometry as Geometry;
+    if (lacksView.current) canvas.fit(boxAround(border));
+    lacksView.current = false;
+    const outline = L.geoJSON(border, { style: BORDER }).addTo(canvas.map);
+    return () => outline.remove();
+  }, [canvas, district]);
+
+  if (!district) return null;
+  return (
+    <section class="with-button" aria-label="District">
+      <div>
+        <h3>District</h3>
+        <Link href={summaryOf(layer.id, id)}>{district.name}</Link>
+      </div>
+      <IconButton label="Hide the district" icon={X} onClick={() => update({ district: null })} />
+    </section>
+  );
 }

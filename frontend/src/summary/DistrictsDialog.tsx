@@ -1,3 +1,115 @@
-export function DistrictsDialog(_: { file: File; onClose(): void }) {
-  return null;
+import { useState } from "preact/hooks";
+import { api, byId, call, type Preview, type Schemas } from "../api/client";
+import { withExample } from "../data/ColumnPicker";
+import { PreviewMap } from "../data/PreviewMap";
+import { ReadingOptions } from "../data/ReadingOptions";
+import { type ReadOptions, usePreview } from "../data/usePreview";
+import { counted } from "../format";
+import { overlap } from "../map/bounds";
+import { Choice, Problem, Progress } from "../shell/controls";
+import { Dialog } from "../shell/Dialog";
+import { ending } from "../state/jobs";
+import { currentLayer, layers, loadLayers } from "../state/layers";
+import { go } from "../state/route";
+import { summaryOf } from "./state";
+
+type Columns = Schemas["DistrictColumnsRequest"];
+
+/** Takes a file as the districts of a layer. */
+export function DistrictsDialog({ file, onClose }: { file: File; onClose(): void }) {
+  const [options, setOptions] = useState<ReadOptions>({});
+  const [edits, setEdits] = useState<Columns>({});
+  const [layerId, setLayerId] = useState("");
+  const { uploadId, waitingFor, preview, error, question } = usePreview(file, options, "districts");
+  const columns: Columns = { ...preview?.district_columns, ...edits };
+  const beneath = layers.value.filter(({ bounds }) => preview && overlap(bounds, preview.bounds));
+  const layer =
+    beneath.find(({ id }) => id === (Number(layerId) || currentLayer.value?.id)) ?? beneath[0];
+
+  function reread(next: ReadOptions) {
+    setOptions(next);
+    setEdits({});
+  }
+
+  async function load() {
+    if (!layer || !uploadId) return;
+    const request = { ...byId(layer.id), body: { upload: uploadId, options, columns } };
+    const job = await ending(await call(api.POST("/api/layers/{id}/districts/", request)));
+    if (job.state !== "succeeded") throw new Error(job.error || "Loading was cancelled.");
+    await loadLayers();
+    go(summaryOf(layer.id));
+  }
+
+  const reading = (
+    <ReadingOptions options={options} preview={preview} question={question} onApply={reread} />
+  );
+  return (
+    <Dialog
+      wide={Boolean(preview)}
+      title={`Districts in ${file.name}`}
+      onClose={onClose}
+      action={{ label: "Load districts", run: load, disabled: !layer }}
+    >
+      {waitingFor && <Progress {...waitingFor} />}
+      <Problem>{error}</Problem>
+      {error && (question || Object.values(options).some(Boolean)) && reading}
+      {preview && (
+        <div class="columns">
+          <div>
+            <PreviewMap preview={preview} context={layer?.context ?? null} />
+            <details>
+              <summary>Wrong place, layer or accents?</summary>
+              {reading}
+            </details>
+          </div>
+          <div>
+            {layer ? (
+              <Choice
+                label="Layer of buildings"
+                hint="These districts take the place of any that it has."
+                value={String(layer.id)}
+                options={beneath.map(({ id, name }) => ({ value: String(id), label: name }))}
+                onChange={setLayerId}
+              />
+            ) : (
+              <Problem>
+                No layer has buildings there. Import the buildings first, or check the file’s
+                coordinate system.
+              </Problem>
+            )}
+            <ColumnChoices
+              preview={preview}
+              columns={columns}
+              onChange={(changes) => setEdits({ ...edits, ...changes })}
+            />
+          </div>
+        </div>
+      )}
+    </Dialog>
+  );
+}
+
+function ColumnChoices(props: { preview: Preview; columns: Columns; onChange(to: Columns): void }) {
+  const { preview, columns, onChange } = props;
+  const named = preview.source_columns.map(withExample);
+  const names = preview.source_columns.find(({ name }) => name === columns.name)?.distinct;
+  const found = names ? `${counted(names, "name")} in ` : "";
+  return (
+    <>
+      <Choice
+        label="Name"
+        hint={`${found}${counted(preview.building_count, "row")}. Rows of one name are one district.`}
+        value={columns.name ?? ""}
+        options={[{ value: "", label: "None: number them" }, ...named]}
+        onChange={(name) => onChange({ name })}
+      />
+      <Choice
+        label="Population"
+        hint="It is spread over each district’s homes, and can be edited afterwards."
+        value={columns.population ?? ""}
+        options={[{ value: "", label: "None: I will type it in, or do without" }, ...named]}
+        onChange={(population) => onChange({ population })}
+      />
+    </>
+  );
 }

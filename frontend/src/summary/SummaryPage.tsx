@@ -1,3 +1,113 @@
+import { Download, X } from "lucide-preact";
+import { api, byId, call, type Layer, type Schemas } from "../api/client";
+import { useAnswer } from "../api/useAnswer";
+import { count } from "../format";
+import { Button, Choice, Problem, Progress } from "../shell/controls";
+import { Link } from "../shell/Link";
+import { currentLayer, layers } from "../state/layers";
+import { go, update } from "../state/route";
+import { Assumptions } from "./Assumptions";
+import { people } from "./basis";
+import { Chart } from "./Chart";
+import { area, type Row } from "./classes";
+import { Districts } from "./Districts";
+import { districtId, OUTSIDE, summaryOf } from "./state";
+
+/** Where the decimal mark is a comma, Excel expects semicolons between the cells. */
+const DELIMITER = (0.5).toLocaleString().includes(",") ? "semicolon" : "comma";
+
 export function SummaryPage() {
-  return null;
+  const layer = currentLayer.value;
+  if (layer) return <Summary key={layer.id} layer={layer} />;
+  return (
+    <main class="page welcome">
+      <h1>{layers.value.length > 0 ? "That layer is not here" : "Nothing to sum up yet"}</h1>
+      <p>
+        A summary counts a layer’s buildings by use, shape and district, and estimates their
+        residents. <Link href="/data/">Load or restore footprints under Data.</Link>
+      </p>
+    </main>
+  );
+}
+
+function Summary({ layer }: { layer: Layer }) {
+  const { value, error, loading } = useAnswer([layer.id, layer.revision], (signal) =>
+    call(api.GET("/api/layers/{id}/breakdown/", { ...byId(layer.id), signal })),
+  );
+  return (
+    <main class="page summary-page" aria-busy={loading}>
+      <header>
+        <h1>Summary</h1>
+        <Choice
+          label="Layer"
+          value={String(layer.id)}
+          options={layers.value.map(({ id, name }) => ({ value: String(id), label: name }))}
+          onChange={(id) => go(summaryOf(Number(id)))}
+        />
+        <a
+          class="button primary"
+          href={`/api/layers/${layer.id}/breakdown/csv/?delimiter=${DELIMITER}`}
+          download
+        >
+          <Download size={16} aria-hidden />
+          Download table
+        </a>
+      </header>
+      <Problem>{error?.message}</Problem>
+      {!value && loading && <Progress label="Counting the buildings" />}
+      {!layer.classification && (
+        <p class="caution">
+          <span>
+            This layer is not classified yet, so it has no estimate of residents. If no job is under
+            way, <Link href="/data/">classify it under Data</Link>.
+          </span>
+        </p>
+      )}
+      {value && <Breakdown layer={layer} breakdown={value} />}
+    </main>
+  );
+}
+
+function Breakdown({ layer, breakdown }: { layer: Layer; breakdown: Schemas["Breakdown"] }) {
+  const chosen = breakdown.districts.find(({ id }) => String(id ?? OUTSIDE) === districtId.value);
+  const row = chosen ?? breakdown.whole;
+  return (
+    <>
+      {chosen && (
+        <div class="summary-scope">
+          <h2>{chosen.name}</h2>
+          <Button icon={X} onClick={() => update({ district: null })}>
+            Show the whole layer
+          </Button>
+        </div>
+      )}
+      <Figures row={row} />
+      <div class="share-charts">
+        <Chart row={row} sorting="use" />
+        <Chart row={row} sorting="use_type" />
+        <Chart row={row} sorting="shape" />
+      </div>
+      <Districts layer={layer} breakdown={breakdown} chosen={chosen} />
+      <Assumptions layer={layer} breakdown={breakdown} />
+    </>
+  );
+}
+
+function Figures({ row }: { row: Row }) {
+  const figures = {
+    Buildings: count(row.buildings),
+    "Footprint area": area(row.area_m2),
+    "Residential floor area": area(row.floor_area_m2),
+    "Residents, estimated": row.residents === null ? "–" : people(row.residents),
+  };
+  return (
+    <dl class="key-figures">
+      {Object.entries(figures).map(([name, figure]) => (
+        <div key={name} class="card">
+          <dt>{name}</dt>
+          <dd>{figure}</dd>
+        </div>
+      ))}
+    </dl>
+  );
 }

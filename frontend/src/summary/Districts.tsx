@@ -1,0 +1,64 @@
+import { Trash2, Upload } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { api, byId, call, type Layer, type Schemas } from "../api/client";
+import { FilePicker } from "../data/DropZone";
+import { Button } from "../shell/controls";
+import { Dialog } from "../shell/Dialog";
+import { loadLayers } from "../state/layers";
+import type { Row } from "./classes";
+import { DistrictTable } from "./DistrictTable";
+
+interface Props {
+  layer: Layer;
+  breakdown: Schemas["Breakdown"];
+  chosen?: Row;
+}
+
+export function Districts({ layer, breakdown, chosen }: Props) {
+  const [removing, setRemoving] = useState(false);
+  const { file } = breakdown;
+
+  async function remove() {
+    await call(api.DELETE("/api/layers/{id}/districts/", byId(layer.id)));
+    await loadLayers();
+  }
+
+  return (
+    <section class="card summary-part" aria-label="Districts">
+      <header>
+        <h2>Districts</h2>
+        {file && <small>from {file}</small>}
+        <FilePicker class={file ? "button" : "button primary"}>
+          <Upload size={16} aria-hidden />
+          {file ? "Replace boundaries" : "Load boundaries"}
+        </FilePicker>
+        {file && (
+          <Button icon={Trash2} onClick={() => setRemoving(true)}>
+            Remove
+          </Button>
+        )}
+      </header>
+      {file ? (
+        <DistrictTable layer={layer} breakdown={breakdown} chosen={chosen} />
+      ) : (
+        <p class="empty">
+          Load or drop the boundaries of your wards, neighbourhoods or census areas to compare them.
+          Any file of polygons will do. With a population for each, from a column or typed here, the
+          estimates of residents add up to your own totals.
+        </p>
+      )}
+      {removing && (
+        <Dialog
+          title="Remove the districts?"
+          onClose={() => setRemoving(false)}
+          action={{ label: "Remove", run: remove }}
+        >
+          <p>
+            Their populations go with them, and residents are then estimated from the floor area a
+            person.
+          </p>
+        </Dialog>
+      )}
+    </section>
+  );
+}
