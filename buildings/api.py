@@ -139,7 +139,7 @@ class LayerViewSet(
     @action(detail=True)
     def history(self, request: Request, pk: int) -> Response:
         """Who changed what and when, newest first."""
-        changes = self.get_object().changes.select_related("user")
+        changes = self.get_object().changes.select_related("user", "building")
         return self._page(changes, ChangeSerializer)
 
     def _page(self, rows: Any, serializer: type[BaseSerializer]) -> Response:

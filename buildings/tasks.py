@@ -5,11 +5,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.contrib.gis.geos import Polygon
-from django.utils.text import slugify
 
 from buildings import preview, store
 from buildings.classification import Models, classify, require_cover
-from buildings.downloads import write_buildings
+from buildings.downloads import file_stem, write_buildings
 from buildings.footprints import Footprints, ReadOptions
 from buildings.formats.write import FORMATS
 from buildings.models import Change, Layer
@@ -177,9 +176,8 @@ def export_layer(
     job: Job, progress: Progress, layer: int, format: str, crs: str = "", **selection: Any
 ) -> Result:
     target = live_layer(layer)
-    stem = slugify(target.name, allow_unicode=True)[:40] or "buildings"
     with TemporaryDirectory() as scratch:
-        path = Path(scratch, stem + FORMATS[format].suffix)
+        path = Path(scratch, file_stem(target) + FORMATS[format].suffix)
         count = write_buildings(target, path, crs, progress, **selection)
         uploads.store(job.output, path.name, path)
     return {"buildings": count}

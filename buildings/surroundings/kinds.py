@@ -107,7 +107,8 @@ POIS = Kind(
             "Place of worship",
             "amenity=place_of_worship",
             """worship, religio*, church, chapel, cathedral, mosque, synagogue, temple, christian,
-            muslim, jewish, hindu, buddhist, sikh, eglise, culte, *kirche, iglesia, kerk""",
+            muslim, jewish, hindu, buddhist, sikh, monastery, convent,
+            eglise, culte, *kirche, iglesia, kerk""",
         ),
         "sport": Category(
             "Sport",

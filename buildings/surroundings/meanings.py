@@ -71,7 +71,9 @@ def completed(meanings: Meanings, table: pa.Table, kind: Kind, title: str) -> Me
         category = _category_column(table, [each for each in names if each != name], kind)
     # Points with an address and no name are front doors, and would put a POI in every home.
     doors = kind is POIS and not name and any(map(ADDRESS_COLUMN.search, names))
-    usual = category_named_by(title, kind) or (LEFT_OUT if doors else OTHER)
+    # `park_royal_land_use` names a place, and no category.
+    titled = "" if category and kind.wanted.named_by(title) else category_named_by(title, kind)
+    usual = titled or (LEFT_OUT if doors else OTHER)
     return Meanings(name, category, meanings.values, meanings.otherwise or usual)
 
 

@@ -20,13 +20,16 @@ interface Props {
   onChange(columns: Columns): void;
 }
 
-/** Asks which columns hold the id, name, address, floors and use, and what the uses mean. */
-export function ColumnPicker({ available, suggested, value, onChange }: Props) {
-  const set = (changes: Columns) => onChange({ ...value, ...changes });
-  const named = available.map(({ name, values: [first] }) => ({
+export const columnOptions = (columns: Column[]) =>
+  columns.map(({ name, values: [first] }) => ({
     value: name,
     label: first ? `${name} (${first.value.slice(0, EXAMPLE_LENGTH)})` : name,
   }));
+
+/** Asks which columns hold the id, name, address, floors and use, and what the uses mean. */
+export function ColumnPicker({ available, suggested, value, onChange }: Props) {
+  const set = (changes: Columns) => onChange({ ...value, ...changes });
+  const named = columnOptions(available);
   const options = (none: string, isRequired: unknown) =>
     isRequired ? named : [{ value: "", label: none }, ...named];
   const single = (key: "id" | "name" | "floors", label: string, none = "None") => (

@@ -1,6 +1,6 @@
 import { overlap } from "../map/bounds";
 import { Choice } from "../shell/controls";
-import { extracts } from "../state/layers";
+import { extracts, ownLayers } from "../state/layers";
 
 interface Props {
   /** Where the buildings are. Only extracts that reach there are offered. */
@@ -11,15 +11,22 @@ interface Props {
 
 export function ContextChoice({ bounds, value, onChange }: Props) {
   const near = extracts.value.filter((extract) => overlap(extract.bounds, bounds));
+  const hasOwn = ownLayers.value.some((own) => overlap(own.bounds, bounds));
   return (
     <Choice
       label="Roads, POIs and land use from"
-      hint="An OpenStreetMap extract of the same place makes the predicted uses better. You can load one later."
+      hint="An OpenStreetMap extract of the same place makes the predicted uses better, as do your own POIs and land use. You can load them later."
       value={String(near.find(({ id }) => id === value)?.id ?? "")}
       onChange={(id) => onChange(id ? Number(id) : null)}
       options={[
-        { value: "", label: "Nowhere: use the footprints alone" },
-        ...near.map(({ id, name }) => ({ value: String(id), label: name })),
+        {
+          value: "",
+          label: hasOwn ? "Your own layers alone" : "Nowhere: use the footprints alone",
+        },
+        ...near.map(({ id, name }) => ({
+          value: String(id),
+          label: hasOwn ? `${name} and your own layers` : name,
+        })),
       ]}
     />
   );

@@ -1,13 +1,13 @@
 import { computed } from "@preact/signals";
 import { Undo2 } from "lucide-preact";
-import { counted } from "../format";
 import { CollectionCard } from "../imagery/CollectionCard";
 import { TransferCards } from "../imagery/TransferCard";
 import { Button } from "../shell/controls";
 import { allCollections } from "../state/collections";
-import { allLayers, editLayer, layers } from "../state/layers";
+import { allLayers, editLayer, layers, ownLayers } from "../state/layers";
 import { attempt } from "../state/notices";
 import { transfers } from "../state/transfers";
+import { sizeOf } from "./contents";
 import { DropZone } from "./DropZone";
 import { LayerCard } from "./LayerCard";
 
@@ -41,11 +41,21 @@ export function DataPage() {
       {layers.value.map((layer) => (
         <LayerCard key={layer.id} layer={layer} />
       ))}
+      <h2>POIs, roads and land use</h2>
+      {ownLayers.value.length === 0 && (
+        <p class="empty">
+          None of your own yet. Drop a file of shops, schools, streets or zoning above, and the
+          buildings on that ground are classified again with its help.
+        </p>
+      )}
+      {ownLayers.value.map((layer) => (
+        <LayerCard key={layer.id} layer={layer} />
+      ))}
       {deleted.length > 0 && <h2>Deleted layers</h2>}
       {deleted.map((layer) => (
         <div key={layer.id} class="card deleted">
           <strong>{layer.name}</strong>
-          <small>{counted(layer.building_count, "building")}</small>
+          <small>{sizeOf(layer)}</small>
           <Button icon={Undo2} onClick={() => attempt(() => editLayer(layer, { deleted: false }))}>
             Restore
           </Button>

@@ -19,6 +19,8 @@ export function DropZone() {
           An OpenStreetMap extract (.osm.pbf), GeoPackage, Shapefile, GeoJSON, FlatGeobuf,
           GeoParquet or CSV
         </dd>
+        <dt>Surroundings</dt>
+        <dd>Your own POIs, roads or land use, in those formats or as a CSV with coordinates</dd>
         <dt>Orthophotos</dt>
         <dd>GeoTIFF, JPEG 2000, or JPEG and PNG with world files: one sheet, hundreds, or a zip</dd>
         <dt>3D models</dt>

@@ -1,81 +1,130 @@
 import { useState } from "preact/hooks";
 import { api, byId, call, type Job, type Preview, type Schemas } from "../api/client";
 import { counted } from "../format";
-import { Facts, Problem, Progress, Text } from "../shell/controls";
+import { Button, Choice, Facts, Problem, Progress, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { ending } from "../state/jobs";
 import { loadLayers } from "../state/layers";
 import { attempt } from "../state/notices";
 import { go, mapOf } from "../state/route";
+import { DistrictsDialog } from "../summary/DistrictsDialog";
+import { CategoryPicker } from "../surroundings/CategoryPicker";
 import { ColumnPicker } from "./ColumnPicker";
 import { ContextChoice } from "./ContextChoice";
+import { CONTENTS } from "./contents";
 import { Flaws } from "./Flaws";
 import { waiting } from "./files";
 import { PreviewMap } from "./PreviewMap";
 import { ReadingOptions } from "./ReadingOptions";
-import { type ReadOptions, usePreview } from "./usePreview";
+import { type Contents, type ReadOptions, usePreview } from "./usePreview";
 
-type Order = Omit<Schemas["ImportRequest"], "upload" | "options">;
+type Order = Omit<Schemas["ImportRequest"], "upload" | "options" | "holds">;
 
 export function ImportDialog({ file, onClose }: { file: File; onClose(): void }) {
   const [options, setOptions] = useState<ReadOptions>({});
+  const [said, setSaid] = useState<Contents>();
   const [edits, setEdits] = useState<Order>({});
-  const { uploadId, waitingFor, preview, error, question } = usePreview(file, options);
+  const { uploadId, waitingFor, preview, error, question } = usePreview(file, options, said);
+  const holds = said ?? preview?.holds;
   const order = { ...(preview && suggestions(preview)), ...edits };
   const edit = (changes: Order) => setEdits({ ...edits, ...changes });
+  const forgetColumns = () => setEdits(({ columns, meanings, ...others }) => others);
 
   function reread(next: ReadOptions) {
     setOptions(next);
     // Another layer has other columns, and another encoding spells their values differently.
-    const { columns: _, ...others } = edits;
-    if (next.layer !== options.layer || next.encoding !== options.encoding) setEdits(others);
+    if (next.layer !== options.layer || next.encoding !== options.encoding) forgetColumns();
+  }
+
+  function say(contents: Contents) {
+    setSaid(contents);
+    setOptions({ ...options, layer: undefined });
+    forgetColumns();
   }
 
   async function start() {
     if (order.columns?.use && !order.columns.residential?.length)
       throw new Error("Mark at least one value of the use column as residential.");
-    const body = { ...order, upload: uploadId ?? "", options };
+    const body = { ...order, upload: uploadId ?? "", options, holds };
     const job = await call(api.POST("/api/layers/", { body }));
-    void attempt(() => showWhenImported(job));
+    void attempt(() => showWhenImported(job, holds));
   }
 
+  if (said === "districts") return <DistrictsDialog file={file} onClose={onClose} />;
+  const contents = preview?.format !== "OpenStreetMap" && (
+    <Choice
+      label="The file holds"
+      value={holds ?? ""}
+      onChange={(value) => say(value as Contents)}
+      options={[
+        ...(holds ? [] : [{ value: "", label: "Choose…" }]),
+        ...Object.entries(CONTENTS).map(([value, { label }]) => ({ value, label })),
+      ]}
+    />
+  );
   const reading = (
-    <ReadingOptions options={options} preview={preview} question={question} onApply={reread} />
+    <ReadingOptions
+      key={said}
+      options={options}
+      preview={preview}
+      question={question}
+      onApply={reread}
+    />
   );
   return (
     <Dialog
       wide={Boolean(preview)}
       title={`Import ${file.name}`}
       onClose={onClose}
-      action={{ label: "Import and classify", run: start, disabled: !preview }}
+      action={
+        holds === "districts"
+          ? undefined
+          : { label: "Import and classify", run: start, disabled: !preview }
+      }
     >
       {waitingFor && <Progress {...waitingFor} />}
       <Problem>{error}</Problem>
+      {error && uploadId && contents}
       {error && (question || Object.values(options).some(Boolean)) && reading}
       {preview && (
         <div class="columns">
           <div>
             <PreviewMap preview={preview} context={order.context ?? preview.context} />
-            <Contents preview={preview} />
+            <Description preview={preview} />
             <details>
               <summary>Wrong place, layer or accents?</summary>
               {reading}
             </details>
           </div>
           <div>
+            {contents}
+            {holds === "districts" && (
+              <Button class="primary" onClick={() => say(holds)}>
+                Load as districts
+              </Button>
+            )}
             <Text
               label="Layer name"
               required
               value={order.name ?? ""}
               onChange={(name) => edit({ name })}
             />
-            <ColumnPicker
-              available={preview.source_columns}
-              suggested={preview.columns}
-              value={order.columns ?? {}}
-              onChange={(columns) => edit({ columns })}
-            />
-            {preview.feature_count === 0 && (
+            {order.meanings && (
+              <CategoryPicker
+                preview={preview}
+                value={order.meanings}
+                onChange={(meanings) => edit({ meanings })}
+              />
+            )}
+            {holds === "buildings" && (
+              <ColumnPicker
+                available={preview.source_columns}
+                suggested={preview.columns}
+                value={order.columns ?? {}}
+                onChange={(columns) => edit({ columns })}
+              />
+            )}
+            {holds === "buildings" && preview.feature_count === 0 && (
               <ContextChoice
                 bounds={preview.bounds}
                 value={"context" in order ? (order.context ?? null) : preview.context}
@@ -95,17 +144,17 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
   );
 }
 
-function suggestions({ name, attribution, columns }: Preview): Order {
-  return { name, attribution, columns };
+function suggestions({ name, attribution, columns, meanings }: Preview): Order {
+  return { name, attribution, ...(meanings ? { meanings } : { columns }) };
 }
 
-function Contents({ preview }: { preview: Preview }) {
+function Description({ preview }: { preview: Preview }) {
   const { building_count, feature_count, format, layer } = preview;
   return (
     <>
       <Facts
         rows={[
-          ["Contents", counted(building_count, "building")],
+          ["Contents", counted(building_count, CONTENTS[preview.holds].noun)],
           [
             "Context",
             feature_count > 0 &&
@@ -127,12 +176,12 @@ function Contents({ preview }: { preview: Preview }) {
   );
 }
 
-/** Open the new layer's map, unless the user has turned to something else in the meantime. */
-async function showWhenImported(job: Job): Promise<void> {
+/** Open the new layer's map or card, unless the user has turned to something else meanwhile. */
+async function showWhenImported(job: Job, holds?: Contents): Promise<void> {
   const startedAt = location.href;
   if ((await ending(job)).state !== "succeeded") return;
   const { result } = await call(api.GET("/api/jobs/{id}/", byId(job.id)));
   const stayed = location.href === startedAt && waiting.value.length === 0;
   await loadLayers();
-  if (stayed) go(mapOf((result as { layer: number }).layer));
+  if (stayed) go(holds === "buildings" ? mapOf((result as { layer: number }).layer) : "/data/");
 }

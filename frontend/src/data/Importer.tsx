@@ -1,6 +1,8 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { UploadDialog } from "../imagery/UploadDialog";
 import { AddDialog } from "../library/AddDialog";
+import { page } from "../state/route";
+import { DistrictsDialog } from "../summary/DistrictsDialog";
 import { dropped } from "./chosen";
 import { offer, waiting } from "./files";
 import { ImportDialog } from "./ImportDialog";
@@ -26,6 +28,7 @@ export function Importer() {
   }, []);
 
   const [first, ...rest] = waiting.value;
+  const VectorDialog = page.value === "/summary/" ? DistrictsDialog : ImportDialog;
   const next = () => {
     waiting.value = rest;
     setTurn(turn + 1);
@@ -34,7 +37,7 @@ export function Importer() {
     <>
       {hovering && <div class="drop-veil">Drop to import</div>}
       {first instanceof File ? (
-        <ImportDialog key={turn} file={first} onClose={next} />
+        <VectorDialog key={turn} file={first} onClose={next} />
       ) : first && "purpose" in first ? (
         <AddDialog key={turn} models={first} onClose={next} />
       ) : (

@@ -1,53 +1,40 @@
 import { History, Map as MapIcon, Pencil, RefreshCw, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Layer } from "../api/client";
+import { HistoryDialog } from "../corrections/HistoryDialog";
 import { counted, moment } from "../format";
 import { Button, Facts } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { allCollections, dated } from "../state/collections";
-import { allLayers } from "../state/layers";
+import { allLayers, layers } from "../state/layers";
 import { mapOf } from "../state/route";
-import {
-  ClassifyDialog,
-  DeleteDialog,
-  EditDialog,
-  FlawsDialog,
-  HistoryDialog,
-} from "./layerDialogs";
+import { sizeOf } from "./contents";
+import { ClassifyDialog, DeleteDialog, EditDialog, FlawsDialog } from "./layerDialogs";
 
 export function LayerCard({ layer }: { layer: Layer }) {
   const [Open, setOpen] = useState<typeof EditDialog>();
   const opens = (dialog: typeof EditDialog) => () => setOpen(() => dialog);
-  const { classification } = layer;
-  const context = allLayers.value?.find((other) => other.id === layer.context);
+  const hasBuildings = layer.holds === "buildings";
+  const users = layers.value.filter(({ surroundings }) => surroundings.includes(layer.id));
+  const onMap = hasBuildings ? layer : users[0];
   return (
     <article class="card layer" aria-label={layer.name}>
       <header>
         <h3>{layer.name}</h3>
-        <small>{counted(layer.building_count, "building")}</small>
-        <Link class="button primary" href={mapOf(layer.id)}>
-          <MapIcon size={16} aria-hidden />
-          Show on map
-        </Link>
+        <small>{sizeOf(layer)}</small>
+        {onMap && (
+          <Link class="button primary" href={mapOf(onMap.id)}>
+            <MapIcon size={16} aria-hidden />
+            Show on map
+          </Link>
+        )}
       </header>
       <Facts
         rows={[
           ["Source", sourceOf(layer)],
           ["Detector", layer.detection?.version],
           ["Coordinates", layer.crs_name],
-          [
-            "Context",
-            context?.id === layer.id
-              ? "Its own roads, POIs and land use"
-              : (context?.name ?? "None"),
-          ],
-          ["Night light", layer.night_light],
-          [
-            "Classified",
-            classification
-              ? `${moment(classification.created)}. ${classification.use_basis}`
-              : "Not yet",
-          ],
+          ...(hasBuildings ? restsOn(layer) : serves(layer, users)),
           ["Attribution", layer.attribution],
           [
             "Flaws",
@@ -60,9 +47,11 @@ export function LayerCard({ layer }: { layer: Layer }) {
         ]}
       />
       <footer>
-        <Button icon={RefreshCw} onClick={opens(ClassifyDialog)}>
-          {classification ? "Classify again" : "Classify"}
-        </Button>
+        {hasBuildings && (
+          <Button icon={RefreshCw} onClick={opens(ClassifyDialog)}>
+            {layer.classification ? "Classify again" : "Classify"}
+          </Button>
+        )}
         <Button icon={Pencil} onClick={opens(EditDialog)}>
           Edit
         </Button>
@@ -76,6 +65,32 @@ export function LayerCard({ layer }: { layer: Layer }) {
       {Open && <Open layer={layer} onClose={() => setOpen(undefined)} />}
     </article>
   );
+}
+
+type Rows = [string, string | null | undefined][];
+
+function restsOn(layer: Layer): Rows {
+  const { classification, context, surroundings } = layer;
+  const nameOf = (id: number | null) =>
+    id === layer.id
+      ? "Its own roads, POIs and land use"
+      : allLayers.value?.find((other) => other.id === id)?.name;
+  return [
+    ["Context", [context, ...surroundings].map(nameOf).filter(Boolean).join("; ") || "None"],
+    ["Night light", layer.night_light],
+    [
+      "Classified",
+      classification ? `${moment(classification.created)}. ${classification.use_basis}` : "Not yet",
+    ],
+  ];
+}
+
+function serves(layer: Layer, users: Layer[]): Rows {
+  const names = users.map(({ name }) => name).join("; ");
+  return [
+    ["Categories from", layer.columns.use],
+    ["Used for", names || "Nothing yet. Any buildings on this ground will use it."],
+  ];
 }
 
 function sourceOf({ detection, file, format, created }: Layer): string {

@@ -4,12 +4,12 @@ import { useState } from "preact/hooks";
 import { api, byId, call, type Layer, type Schemas } from "../api/client";
 import { upload } from "../api/upload";
 import { useAnswer } from "../api/useAnswer";
-import { counted, moment } from "../format";
 import { Field, Problem, Progress, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { track } from "../state/jobs";
 import { editLayer } from "../state/layers";
 import { ContextChoice } from "./ContextChoice";
+import { sizeOf } from "./contents";
 import { Flaws } from "./Flaws";
 
 interface Props {
@@ -90,8 +90,9 @@ export function DeleteDialog({ layer, onClose }: Props) {
   return (
     <Dialog title={`Delete ${layer.name}?`} onClose={onClose} action={{ label: "Delete", run }}>
       <p>
-        Its {counted(layer.building_count, "building")} will leave the map for everyone. You can
-        restore the layer at the foot of this page.
+        Its {sizeOf(layer)} will leave the map for everyone
+        {layer.holds !== "buildings" && ", and the buildings there will be classified again"}. You
+        can restore the layer at the foot of this page.
       </p>
     </Dialog>
   );
@@ -107,39 +108,4 @@ export function FlawsDialog({ layer, onClose }: Props) {
       <Problem>{error?.message}</Problem>
     </Dialog>
   );
-}
-
-export function HistoryDialog({ layer, onClose }: Props) {
-  const { value, error } = useAnswer(layer.id, () =>
-    call(api.GET("/api/layers/{id}/history/", longPage(layer))),
-  );
-  return (
-    <Dialog title={`History of ${layer.name}`} onClose={onClose}>
-      <table>
-        <tbody>
-          {value?.results.map((change) => (
-            <tr key={change.id}>
-              <th scope="row">{moment(change.time)}</th>
-              <td>{change.user ?? "Command line"}</td>
-              <td>{describe(change)}</td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      <Problem>{error?.message}</Problem>
-    </Dialog>
-  );
-}
-
-function describe(change: Schemas["Change"]): string {
-  const before = change.before as Record<string, unknown>;
-  const after = change.after as Record<string, unknown>;
-  if (change.action === "imported") return `Imported ${after.file}`;
-  if (change.action === "detected") return "Detected in imagery";
-  if (change.action === "classified") return "Classified";
-  const edits = Object.entries(after).map(([field, value]) => {
-    if (field === "deleted") return value ? "Deleted" : "Restored";
-    return `Changed the ${field} from “${before[field]}” to “${value}”`;
-  });
-  return edits.join(". ");
 }

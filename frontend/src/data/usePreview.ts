@@ -5,6 +5,7 @@ import { useAnswer } from "../api/useAnswer";
 import { ending } from "../state/jobs";
 
 export type ReadOptions = Schemas["ReadOptionsRequest"];
+export type Contents = Preview["holds"];
 
 interface Reading {
   uploadId?: string;
@@ -15,15 +16,16 @@ interface Reading {
   question?: Job["question"];
 }
 
-/** Upload a file, and preview it again whenever the options change. */
-export function usePreview(file: File, options: ReadOptions): Reading {
+/** Upload a file, and preview it again whenever the options change. Without `holds`, it is guessed. */
+export function usePreview(file: File, options: ReadOptions, holds?: Contents): Reading {
   const [sent, setSent] = useState(0);
   const stored = useAnswer(file.name, (signal) => upload(file, { onProgress: setSent, signal }));
   const uploadId = stored.value;
 
-  const read = useAnswer([uploadId, options], async (signal): Promise<Reading> => {
+  const read = useAnswer([uploadId, options, holds], async (signal): Promise<Reading> => {
     if (!uploadId) return {};
-    const started = await call(api.POST("/api/previews/", { body: { upload: uploadId, options } }));
+    const body = { upload: uploadId, options, holds };
+    const started = await call(api.POST("/api/previews/", { body }));
     const cancel = () => void api.POST("/api/jobs/{id}/cancel/", byId(started.id));
     signal.addEventListener("abort", cancel);
     const { id, state, error, question } = await ending(started);

@@ -47,7 +47,7 @@ export const GROUND: LayerSpecification[] = [
 ];
 
 // With no glyph server in the style, MapLibre draws text with the page's own font.
-export const STREET_NAMES: LayerSpecification = {
+const STREET_NAMES: LayerSpecification = {
   ...FROM_TILES,
   id: "street-names",
   type: "symbol",
@@ -61,3 +61,19 @@ export const STREET_NAMES: LayerSpecification = {
   },
   paint: { "text-color": "#59636b", "text-halo-color": "#ffffff", "text-halo-width": 1.2 },
 };
+
+const PLACES: LayerSpecification = {
+  ...FROM_TILES,
+  id: "own-places",
+  type: "circle",
+  minzoom: 15,
+  filter: role("place"),
+  paint: {
+    "circle-radius": ["interpolate", ["linear"], ["zoom"], 15, 2, 19, 4],
+    "circle-color": "#39434b",
+    "circle-stroke-color": "#ffffff",
+    "circle-stroke-width": 1,
+  },
+};
+
+export const ABOVE_BUILDINGS = [STREET_NAMES, PLACES];

@@ -4,7 +4,10 @@ import { layerId, minPercent } from "./route";
 
 /** Every layer, newest first, or null until they have loaded. */
 export const allLayers = signal<Layer[] | null>(null);
-export const layers = computed(() => allLayers.value?.filter((layer) => !layer.deleted) ?? []);
+const live = computed(() => allLayers.value?.filter((layer) => !layer.deleted) ?? []);
+export const layers = computed(() => live.value.filter(({ holds }) => holds === "buildings"));
+/** The city's own POIs, roads and land use. */
+export const ownLayers = computed(() => live.value.filter(({ holds }) => holds !== "buildings"));
 export const extracts = computed(() => layers.value.filter((layer) => layer.feature_count > 0));
 
 export const currentLayer = computed(() =>

@@ -1,0 +1,95 @@
+import type { Preview, Schemas } from "../api/client";
+import { columnOptions } from "../data/ColumnPicker";
+import { count } from "../format";
+import { Choice } from "../shell/controls";
+
+type Meanings = Schemas["Meanings"];
+
+const HINTS: Record<string, string> = {
+  pois: "A POI counts for the building that it lies in, so a list of schools alone is fine.",
+  roads: "Roads count for the predicted uses only if the local streets are told from the rest.",
+  land_use: "Land use counts for the buildings that stand on it.",
+};
+
+interface Props {
+  preview: Preview;
+  value: Meanings;
+  onChange(meanings: Meanings): void;
+}
+
+/** Asks which columns hold the name and the category, and which plain category each value is. */
+export function CategoryPicker({ preview, value, onChange }: Props) {
+  const set = (changes: Meanings) => onChange({ ...value, ...changes });
+  const columns = [{ value: "", label: "None" }, ...columnOptions(preview.source_columns)];
+  const categories = Object.entries(preview.categories).map(([value, label]) => ({ value, label }));
+  const column = preview.source_columns.find(({ name }) => name === value.category);
+  const chosen = new Map(Object.entries({ ...column?.categories, ...value.values }));
+  const unlisted = column ? column.distinct - column.values.length : 0;
+  return (
+    <>
+      <div class="pairs">
+        <Choice
+          label="Name"
+          value={value.name ?? ""}
+          options={columns}
+          onChange={(name) => set({ name })}
+        />
+        <Choice
+          label="Category"
+          value={value.category ?? ""}
+          options={columns}
+          onChange={(category) => set({ category, values: {} })}
+        />
+      </div>
+      {column && (
+        <div class="scroll">
+          <table>
+            <thead>
+              <tr>
+                <th>Value</th>
+                <th class="number">Count</th>
+                <th>Means</th>
+              </tr>
+            </thead>
+            <tbody>
+              {column.values.map((each) => (
+                <tr key={each.value}>
+                  <td>
+                    {each.value}{" "}
+                    {!chosen.has(each.value) && <small class="unrecognised">not recognised</small>}
+                  </td>
+                  <td class="number">{count(each.count)}</td>
+                  <td>
+                    <select
+                      aria-label={`Meaning of ${each.value}`}
+                      value={chosen.get(each.value) ?? value.otherwise}
+                      onChange={({ currentTarget }) =>
+                        set({ values: { ...value.values, [each.value]: currentTarget.value } })
+                      }
+                    >
+                      {categories.map((category) => (
+                        <option key={category.value} value={category.value}>
+                          {category.label}
+                        </option>
+                      ))}
+                    </select>
+                  </td>
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </div>
+      )}
+      {unlisted > 0 && (
+        <p class="muted">The {count(unlisted)} rarest values are not listed, and are guessed.</p>
+      )}
+      <Choice
+        label={column ? "Blank or not recognised means" : "They are all"}
+        hint={HINTS[preview.holds]}
+        value={value.otherwise ?? ""}
+        options={categories}
+        onChange={(otherwise) => set({ otherwise })}
+      />
+    </>
+  );
+}
