@@ -1,6 +1,7 @@
 """The failures that a user can mend. Each message names the cause and the remedy."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class EavesError(Exception):
@@ -21,3 +22,14 @@ class ChoiceError(EavesError):
         super().__init__(message)
         self.option = option
         self.choices = list(choices)
+
+
+@contextmanager
+def train_extra() -> Iterator[None]:
+    """Around an import of what only the `train` extra installs."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise EavesError(
+            f"Training needs {error.name}. Install Eaves with its `train` extra."
+        ) from error

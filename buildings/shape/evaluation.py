@@ -40,7 +40,7 @@ def score(model: ShapeModel, test: Labelled) -> dict[str, Scores]:
     """Score the letters, the answer `other`, the confidence and the embeddings."""
     rng = np.random.default_rng(SEED)
     letters = {
-        name: _agreement(labels, predict(model, outlines))
+        name: agreement(labels, predict(model, outlines))
         for name, outlines, labels in _trials(test, rng)
     }
     others = {
@@ -59,7 +59,7 @@ def score_commonest(train: Labelled, test: Labelled) -> dict[str, Scores]:
     """The trivial baseline: always the commonest letter of the training split."""
     labels, counts = np.unique(train.labels, return_counts=True)
     letters = {
-        name: _agreement(truth, np.full(len(truth), labels[counts.argmax()]))
+        name: agreement(truth, np.full(len(truth), labels[counts.argmax()]))
         for name, _, truth in _trials(test, np.random.default_rng(SEED))
     }
     return {"letters": letters}
@@ -117,7 +117,7 @@ def _through_degrees(outlines: Geometries) -> Geometries:
     return placed
 
 
-def _agreement(truth: Texts, predicted: Texts) -> dict[str, float]:
+def agreement(truth: Texts, predicted: Texts) -> dict[str, float]:
     return {"accuracy": float(np.mean(truth == predicted)), "macro-F1": macro_f1(truth, predicted)}
 
 

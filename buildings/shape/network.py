@@ -1,7 +1,9 @@
 """The deep graph filter network (DGFN) in torch-geometric, and its export to ONNX."""
 
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
+import numpy as np
 import onnx
 import torch
 from torch import Tensor, nn
@@ -9,26 +11,41 @@ from torch_geometric.nn import TAGConv, global_mean_pool
 
 from buildings.shape.features import FEATURES
 from buildings.shape.model import SHAPES
+from core.arrays import Floats
 
 HOPS = 2
 
 
-class Network(nn.Module):
-    """Each side is a node, joined to its two neighbours. TAGConv layers, a mean, a classifier."""
+def tagcn(inputs: int, outputs: int, hops: int = HOPS) -> TAGConv:
+    # Every node has two neighbours, so their mean is the normalised adjacency's product.
+    return TAGConv(inputs, outputs, K=hops, bias=False, normalize=False, aggr="mean")
 
-    def __init__(self, layers: int, width: int) -> None:
+
+class Network(nn.Module):
+    """Each side is a node, joined to its two neighbours. Graph filters, a mean, a classifier.
+
+    Only experiments change the filter or read fewer features, and `to_onnx` follows neither.
+    """
+
+    def __init__(
+        self,
+        layers: int,
+        width: int,
+        graph_filter: Callable[[int, int], nn.Module] = tagcn,
+        features: int = len(FEATURES),
+    ) -> None:
         super().__init__()
-        self.standardise = nn.BatchNorm1d(len(FEATURES), affine=False)
-        # Every node has two neighbours, so their mean is the normalised adjacency's product.
+        self.standardise = nn.BatchNorm1d(features, affine=False)
         self.filters = nn.ModuleList(
-            TAGConv(*sizes, K=HOPS, bias=False, normalize=False, aggr="mean")
-            for sizes in pairwise([len(FEATURES), *[width] * layers])
+            graph_filter(*sizes) for sizes in pairwise([features, *[width] * layers])
         )
         self.norms = nn.ModuleList(nn.BatchNorm1d(width) for _ in range(layers))
         self.classifier = nn.Linear(width, len(SHAPES))
 
-    def forward(self, sides: Tensor, counts: Tensor) -> tuple[Tensor, Tensor]:
-        """Give logits and embeddings, from all outlines' sides in a row and each one's count."""
+    def forward(self, outlines: Sequence[Floats]) -> tuple[Tensor, Tensor]:
+        """Give logits and embeddings, from each outline's (sides, 7) features."""
+        sides = torch.from_numpy(np.concatenate(outlines))[:, : self.standardise.num_features]
+        counts = torch.tensor(list(map(len, outlines)))
         owner = torch.repeat_interleave(counts)
         node, start = torch.arange(len(sides)), (counts.cumsum(0) - counts)[owner]
         following = start + (node - start + 1) % counts[owner]

@@ -1,5 +1,6 @@
 """Trains the network: by the paper's recipe, or on cleaned, varied and dirtied outlines."""
 
+from collections.abc import Callable
 from random import Random
 
 import numpy as np
@@ -21,11 +22,11 @@ LABEL_SMOOTHING = 0.01
 MAX_JITTER_SIZES = 0.03
 # How many of each class are drawn afresh in an epoch, for each labelled outline.
 SKETCH_SHARES = {
-    "block": 0.5,
-    "other": 0.7,
-    "L": 0.3,
+    "block": 0.9,
+    "other": 1.0,
+    "L": 0.35,
     "T": 0.15,
-    "U": 0.15,
+    "U": 0.2,
     "Z": 0.15,
     "E": 0.06,
     "F": 0.1,
@@ -35,26 +36,27 @@ SKETCH_SHARES = {
 
 
 def fit(
-    outlines: Geometries, labels: Texts, recipe: Recipe, progress: Progress = silent
+    outlines: Geometries,
+    labels: Texts,
+    recipe: Recipe,
+    progress: Progress = silent,
+    build: Callable[[int, int], Network] = Network,
 ) -> Network:
     """Minimise cross-entropy with AdamW, over one cycle of the learning rate."""
     torch.manual_seed(recipe.seed)
     rng = np.random.default_rng(recipe.seed)
-    network = Network(recipe.layers, recipe.width)
+    network = build(recipe.layers, recipe.width)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     targets = np.eye(len(SHAPES))[[SHAPES.index(label) for label in labels]]
     for epoch in range(recipe.epochs):
         lesson = _varied(outlines, targets, rng) if recipe.augments else (outlines, targets)
-        sides, answers = _side_lists(lesson[0], recipe.cleans), torch.tensor(lesson[1]).float()
+        sides, answers = side_lists(lesson[0], recipe.cleans), torch.tensor(lesson[1]).float()
         batches = np.array_split(rng.permutation(len(sides)), len(sides) // BATCH_OUTLINES + 1)
         total = 0.0
         for step, rows in enumerate(batches):
             done = (epoch + (step + 0.5) / len(batches)) / recipe.epochs
             optimiser.param_groups[0]["lr"] = recipe.learning_rate * min(10 * done, 1 - done)
-            batch = [sides[row] for row in rows]
-            logits, _ = network(
-                torch.from_numpy(np.concatenate(batch)), torch.tensor(list(map(len, batch)))
-            )
+            logits, _ = network([sides[row] for row in rows])
             loss = torch.nn.functional.cross_entropy(
                 logits, answers[rows], label_smoothing=LABEL_SMOOTHING
             )
@@ -92,10 +94,11 @@ def _sketch_targets(shape: str, drawn: Geometries) -> Floats:
     return targets
 
 
-def _side_lists(outlines: Geometries, cleaned: bool) -> dict[int, Floats]:
+def side_lists(outlines: Geometries, cleaned: bool) -> list[Floats]:
     """The (sides, 7) features of each row."""
-    return {
+    by_row = {
         row: sides
         for rows, corners in corner_groups(outlines, cleaned)
         for row, sides in zip(rows, side_features(corners), strict=True)
     }
+    return [by_row[row] for row in range(len(outlines))]

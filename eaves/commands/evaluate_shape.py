@@ -2,9 +2,12 @@
 
 The file holds polygons in a planar system, with the columns `shape` (a letter, or `other`) and
 `split` (`train` or `test`). An optional `train_twin` marks test rows that repeat a training row.
+
+--experiment repeats the paper's experiments on the file instead. Each trains some small networks.
 """
 
 from argparse import ArgumentParser, Namespace
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,20 +17,31 @@ from pyogrio.errors import DataLayerError, DataSourceError
 
 from buildings.shape.evaluation import Labelled, score, score_commonest
 from buildings.shape.model import SHAPES, ShapeModel
+from buildings.shape.recipes import EXPERIMENTS
 from core.crs import parse_crs
-from core.errors import EavesError
+from core.errors import EavesError, train_extra
 from eaves.terminal import print_table, say
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("shapes", type=Path, metavar="SHAPES.gpkg")
-    parser.add_argument(
+    choice = parser.add_mutually_exclusive_group()
+    choice.add_argument(
         "--model", type=Path, action="append", metavar="DIR", help="default: the shipped model"
+    )
+    choice.add_argument(
+        "--experiment",
+        choices=EXPERIMENTS,
+        action="append",
+        help="give several, and they share the networks that they have in common",
     )
 
 
 def run(args: Namespace) -> None:
     train, test = read_splits(args.shapes)
+    if args.experiment:
+        _experiment(args.experiment, train, test)
+        return
     columns, recorded = {}, {}
     for folder in args.model or [None]:
         model = ShapeModel.load(folder)
@@ -46,6 +60,20 @@ def run(args: Namespace) -> None:
         ]
         print_table([section.capitalize(), "Measure", *shown], rows)
         print()
+
+
+def _experiment(names: list[str], train: Labelled, test: Labelled) -> None:
+    with train_extra():
+        from buildings.shape.experiments import score_variant
+    scores_of = cache(partial(score_variant, train, test))
+    for name in names:
+        rows: list[list[str | float]] = []
+        for label, variant in EXPERIMENTS[name].items():
+            scores = scores_of(variant)
+            say(f"Scored {label}: accuracy {scores['accuracy']:.3f}")
+            rows.append([label, *scores.values()])
+        print_table([name, *scores], rows)
+        print(flush=True)
 
 
 def read_splits(path: Path) -> tuple[Labelled, Labelled]:

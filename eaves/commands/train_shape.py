@@ -14,7 +14,7 @@ from buildings.shape.features import FEATURES
 from buildings.shape.model import NETWORK_NAME, ShapeModel
 from buildings.shape.recipes import RECIPES, Recipe
 from core.cards import Card
-from core.errors import EavesError
+from core.errors import EavesError, train_extra
 from core.outputs import staged
 from eaves.commands.evaluate_shape import read_splits
 from eaves.terminal import say, show_progress
@@ -46,13 +46,9 @@ def run(args: Namespace) -> None:
     if args.baseline:
         baseline = ShapeModel.load(args.baseline)
         scores["baseline"] = {"method": baseline.card.method, "scores": score(baseline, test)}
-    try:
+    with train_extra():
         from buildings.shape.network import to_onnx
         from buildings.shape.training import fit
-    except ModuleNotFoundError as error:
-        raise EavesError(
-            f"Training needs {error.name}. Install Eaves with its `train` extra."
-        ) from error
 
     with staged(args.output) as folder:
         weights = to_onnx(fit(train.outlines, train.labels, recipe, show_progress))

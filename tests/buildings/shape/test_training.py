@@ -1,4 +1,5 @@
 import sys
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -9,10 +10,11 @@ import shapely
 import torch
 from numpy.testing import assert_allclose
 
-from buildings.shape import noise
+from buildings.shape import experiments, noise, training
 from buildings.shape.evaluation import predict
 from buildings.shape.model import ShapeModel
 from buildings.shape.network import Network, to_onnx
+from buildings.shape.recipes import EXPERIMENTS, RECIPES
 from buildings.shape.sketches import DRAWERS, sketches
 from eaves.cli import main
 
@@ -45,12 +47,12 @@ def write_shapes(letters, tmp_path):
 @pytest.mark.parametrize("count", [2, 3, 4, 13])
 def test_onnx_agrees_with_torch_geometric(count):
     torch.manual_seed(count)
-    network, sides, counts = Network(3, 16), torch.rand(5, count, 7), torch.full([5], count)
+    network, sides = Network(3, 16), torch.rand(5, count, 7).numpy()
     for parameter in network.norms.parameters():
         torch.nn.init.uniform_(parameter, 0.2, 1.5)
-    network(sides.flatten(end_dim=1), counts)  # moves the running means off their start
-    logits, embedding = network.eval()(sides.flatten(end_dim=1), counts)
-    served = onnxruntime.InferenceSession(to_onnx(network)).run(None, {"sides": sides.numpy()})
+    network(sides)  # moves the running means off their start
+    logits, embedding = network.eval()(sides)
+    served = onnxruntime.InferenceSession(to_onnx(network)).run(None, {"sides": sides})
     assert_allclose(served[0], logits.softmax(1).detach().numpy(), atol=1e-5)
     assert_allclose(served[1], embedding.detach().numpy(), atol=1e-5)
 
@@ -74,6 +76,28 @@ def test_train_load_predict_evaluate(eaves, write_shapes, letters, tmp_path, cap
     header, _, first, *_ = capsys.readouterr().out.splitlines()
     assert "paper (from the card)" in header
     assert first.split("|")[-2].strip() == f"{1 / 11:.3f}"
+
+
+def test_experiments_change_one_thing_and_share_the_rest(eaves, write_shapes, monkeypatch, capsys):
+    networks = []
+
+    def fit(*args, **options):
+        networks.append(training.fit(*args, **options))
+        return networks[-1]
+
+    monkeypatch.setattr(experiments, "fit", fit)
+    monkeypatch.setitem(RECIPES, "paper", replace(RECIPES["paper"], epochs=1))
+    eaves("evaluate", "shape", write_shapes(), *(f"--experiment={name}" for name in EXPERIMENTS))
+    lines = capsys.readouterr().out.splitlines()
+    rows = {cells[1].strip(): cells[2:] for line in lines if line and (cells := line.split("|"))}
+    assert rows["k = 2"] == rows["depth 4"] == rows["7 features"] == rows["as drawn"]
+    assert len(networks) == sum(map(len, EXPERIMENTS.values())) - 3
+
+    def built(network):
+        hops = getattr(network.filters[0], "K", "GCN")
+        return hops, len(network.filters), network.filters[0].in_channels
+
+    assert {(1, 4, 7), (3, 4, 7), (2, 10, 7), (2, 4, 2), ("GCN", 6, 7)} < set(map(built, networks))
 
 
 @pytest.mark.parametrize(
