@@ -20,16 +20,15 @@ interface Props {
   onChange(columns: Columns): void;
 }
 
-export const columnOptions = (columns: Column[]) =>
-  columns.map(({ name, values: [first] }) => ({
-    value: name,
-    label: first ? `${name} (${first.value.slice(0, EXAMPLE_LENGTH)})` : name,
-  }));
+export const withExample = ({ name, values: [first] }: Column) => ({
+  value: name,
+  label: first ? `${name} (${first.value.slice(0, EXAMPLE_LENGTH)})` : name,
+});
 
 /** Asks which columns hold the id, name, address, floors and use, and what the uses mean. */
 export function ColumnPicker({ available, suggested, value, onChange }: Props) {
   const set = (changes: Columns) => onChange({ ...value, ...changes });
-  const named = columnOptions(available);
+  const named = available.map(withExample);
   const options = (none: string, isRequired: unknown) =>
     isRequired ? named : [{ value: "", label: none }, ...named];
   const single = (key: "id" | "name" | "floors", label: string, none = "None") => (

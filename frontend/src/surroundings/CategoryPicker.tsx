@@ -1,5 +1,5 @@
 import type { Preview, Schemas } from "../api/client";
-import { columnOptions } from "../data/ColumnPicker";
+import { withExample } from "../data/ColumnPicker";
 import { count } from "../format";
 import { Choice } from "../shell/controls";
 
@@ -20,7 +20,7 @@ interface Props {
 /** Asks which columns hold the name and the category, and which plain category each value is. */
 export function CategoryPicker({ preview, value, onChange }: Props) {
   const set = (changes: Meanings) => onChange({ ...value, ...changes });
-  const columns = [{ value: "", label: "None" }, ...columnOptions(preview.source_columns)];
+  const columns = [{ value: "", label: "None" }, ...preview.source_columns.map(withExample)];
   const categories = Object.entries(preview.categories).map(([value, label]) => ({ value, label }));
   const column = preview.source_columns.find(({ name }) => name === value.category);
   const chosen = new Map(Object.entries({ ...column?.categories, ...value.values }));
