@@ -1,6 +1,7 @@
 import { Download, Maximize, X } from "lucide-preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Layer } from "../api/client";
+import { CorrectButton } from "../corrections/CorrectSelection";
 import { count } from "../format";
 import { boxOf } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
@@ -22,6 +23,7 @@ import { COUNTS, isNew, matchCount, outline, SIZES, size, stopSeeking } from "./
 import { type Found, nameOf, useLookalikes } from "./useLookalikes";
 
 const TITLE = "Similar footprints";
+const CLEAR_OF_SEARCH_PIXELS: [number, number] = [24, 88];
 
 interface Props {
   layer: Layer;
@@ -77,6 +79,11 @@ export function LookalikesPanel({ layer, canvas, onPick }: Props) {
         {error && <Button onClick={retry}>Try again</Button>}
         {found && <Matches {...found} onPick={onPick} />}
       </section>
+      {ids.length > 0 && (
+        <section>
+          <CorrectButton layer={layer} selection={{ id: ids }} label="Correct these buildings" />
+        </section>
+      )}
       <section class="actions">
         <DrawLookalike label="Draw another" />
         <Button
@@ -107,14 +114,17 @@ function useMarks(canvas: Canvas | undefined, found: Found | undefined, onPick: 
     () => found && marksOf(found, outline.peek(), (id) => pick.current(id)),
     [found],
   );
-  const showAll = () => marks && canvas?.fit(boxOf(marks));
+  const showAll = () => marks && canvas?.fit(boxOf(marks), { paddingTopLeft: CLEAR_OF_SEARCH_PIXELS });
   useEffect(() => {
     if (!canvas || !marks) return;
     marks.addTo(canvas.map);
-    if (isNew.peek()) showAll();
-    isNew.value = false;
     return () => marks.remove();
   }, [canvas, marks]);
+  useEffect(() => {
+    if (!marks || !isNew.value) return;
+    showAll();
+    isNew.value = false;
+  }, [marks, isNew.value]);
   return showAll;
 }
 
@@ -138,7 +148,7 @@ function Matches({ matches, overlay, onPick }: Found & Pick<Props, "onPick">) {
   }
   return (
     <>
-      <p class="muted">Each is turned and scaled to fit the dashed outline.</p>
+      <p class="muted">Turned and scaled to fit the dashed line.</p>
       <ol aria-label="Matches">
         {matches.map(({ building, likeness, overlay: rings }, index) => (
           <li key={building.id}>

@@ -7,7 +7,7 @@ import { ACCENT } from "../map/style";
 import type { Footprint, Found } from "./useLookalikes";
 
 const LOOK = { color: ACCENT, weight: 2.5, fill: false, interactive: false };
-const PIN_PIXELS = 24;
+const [PIN_PIXELS, TIP_PIXELS] = [24, 5];
 
 export function marksOf(found: Found, drawn: string, onPick: (id: number) => void): L.FeatureGroup {
   const shapeOf = ({ geometry }: Footprint) => L.geoJSON(geometry as Geometry, LOOK);
@@ -27,6 +27,7 @@ function pin(shape: L.GeoJSON | L.Polygon, html: string, kind: string, rank: num
     html,
     className: `lookalike-pin ${kind}`,
     iconSize: [PIN_PIXELS, PIN_PIXELS],
+    iconAnchor: [PIN_PIXELS / 2, PIN_PIXELS + TIP_PIXELS],
   });
   const options = {
     icon,

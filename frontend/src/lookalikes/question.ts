@@ -15,12 +15,12 @@ export const isSeeking = computed(() => Boolean(alikeId.value || outline.value))
 /** A new search takes the map to its matches. A link keeps the view that its sender had. */
 export const isNew = signal(false);
 
-function seek(question: { alike: number | null; outline: string | null; size?: string }): void {
+function seek(question: { alike: number | null; outline: string | null; size: string }): void {
   isNew.value = true;
   go(addressWith({ ...question, building: null, model: null }));
 }
 
-export const seekLike = (building: number) => seek({ alike: building, outline: null });
+export const seekLike = (building: number) => seek({ alike: building, outline: null, size: outline.value ? "same" : size.value });
 /** People sketch a shape at whatever zoom the map has, so its size means little. */
 export const seekDrawn = (wkt: string) => seek({ alike: null, outline: wkt, size: "any" });
 export const stopSeeking = () =>

@@ -4,6 +4,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { api, byId, call, type Layer } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { CorrectSelection } from "../corrections/CorrectSelection";
+import { picked } from "../corrections/picked";
 import { DropZone } from "../data/DropZone";
 import { DetectDialog } from "../imagery/DetectDialog";
 import { ImageryControls } from "../imagery/ImageryControls";
@@ -141,6 +142,7 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
               colour: colour.value,
               filter: classFilter.value,
               minConfidence: minConfidence.value,
+              picked: picked.value,
             },
             overImagery: Boolean(imagery),
             highlight: outline,
@@ -224,7 +226,8 @@ function LayerPanel({ layer, imagery, canvas, onOpen }: LayerPanelProps) {
 }
 
 function AreaButton() {
-  if (area.value && !drawing.value) {
+  const isDrawing = drawing.value && drawing.value !== "outline";
+  if (area.value && !isDrawing) {
     return (
       <Button icon={X} onClick={() => update({ area: null })}>
         Clear area
@@ -232,11 +235,11 @@ function AreaButton() {
     );
   }
   const toggle = () => {
-    drawing.value = drawing.value ? null : "selection";
+    drawing.value = isDrawing ? null : "selection";
   };
   return (
-    <Button icon={drawing.value ? X : Lasso} onClick={toggle}>
-      {drawing.value ? "Stop drawing" : "Draw area"}
+    <Button icon={isDrawing ? X : Lasso} onClick={toggle}>
+      {isDrawing ? "Stop drawing" : "Draw area"}
     </Button>
   );
 }

@@ -15,6 +15,7 @@ import { ABOVE_BUILDINGS, GROUND } from "./background";
 import { PLANS, type Places, placeLayers, placeSource } from "./places";
 
 export const ACCENT = "#0b5d56";
+const INK = "#10211f";
 
 // A tile's grid doubles on screen from one zoom to the next, and its dots grow with it.
 const DOT_RADII = [10, 11, 12, 13, 14, 15].flatMap((zoom) => [zoom, 1.3, zoom + 0.99, 2.4]);
@@ -25,7 +26,7 @@ const FRESH = "#00c8e0";
 export interface Scene {
   /** The extract whose roads, water and land use are the background. */
   context: number | null;
-  buildings?: { layer: Layer; colour: Field; filter: Selection; minConfidence?: number };
+  buildings?: { layer: Layer; colour: Field; filter: Selection; minConfidence?: number; picked?: number[] };
   /** Whether imagery lies beneath. Buildings are then outlines, which leave the roofs in view. */
   overImagery?: boolean;
   /** The selected building or, with no `buildings`, the outlines of a preview. */
@@ -67,7 +68,7 @@ function query({ layer, filter }: NonNullable<Scene["buildings"]>): string {
 }
 
 function buildingLayers(
-  { colour: field, minConfidence }: NonNullable<Scene["buildings"]>,
+  { colour: field, minConfidence, picked = [] }: NonNullable<Scene["buildings"]>,
   overImagery = false,
 ): LayerSpecification[] {
   const pairs = config.legends[field].flatMap(({ value, colour }) => [value, colour]);
@@ -117,6 +118,7 @@ function buildingLayers(
           walls("outlines", colour, 13, 0.6, 16, 1.4, 19, 2.4),
         ]
       : [walls("walls", "#ffffff", 14, 0.2, 18, 1.2)]),
+    { ...walls("picked", INK, 14, 2, 18, 3), filter: ["in", ["id"], ["literal", picked]] },
   ];
 }
 
@@ -133,7 +135,7 @@ function edge(id: string, colour: string, width: number): LineLayerSpecification
   return { id, source: "highlight", type: "line", layout: { "line-join": "round" }, paint };
 }
 
-const SELECTED = [edge("halo", "#ffffff", 7), edge("edge", "#10211f", 3)];
+const SELECTED = [edge("halo", "#ffffff", 7), edge("edge", INK, 3)];
 const PREVIEWED: LayerSpecification[] = [
   {
     id: "tint",

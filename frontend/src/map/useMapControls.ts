@@ -2,6 +2,7 @@
 
 import type L from "leaflet";
 import { useEffect, useRef } from "preact/hooks";
+import { togglePicked } from "../corrections/picked";
 import { seekDrawn } from "../lookalikes/question";
 import { currentImagery } from "../state/collections";
 import { drawing } from "../state/drawing";
@@ -76,7 +77,10 @@ export function useArea(canvas: Canvas | undefined, onDrawnToDetect: () => void)
   );
 }
 
-/** A click, or Enter for the middle of the map, selects a building or a model. Dots zoom in. */
+/**
+ * A click, or Enter for the middle of the map, selects a building or a model. Dots zoom in.
+ * With Shift, it picks several buildings.
+ */
 export function usePicking(canvas: Canvas | undefined, enabled: boolean): void {
   useEffect(() => {
     if (!canvas || !enabled) return;
@@ -97,24 +101,25 @@ export function usePicking(canvas: Canvas | undefined, enabled: boolean): void {
       return within(0) ?? within(REACH_PIXELS);
     }
 
-    function pick(place: L.LatLng) {
+    function pick(place: L.LatLng, adds: boolean) {
       const feature = featureAt(place);
       const { model, models } = feature?.layer.id === "places" ? feature.properties : NO_MODEL;
       const isCrowd =
         feature?.layer.id === "dots" || (models > 1 && map.getZoom() < LAST_CROWDED_ZOOM);
       if (isCrowd) map.setView(place, map.getZoom() + ZOOM_STEP_FROM_DOTS);
-      else update({ model, building: model ? null : feature?.id });
+      else if (!adds || model) update({ model, building: model ? null : feature?.id });
+      else if (feature) togglePicked(Number(feature.id));
     }
 
     const { style } = map.getContainer();
     const handlers: L.LeafletEventHandlerFnMap = {
-      click: (event) => pick(event.latlng),
+      click: (event) => pick(event.latlng, event.originalEvent.shiftKey),
       mousemove: ({ latlng, originalEvent }) => {
         if (!originalEvent.buttons) style.cursor = featureAt(latlng) ? "pointer" : "";
       },
-      keydown: ({ originalEvent: { key, target } }) => {
-        if (key === "Enter" && target === map.getContainer()) pick(map.getCenter());
-        if (key === "Escape") update({ building: null, model: null });
+      keydown: ({ originalEvent: { key, target, shiftKey } }) => {
+        if (key === "Enter" && target === map.getContainer()) pick(map.getCenter(), shiftKey);
+        if (key === "Escape") update({ building: null, model: null, picked: null });
       },
     };
     map.on(handlers);
