@@ -20,7 +20,7 @@ COMMANDS = {
     "export": "Write a layer to a file",
     "train shape": "Train a shape model",
     "train use": "Train a use model",
-    "train detector": "Train the fast detector",
+    "train detector": "Train a detector on a city's imagery and register",
     "evaluate shape": "Score a shape model",
     "evaluate use": "Score a use model",
     "evaluate detector": "Score a detector",

@@ -1,6 +1,6 @@
 """The flags that say how to read imagery and where to look, shared by the commands that detect."""
 
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace, _ActionsContainer
 from pathlib import Path
 
 import shapely
@@ -26,6 +26,10 @@ def add_detection_flags(parser: ArgumentParser) -> None:
         metavar="C",
         help="leave out buildings below this, from 0 to 1 (default: %(default)s)",
     )
+    add_imagery_flags(parser)
+
+
+def add_imagery_flags(parser: _ActionsContainer) -> None:
     parser.add_argument("--area", type=Path, metavar="FILE", help="look only within its polygons")
     parser.add_argument("--crs", help="the imagery's CRS, if it states none or a wrong one")
     parser.add_argument("--bands", help="what the bands are, such as nir,red,green")

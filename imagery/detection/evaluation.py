@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import rasterio
@@ -21,6 +21,7 @@ from imagery.detection.examples import GROUND, UNKNOWN, Example
 from imagery.detection.reference import Tile
 from imagery.detection.scores import Tally, tally
 from imagery.detection.survey import Survey, ground_of
+from imagery.rasters.grid import Pixels
 from imagery.rasters.mosaic import Mosaic, open_mosaic
 
 # Many tiles have no place on Earth, and are lent this one.
@@ -83,12 +84,8 @@ def score_tiles(
 
 def write_example(example: Example, path: Path) -> tuple[Geometries, shapely.Geometry]:
     """Save an example as a GeoTIFF. Returns its buildings, and its labelled ground."""
-    height, width, bands = example.pixels.shape
     place = TILE_CORNER @ Affine.scale(example.metres_per_pixel, -example.metres_per_pixel)
-    with rasterio.open(
-        path, "w", "GTiff", width, height, bands, TILE_CRS, place, "uint8", photometric="RGB"
-    ) as file:
-        file.write(example.pixels.transpose(2, 0, 1))
+    write_pixels(example.pixels, path, TILE_CRS, place)
     parts = defaultdict(list)
     for shape, label in rasterio.features.shapes(example.labels, transform=place):
         parts[label].append(shapely.geometry.shape(shape))
@@ -96,6 +93,20 @@ def write_example(example: Example, path: Path) -> tuple[Geometries, shapely.Geo
     regions.pop(UNKNOWN, None)
     buildings = [region for label, region in regions.items() if label != GROUND]
     return np.array(buildings, object), shapely.union_all(list(regions.values()))
+
+
+def write_pixels(pixels: Pixels, path: Path, crs: Any, place: Affine) -> None:
+    """As a lossless GeoTIFF, in which no band is alpha."""
+    height, width, bands = pixels.shape
+    options = {
+        "photometric": "RGB" if bands >= 3 else "MINISBLACK",
+        "compress": "deflate",
+        "zlevel": 1,
+    }
+    with rasterio.open(
+        path, "w", "GTiff", width, height, bands, crs, place, "uint8", **options
+    ) as file:
+        file.write(pixels.transpose(2, 0, 1))
 
 
 def _score_example(detector: Detector, example: Example, min_confidence: float) -> Score:
@@ -116,8 +127,23 @@ def _score(
     """Both sides are cut to `ground`, which like `truth` is in the mosaic's metric CRS."""
     tallies = []
     for regular in (True, False):
-        found = Survey(mosaic, detector, area, regular=regular).run()
-        outlines = found[found.confidences >= min_confidence].outlines
-        outlines = shapely.make_valid(reproject(outlines, mosaic.crs, mosaic.metric_crs))
-        tallies.append(tally(*(shapely.intersection(side, ground) for side in (truth, outlines))))
+        found = found_in(detector, mosaic, min_confidence, area, regular)
+        tallies.append(tally(*cut_to_ground(ground, truth, found)))
     return Score(tallies[0], tallies[1], ground.area)
+
+
+def found_in(
+    detector: Detector,
+    mosaic: Mosaic,
+    min_confidence: float,
+    area: shapely.Geometry | None = None,
+    regular: bool = True,
+) -> Geometries:
+    """The detector's outlines, in the mosaic's metric CRS."""
+    found = Survey(mosaic, detector, area, regular=regular).run()
+    outlines = found[found.confidences >= min_confidence].outlines
+    return shapely.make_valid(reproject(outlines, mosaic.crs, mosaic.metric_crs))
+
+
+def cut_to_ground(ground: shapely.Geometry, *sides: Geometries) -> list[Geometries]:
+    return [shapely.intersection(side, ground) for side in sides]

@@ -18,6 +18,13 @@ class Step:
     """In plain words, for a method that has stages."""
 
 
+type Reporter = Callable[[Step], None]
+
+
+def unreported(step: Step) -> None:
+    """Report to nobody."""
+
+
 @dataclass(frozen=True)
 class Lesson:
     examples: Sequence[Example]
@@ -31,5 +38,5 @@ class Lesson:
     """What to start from, if not from the shipped detector."""
     options: Mapping[str, str] = field(default_factory=dict)
     """The method's own choices, which `methods.METHODS` lists."""
-    report: Callable[[Step], None] = lambda step: None
+    report: Reporter = unreported
     """To be called every few seconds."""

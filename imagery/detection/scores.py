@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import shapely
 
-from core.arrays import Geometries
+from core.arrays import Geometries, Integers
 
 MATCH_IOU = 0.5
 MIN_AREA_M2 = 10
@@ -43,22 +43,27 @@ class Tally:
         return self.shared_m2 / max(self.true_m2 + self.found_m2 - self.shared_m2, 1)
 
 
-def tally(truth: Geometries, found: Geometries) -> Tally:
-    """Match outlines in metres one to one, at an IoU of 0.5, leaving out those under 10 m²."""
+def matches(truth: Geometries, found: Geometries) -> tuple[Integers, Integers]:
+    """Pair outlines in metres at an IoU of 0.5, leaving out those under 10 m²."""
     true_area, found_area = shapely.area(truth), shapely.area(found)
     real, said = shapely.STRtree(found).query(truth, predicate="intersects")
     shared = shapely.area(shapely.intersection(truth[real], found[said]))
     iou = shared / (true_area[real] + found_area[said] - shared)
     large = np.minimum(true_area[real], found_area[said]) >= MIN_AREA_M2
     match = large & (iou >= MATCH_IOU)
+    return real[match], said[match]
+
+
+def tally(truth: Geometries, found: Geometries) -> Tally:
+    """Each outline counts in one match at most."""
     roofs, marked = (
         shapely.disjoint_subset_union_all(truth),
         shapely.disjoint_subset_union_all(found),
     )
     return Tally(
-        true=int((true_area >= MIN_AREA_M2).sum()),
-        found=int((found_area >= MIN_AREA_M2).sum()),
-        matched=min(len(set(real[match])), len(set(said[match]))),
+        true=int((shapely.area(truth) >= MIN_AREA_M2).sum()),
+        found=int((shapely.area(found) >= MIN_AREA_M2).sum()),
+        matched=min(len(set(rows)) for rows in matches(truth, found)),
         true_m2=roofs.area,
         found_m2=marked.area,
         shared_m2=roofs.intersection(marked).area,
