@@ -12,7 +12,7 @@ from buildings.use.blocks import block_folds
 from buildings.use.examples import SEED, enough_known
 from buildings.use.features import OPTIONAL_LAYERS, Features
 from buildings.use.learning import Learning
-from buildings.use.model import Classifier
+from buildings.use.model import Classifier, before_adapting
 from buildings.use.use_types import TypeTrees
 from core.arrays import Floats, Integers, Mask
 from core.scores import calibration_error, macro_f1
@@ -175,5 +175,5 @@ def _hiding(features: Features, hidden: Mask) -> Features:
 
 
 def _adapted(features: Features, classifier: Classifier, folds: Integers) -> Floats:
-    log_odds = classifier.log_odds(features)
+    log_odds = before_adapting(classifier, features).log_odds(features)
     return _held_out(features, folds, lambda rest: Learning.of(rest, log_odds).log_odds)

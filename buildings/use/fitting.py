@@ -1,7 +1,6 @@
 """Fits each method to cities. Apart from the classifiers, so that serving never reaches torch."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import lightgbm
@@ -14,7 +13,7 @@ from buildings.use.features import Features, fits
 from buildings.use.model import Classifier
 from buildings.use.trees import REPEATABLE, Trees, too_small
 from buildings.use.use_types import TypeTrees
-from core.errors import EavesError
+from core.errors import train_extra
 
 TREE_SETTINGS = REPEATABLE | {
     "num_iterations": 280,
@@ -94,17 +93,6 @@ def fit_deepfm(cities: Sequence[Features], parts: str = ALL_PARTS) -> DeepFM:
     with train_extra():
         from buildings.use.deepfm_training import export, train_network
     return DeepFM(export(train_network(examples, parts)))
-
-
-@contextmanager
-def train_extra() -> Iterator[None]:
-    """Around an import of what only the `train` extra installs."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise EavesError(
-            f"The paper's method needs {error.name}. Install Eaves with its `train` extra."
-        ) from error
 
 
 FITS: dict[str, Fit] = {"trees": fit_trees, "paper": fit_deepfm}

@@ -74,16 +74,17 @@ class UseModel:
     def predict(
         self, scene: Scene, progress: Progress = silent, explain: bool = False
     ) -> UsePrediction:
-        """Only trees can explain its answers."""
+        """Only trees can explain their answers."""
         progress(0.0, "Measuring the buildings and their surroundings")
         features = measure(scene)
         progress(0.6, "Predicting use")
-        learning = Learning.of(features, self.classifier.log_odds(features))
+        classifier = before_adapting(self.classifier, features)
+        learning = Learning.of(features, classifier.log_odds(features))
         why = np.empty(len(features.values), dtype=object)
         why.fill([])
-        if explain and isinstance(self.classifier, Trees | Retrained):
+        if explain and isinstance(classifier, Trees | Retrained):
             progress(0.8, "Finding the reasons")
-            why = learning.reasons(self.classifier.credits(features))
+            why = learning.reasons(classifier.credits(features))
         return UsePrediction(
             p_residential=expit(learning.log_odds)[features.rows],
             types=self._types(features)[:, features.rows],
@@ -96,6 +97,10 @@ class UseModel:
         if not self.types:
             return self.load()._types(features)
         return np.array(USE_TYPES, dtype=object)[self.types.likeliest(features)]
+
+
+def before_adapting(classifier: Classifier, features: Features) -> Classifier:
+    return classifier.before_adapting(features) if isinstance(classifier, Retrained) else classifier
 
 
 def digest(weights: bytes) -> str:

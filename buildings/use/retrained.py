@@ -6,7 +6,7 @@ a second opinion, adaptation can build on it, and it can be scored fairly at any
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import lightgbm
@@ -19,6 +19,8 @@ from core.arrays import Floats, Integers
 from core.ranges import batches
 
 FOLD_MARK = b"\nnext_fold\n"
+# Adaptation learns a layer's known uses a second time, and together the two would overshoot.
+LEFT_TO_ADAPTATION = 0.5
 
 
 @dataclass(frozen=True)
@@ -28,32 +30,41 @@ class Retrained:
     base: Trees
     added: list[lightgbm.Booster]
     """For each of `Features.ground_folds`."""
+    known: int
+    """How many known uses they were fitted to."""
+    weight: float = 1.0
+    """Of the added trees."""
 
     @classmethod
     def from_bytes(cls, weights: bytes) -> Self:
-        base, *added = weights.split(FOLD_MARK)
+        base, known, *added = weights.split(FOLD_MARK)
         boosters = [lightgbm.Booster(model_str=each.decode()) for each in added]
-        return cls(Trees.from_bytes(base), boosters)
+        return cls(Trees.from_bytes(base), boosters, int(known))
 
     def to_bytes(self) -> bytes:
         added = (booster.model_to_string().encode() for booster in self.added)
-        return FOLD_MARK.join([self.base.to_bytes(), *added])
+        return FOLD_MARK.join([self.base.to_bytes(), b"%d" % self.known, *added])
 
     @property
     def inputs(self) -> list[str]:
         return self.added[0].feature_name()
 
+    def before_adapting(self, features: Features) -> Self:
+        """Hold the added trees back, as far as the layer knows as many uses as they learnt."""
+        share = min(np.count_nonzero(~np.isnan(features.residential)) / self.known, 1)
+        return replace(self, weight=1 - LEFT_TO_ADAPTATION * share)
+
     def log_odds(self, features: Features) -> Floats:
         log_odds = self.base.log_odds(features)
         for fold, rows, values in self._batches(features):
-            log_odds[rows] += self.added[fold].predict(values, raw_score=True)
+            log_odds[rows] += self.weight * self.added[fold].predict(values, raw_score=True)
         return log_odds
 
     def credits(self, features: Features) -> Floats:
         """How far each theme of `reasons` moved each building's log-odds from a common start."""
         credits, paths = self.base.credits(features), [*map(Paths, self.added)]
         for fold, rows, values in self._batches(features):
-            credits[rows] += paths[fold].credits(values)
+            credits[rows] += self.weight * paths[fold].credits(values)
         return credits
 
     def _batches(self, features: Features) -> Iterator[tuple[int, Integers, Floats]]:

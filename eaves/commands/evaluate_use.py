@@ -17,11 +17,11 @@ import numpy as np
 
 from buildings.use import evaluation
 from buildings.use.evaluation import City, Scores
-from buildings.use.fitting import fit_deepfm, fit_trees, fit_types, train_extra
+from buildings.use.fitting import fit_deepfm, fit_trees, fit_types
 from buildings.use.model import SHIPPED, Classifier, UseModel
 from buildings.use.training import was_trained_on
 from buildings.use.use_types import TypeTrees
-from core.errors import EavesError
+from core.errors import EavesError, train_extra
 from eaves.terminal import say
 from eaves.use_cities import add_city_arguments, print_scores, read_cities, read_cities_in_order
 

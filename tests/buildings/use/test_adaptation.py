@@ -58,3 +58,13 @@ def test_too_little_to_learn_from(make_scene, town, case):
     known = {"few": (x == 0) & (y < 600), "one use": use == 1, "one block": np.maximum(x, y) < 450}
     scene = make_scene(town, residential=np.where(known[case], use, np.nan))
     assert "too few" in UseModel.load().predict(scene).basis
+
+
+def test_correcting_only_mistakes_does_not_teach_that_everything_is_wrong(make_scene, town):
+    model = UseModel.load()
+    before = model.predict(make_scene(town)).p_residential
+    before_said, wrong = before >= 0.5, np.arange(len(town)) % 15 == 0
+    use = np.where(wrong, ~before_said, np.nan)
+    use[np.flatnonzero(wrong)[:10]], use[np.flatnonzero(wrong)[-10:]] = 0, 1
+    after = model.predict(make_scene(town, residential=use, corrected=wrong)).p_residential
+    assert ((after >= 0.5) == before_said)[~wrong].mean() > 0.85
