@@ -94,15 +94,26 @@ def _odds(examples: Sequence[Example]) -> Floats:
     return odds / odds.sum()
 
 
-def cut(rng: Generator, example: Example, side: int, metres_per_pixel: float) -> Example:
-    """A square of an example, at any angle, and mirrored half of the time."""
+def cut(
+    rng: Generator,
+    example: Example,
+    side: int,
+    metres_per_pixel: float,
+    near: Floats | None = None,
+) -> Example:
+    """A square of an example, at any angle, and mirrored half of the time.
+
+    It lies anywhere, or else `near` a column and a row.
+    """
     scale = metres_per_pixel / example.metres_per_pixel
     angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.8 else rng.integers(4) * np.pi / 2
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     linear = turn * scale * np.array([rng.choice((-1, 1)), rng.normal(1, 0.04)])
     size = np.array(example.labels.shape[::-1])
     margin = np.minimum(0.4 * side * scale, size / 2)
-    centre = rng.uniform(margin, size - margin)
+    centre = (
+        rng.uniform(margin, size - margin) if near is None else near.clip(margin, size - margin)
+    )
     move = np.column_stack([linear, centre - linear @ (side / 2, side / 2)])
 
     def warp(image: np.ndarray, interpolation: int) -> np.ndarray:
@@ -111,7 +122,7 @@ def cut(rng: Generator, example: Example, side: int, metres_per_pixel: float) ->
 
     return replace(
         example,
-        pixels=warp(example.pixels, cv2.INTER_LINEAR),
+        pixels=np.atleast_3d(warp(example.pixels, cv2.INTER_LINEAR)),
         labels=warp(example.labels, cv2.INTER_NEAREST),
         metres_per_pixel=metres_per_pixel,
     )

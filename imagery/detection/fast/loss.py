@@ -10,9 +10,13 @@ from imagery.rasters.grid import Pixels
 
 
 def loss_on(network: nn.Module, pixels: Pixels, targets: Floats) -> Tensor:
-    """Weighted cross-entropy, plus one minus the Dice coefficient of each map."""
     with halved():
         logits = network(torch.from_numpy(pixels).to(DEVICE).permute(0, 3, 1, 2) / 255)
+    return map_loss(logits, targets)
+
+
+def map_loss(logits: Tensor, targets: Floats) -> Tensor:
+    """Weighted cross-entropy, plus one minus the Dice coefficient of each map."""
     logits = logits.float().contiguous()
     truth, weights = torch.from_numpy(targets).to(DEVICE).split(2, dim=1)
     entropy = functional.binary_cross_entropy_with_logits(logits, truth, weights.expand_as(truth))

@@ -48,31 +48,31 @@ class Network(nn.Module):
 
     def levels(self, image: Tensor) -> list[Tensor]:
         """What the decoder sees at each of its strides, from the finest."""
-        features = self._features((_colours(image, self.bands) - 0.45) / 0.225)
+        features = self._features((colours(image, self.bands) - 0.45) / 0.225)
         levels = [self.blends[-1](self.skips[-1](features[-1]))]
         for level in reversed(range(len(WIDTHS) - 1)):
             coarser = functional.interpolate(levels[0], scale_factor=2.0)
             levels.insert(0, self.blends[level](coarser + self.skips[level](features[level])))
         return levels
 
-    def _features(self, colours: Tensor) -> list[Tensor]:
-        x = self.backbone.bn1(self.backbone.conv_stem(colours[:, : len(RGB)]))
+    def _features(self, light: Tensor) -> list[Tensor]:
+        x = self.backbone.bn1(self.backbone.conv_stem(light[:, : len(RGB)]))
         features = []
         for index, block in enumerate(self.backbone.blocks):
             x = block(x)
             if index == TAPPED_BLOCKS[0] and "nir" in self.bands:
-                x = x + self.infrared(colours)
+                x = x + self.infrared(light)
             if index in TAPPED_BLOCKS:
                 features.append(x)
         return features
 
 
-def _colours(image: Tensor, bands: tuple[str, ...]) -> Tensor:
+def colours(image: Tensor, bands: tuple[str, ...]) -> Tensor:
     """Red, green, blue and any infrared, with the stand-ins that `bands.compose` gives."""
     if bands[: len(RGB)] == RGB:
         return image
     planes = dict(zip(bands, image.split(1, dim=1), strict=True))
     red, green = (planes.get(band, image) for band in ("red", "green"))
     planes = {"red": red, "green": green, "blue": (red + green) / 2 - (red - green).abs()} | planes
-    colours = torch.cat([planes[band] for band in (*RGB, "nir") if band in planes], dim=1)
-    return colours.clamp(min=0).contiguous(memory_format=torch.channels_last)
+    light = torch.cat([planes[band] for band in (*RGB, "nir") if band in planes], dim=1)
+    return light.clamp(min=0).contiguous(memory_format=torch.channels_last)
