@@ -63,7 +63,7 @@ class LayerSummaryViewSet(viewsets.GenericViewSet):
 
     @action(detail=True, methods=["patch"], serializer_class=serializers.AssumptionsSerializer)
     def assumptions(self, request: Request, pk: int) -> Response:
-        """Change what the estimates assume. Floors that are null are chosen by Eaves."""
+        """Change what the estimates assume. Null lets Eaves choose."""
         layer = self.get_object()
         values = validated(serializers.AssumptionsSerializer, request.data)
         editing.edit_assumptions(layer, user_of(request), **values)

@@ -6,7 +6,7 @@ from typing import Any
 
 from buildings.districts.census import Census
 from buildings.districts.residents import Basis, Group
-from buildings.labels import USE_TYPES
+from buildings.labels import RESIDENTIAL, USE_TYPES
 from buildings.palette import SHAPES, USES
 
 CLASSES = {"use": tuple(USES), "use_type": USE_TYPES, "shape": tuple(SHAPES)}
@@ -16,12 +16,21 @@ type Row = dict[str, Any]
 
 
 def breakdown(census: Census) -> dict[str, Any]:
+    totals = [each.population for each in census.districts.values() if each.population is not None]
+    population = sum(totals) if totals else None
     return {
-        "whole": _row(census, census.groups) | {"name": WHOLE},
+        "whole": _row(census, census.groups) | {"name": WHOLE, "population": population},
         "districts": _district_rows(census),
         "file": next((district.file for district in census.districts.values()), None),
-        "assumptions": census.assumptions,
-        "floors": census.floor_areas.assumed,
+        "assumptions": {
+            "area_per_person_m2": census.rates.area_per_person,
+            **{f"{home}_floors": each for home, each in census.floor_areas.assumed.items()},
+        },
+        "floors_assumed": sum(
+            group.buildings
+            for group in census.groups
+            if group.use == RESIDENTIAL and not group.floors
+        ),
     }
 
 
@@ -32,7 +41,7 @@ def _district_rows(census: Census) -> list[Row]:
         groups_in[group.district].append(group)
     rows = [
         _row(census, groups_in[id])
-        | {"id": id, "name": district.name, "basis": census.rate(id).basis}
+        | {"id": id, "name": district.name, "basis": census.rates[id].basis}
         | {"population": district.population, "complete": district.complete}
         for id, district in census.districts.items()
     ]

@@ -12,7 +12,7 @@ from django.db.models.functions import Sqrt
 from buildings.districts import residents
 from buildings.districts.models import Assumptions, District
 from buildings.districts.placing import IS_PLACED, place_buildings
-from buildings.districts.residents import Basis, FloorAreas, Group, Rate
+from buildings.districts.residents import FloorAreas, Group, Rates
 from buildings.models import Building, Layer
 from buildings.selection import select
 
@@ -36,20 +36,14 @@ class Census:
     districts: dict[int, District]
     """By id, and without their geometry."""
     groups: list[Group]
-    assumptions: Assumptions
     floor_areas: FloorAreas
-    rates: dict[int, Rate]
+    rates: Rates
     is_classified: bool
     """Until then some homes are not known, so there is no estimate."""
 
-    def rate(self, district: int | None) -> Rate:
-        if district in self.rates:
-            return self.rates[district]
-        return Rate(1 / self.assumptions.area_per_person_m2, Basis.AREA_PER_PERSON)
-
     def residents(self, groups: Iterable[Group]) -> float:
         return sum(
-            self.floor_areas.lived_in_m2(group) * self.rate(group.district).people_per_m2
+            self.floor_areas.lived_in_m2(group) * self.rates[group.district].people_per_m2
             for group in groups
         )
 
@@ -73,7 +67,7 @@ def _take_census(layer: Layer, created: datetime, revision: int) -> Census:
     for group in groups:
         floor_m2[group.district] += floor_areas.lived_in_m2(group)
     rates = residents.rates(floor_m2, districts, assumptions.area_per_person_m2)
-    return Census(districts, groups, assumptions, floor_areas, rates, bool(layer.classification_id))
+    return Census(districts, groups, floor_areas, rates, bool(layer.classification_id))
 
 
 def with_floors(buildings: QuerySet[Building]) -> QuerySet[Building]:

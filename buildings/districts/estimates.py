@@ -22,7 +22,7 @@ def of_area(layer: Layer, area: str = "") -> dict[str, Any]:
         "residents": census.residents(homes) if census.is_classified else None,
         "homes": sum(group.buildings for group in homes),
         "floor_area_m2": sum(map(census.floor_areas.lived_in_m2, homes)),
-        "bases": sorted({census.rate(group.district).basis for group in homes}),
+        "bases": sorted({census.rates[group.district].basis for group in homes}),
     }
 
 
@@ -30,11 +30,10 @@ def of_building(layer: Layer, id: int) -> dict[str, Any] | None:
     """None for a building that the layer does not count, such as an unsure detection."""
     census = census_of(layer)
     for group in tally(select(layer).filter(pk=id)):
-        rate = census.rate(group.district)
         return {
             "residents": census.residents([group]) if census.is_classified else None,
             "district": census.districts.get(group.district or 0),
-            "basis": rate.basis,
+            "basis": census.rates[group.district].basis,
             "floors": census.floor_areas.floors(group),
             "floors_assumed": group.floors is None,
             "floor_area_m2": census.floor_areas.lived_in_m2(group),
@@ -57,4 +56,4 @@ def _row(census: Census, building: Group) -> tuple[str | None, float | None, str
     name = district.name if district else None
     if not census.is_classified:
         return name, None, None
-    return name, census.residents([building]), census.rate(building.district).basis
+    return name, census.residents([building]), census.rates[building.district].basis

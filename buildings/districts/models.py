@@ -1,19 +1,18 @@
 from django.contrib.gis.db import models
 
-from buildings.districts.residents import AREA_PER_PERSON_M2
 from buildings.models import Building, Layer
 
 
 class Assumptions(models.Model):
-    """What the estimate of a layer's residents takes as given."""
+    """What the estimate of a layer's residents takes as given. Eaves chooses what is null."""
 
     layer = models.OneToOneField(Layer, models.CASCADE, primary_key=True, related_name="+")
-    area_per_person_m2 = models.FloatField(default=AREA_PER_PERSON_M2)
+    area_per_person_m2 = models.FloatField(null=True, blank=True)
     house_floors = models.FloatField(null=True, blank=True)
     apartments_floors = models.FloatField(null=True, blank=True)
 
     def __str__(self) -> str:
-        return f"{self.area_per_person_m2:g} m² a person"
+        return f"Assumptions of layer {self.layer_id}"
 
     @classmethod
     def of(cls, layer: Layer) -> "Assumptions":

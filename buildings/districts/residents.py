@@ -12,7 +12,7 @@ from typing import NamedTuple, Protocol
 
 from buildings.labels import RESIDENTIAL
 
-AREA_PER_PERSON_M2 = 50.0  # Measured outside the walls, so with stairs and landings.
+USUAL_AREA_PER_PERSON_M2 = 50.0  # Measured outside the walls, so with stairs and landings.
 USUAL_FLOORS = {"house": 2.0, "apartments": 4.0}
 MIN_RECORDS_OF_FLOORS = 20
 COVERED_FROM = 0.9  # The share of a district's ground from which the layer has all its homes.
@@ -50,14 +50,10 @@ class Total(Protocol):
 
 
 @dataclass(frozen=True)
-class Floors:
-    """What is assumed of one type of home, where a building records nothing."""
-
+class Assumed:
     number: float
     origin: str
-    """`set` by a user, the median `recorded` in the layer, or `usual`."""
-    buildings: int
-    """How many homes it is assumed of."""
+    """`set` by a user, `measured` in the layer, or `usual`."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +64,8 @@ class Rate:
 
 @dataclass(frozen=True)
 class FloorAreas:
-    assumed: Mapping[str, Floors]
+    assumed: Mapping[str, Assumed]
+    """The floors of each type of home, where a building records none."""
 
     def floors(self, group: Group) -> float:
         return group.floors or (self.assumed.get(group.use_type) or self.assumed["house"]).number
@@ -79,52 +76,81 @@ class FloorAreas:
 
 def floor_areas(groups: Sequence[Group], chosen: Mapping[str, float | None]) -> FloorAreas:
     """`chosen` has the floors that a user set for each type of home, if any."""
-    counts: dict[str, Counter[float]] = defaultdict(Counter)
+    recorded: dict[str, Counter[float]] = defaultdict(Counter)
     for group in groups:
-        counts[group.use_type][group.floors or 0] += group.buildings
+        if group.floors:
+            recorded[group.use_type][group.floors] += group.buildings
+    medians = {
+        use_type: median_low(counts.elements())
+        for use_type, counts in recorded.items()
+        if counts.total() >= MIN_RECORDS_OF_FLOORS
+    }
+    return FloorAreas(
+        {
+            use_type: _assumed(chosen[use_type], medians.get(use_type), usual)
+            for use_type, usual in USUAL_FLOORS.items()
+        }
+    )
 
-    def assumed(use_type: str) -> Floors:
-        recorded = counts[use_type]
-        unknown = recorded.pop(0, 0)
-        if number := chosen[use_type]:
-            return Floors(number, "set", unknown)
-        if recorded.total() >= MIN_RECORDS_OF_FLOORS:
-            return Floors(median_low(recorded.elements()), "recorded", unknown)
-        return Floors(USUAL_FLOORS[use_type], "usual", unknown)
 
-    return FloorAreas({use_type: assumed(use_type) for use_type in USUAL_FLOORS})
+@dataclass(frozen=True)
+class Rates:
+    area_per_person: Assumed
+    by_district: Mapping[int | None, Rate]
+    """Of those that have a total."""
+
+    def __getitem__(self, district: int | None) -> Rate:
+        assumed = Rate(1 / self.area_per_person.number, Basis.AREA_PER_PERSON)
+        return self.by_district.get(district, assumed)
 
 
 def rates(
-    floor_m2: Mapping[int | None, float], totals: Mapping[int, Total], area_per_person_m2: float
-) -> dict[int, Rate]:
-    """The rate of each district that has a total, given its residential floor area."""
-    whole = [
-        (floor_m2[id], total.population)
-        for id, total in totals.items()
-        if floor_m2[id] and total.population and _is_whole(total)
-    ]
-    if (people := sum(people for _, people in whole)) >= MIN_PEOPLE_TO_COMPARE:
-        usual_m2 = sum(area for area, _ in whole) / people
-        crowded_m2 = CROWDED_BELOW_MEASURED * usual_m2
-    else:
-        usual_m2, crowded_m2 = area_per_person_m2, CROWDED_BELOW_ASSUMED * area_per_person_m2
+    floor_m2: Mapping[int | None, float], totals: Mapping[int, Total], chosen_m2: float | None
+) -> Rates:
+    """From each district's residential floor area, and the area a person that a user set."""
+    measured_m2 = _measured_m2(floor_m2, totals)
+    assumed = _assumed(chosen_m2, measured_m2, USUAL_AREA_PER_PERSON_M2)
+    crowded_m2 = (
+        CROWDED_BELOW_MEASURED * measured_m2
+        if measured_m2
+        else CROWDED_BELOW_ASSUMED * assumed.number
+    )
 
     def rate(area: float, people: int, total: Total) -> Rate:
         if not area:
             return Rate(0, Basis.NO_HOMES)
         # Ground beyond the layer is often only hills or sea. Crowding shows that it has homes too.
-        least_m2 = usual_m2 if total.complete is False else crowded_m2
-        if not _is_whole(total) and area < least_m2 * people:
-            return Rate(1 / usual_m2, Basis.PART_OF_DISTRICT)
+        seems_partial = total.complete is False or area < crowded_m2 * people
+        if not _is_whole(total) and seems_partial and area < assumed.number * people:
+            return Rate(1 / assumed.number, Basis.PART_OF_DISTRICT)
         return Rate(people / area, Basis.DISTRICT_TOTAL)
 
-    return {
-        id: rate(floor_m2[id], total.population, total)
+    return Rates(
+        assumed,
+        {
+            id: rate(floor_m2[id], total.population, total)
+            for id, total in totals.items()
+            if total.population is not None
+        },
+    )
+
+
+def _measured_m2(floor_m2: Mapping[int | None, float], totals: Mapping[int, Total]) -> float | None:
+    """The floor area a person in the districts that the layer surely holds whole."""
+    whole = [
+        (floor_m2[id], total.population)
         for id, total in totals.items()
-        if total.population is not None
-    }
+        if floor_m2[id] and total.population and _is_whole(total)
+    ]
+    people = sum(people for _, people in whole)
+    return sum(area for area, _ in whole) / people if people >= MIN_PEOPLE_TO_COMPARE else None
 
 
 def _is_whole(total: Total) -> bool:
     return total.covered >= COVERED_FROM if total.complete is None else total.complete
+
+
+def _assumed(chosen: float | None, measured: float | None, usual: float) -> Assumed:
+    if chosen:
+        return Assumed(chosen, "set")
+    return Assumed(measured, "measured") if measured else Assumed(usual, "usual")

@@ -93,18 +93,17 @@ class BreakdownRowSerializer(serializers.Serializer):
     areas_m2 = ByClassSerializer()
 
 
-class AssumedFloorsSerializer(serializers.Serializer):
+class AssumedSerializer(serializers.Serializer):
     number = serializers.FloatField()
-    origin = serializers.CharField(help_text="`set`, the median `recorded`, or `usual`.")
-    buildings = serializers.IntegerField(help_text="How many homes it is assumed of.")
+    origin = serializers.CharField(help_text="`set`, `measured` in the layer, or `usual`.")
 
 
 class BreakdownSerializer(serializers.Serializer):
     whole = BreakdownRowSerializer()
     districts = BreakdownRowSerializer(many=True, help_text="Last come the buildings in none.")
     file = serializers.CharField(allow_null=True, help_text="Where the districts came from.")
-    assumptions = AssumptionsSerializer()
-    floors = serializers.DictField(child=AssumedFloorsSerializer(), help_text="By type of home.")
+    assumptions = serializers.DictField(child=AssumedSerializer())
+    floors_assumed = serializers.IntegerField(help_text="Homes with no believable floors.")
 
 
 class DelimiterSerializer(serializers.Serializer):

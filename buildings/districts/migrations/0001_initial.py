@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
                         to="buildings.layer",
                     ),
                 ),
-                ("area_per_person_m2", models.FloatField(default=50.0)),
+                ("area_per_person_m2", models.FloatField(blank=True, null=True)),
                 ("house_floors", models.FloatField(blank=True, null=True)),
                 ("apartments_floors", models.FloatField(blank=True, null=True)),
             ],

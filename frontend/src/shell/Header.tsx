@@ -10,7 +10,7 @@ import {
 import { useState } from "preact/hooks";
 import { api, call } from "../api/client";
 import { config } from "../config";
-import { lastMap, page } from "../state/route";
+import { lastMap, layerId, page } from "../state/route";
 import { Button, Field, Problem } from "./controls";
 import { Dialog } from "./Dialog";
 import { Link } from "./Link";
@@ -23,6 +23,13 @@ const PAGES = [
   { href: "/library/", label: "3D library", Icon: Boxes },
   { href: "/models/", label: "Models", Icon: Brain },
 ];
+
+/** The map is as it was left, and the other pages about a layer stay with the present one. */
+function addressOf(href: string): string {
+  if (href === "/") return lastMap.value;
+  const layer = ["/summary/", "/review/"].includes(href) && Number(layerId.value);
+  return layer ? `${href}?layer=${layer}` : href;
+}
 
 export function Header() {
   const { user } = config;
@@ -37,7 +44,7 @@ export function Header() {
         {PAGES.map(({ href, label, Icon }) => (
           <Link
             key={href}
-            href={href === "/" ? lastMap.value : href}
+            href={addressOf(href)}
             aria-current={page.value === href ? "page" : undefined}
           >
             <Icon size={16} aria-hidden />

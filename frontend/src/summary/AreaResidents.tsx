@@ -76,7 +76,7 @@ function District({ layer, canvas }: Props) {
 
   if (!district) return null;
   return (
-    <section class="with-button" aria-label="District">
+    <section class="with-button shown-district" aria-label="District">
       <div>
         <h3>District</h3>
         <Link href={summaryOf(layer.id, id)}>{district.name}</Link>

@@ -1,31 +1,37 @@
 import { useState } from "preact/hooks";
 import { api, byId, call, type Layer, type Schemas } from "../api/client";
-import { count, measure } from "../format";
+import { counted, measure } from "../format";
 import { Button, Problem, Quantity } from "../shell/controls";
 import { loadLayers } from "../state/layers";
 
 type Name = keyof Schemas["Assumptions"];
 
-const HOMES = { house: "houses", apartments: "apartment buildings" };
-const ORIGINS: Record<string, string> = {
-  set: "Empty it to let Eaves choose.",
-  recorded: "Now the median of those that do.",
-  usual: "Too few do to go by, so this is a usual figure.",
+const FLOORS_HINTS = {
+  measured: "The median of those that record their floors.",
+  usual: "A usual figure, as too few record their floors.",
 };
+const FIELDS: { name: Name; label: string; hints: Record<string, string> }[] = [
+  {
+    name: "area_per_person_m2",
+    label: "Floor area a person, in m²",
+    hints: {
+      measured: "As in the districts that have a population.",
+      usual: "A usual figure. Places differ widely, so set yours or load populations.",
+    },
+  },
+  { name: "house_floors", label: "Floors assumed for houses", hints: FLOORS_HINTS },
+  { name: "apartments_floors", label: "Floors assumed for apartments", hints: FLOORS_HINTS },
+];
 
 export function Assumptions(props: { layer: Layer; breakdown: Schemas["Breakdown"] }) {
-  const { assumptions, floors } = props.breakdown;
+  const { assumptions, floors_assumed } = props.breakdown;
   const [edits, setEdits] = useState<Partial<Record<Name, string>>>({});
   const [error, setError] = useState("");
-  const numberIn = (text: string) => (text === "" ? null : Number(text));
+  const saved = (name: string) =>
+    assumptions[name]?.origin === "set" ? assumptions[name].number : null;
   const changes = Object.entries(edits)
-    .map(([name, text]) => [name as Name, numberIn(text)] as const)
-    .filter(([name, value]) => value !== assumptions[name]);
-  const field = (name: Name) => ({
-    min: 1,
-    value: edits[name] ?? String(assumptions[name] ?? ""),
-    onChange: (text: string) => setEdits({ ...edits, [name]: text }),
-  });
+    .map(([name, text]) => [name, text === "" ? null : Number(text)] as const)
+    .filter(([name, value]) => value !== saved(name));
 
   function save(event: Event) {
     event.preventDefault();
@@ -40,26 +46,23 @@ export function Assumptions(props: { layer: Layer; breakdown: Schemas["Breakdown
     <form class="card summary-part" aria-label="How residents are estimated" onSubmit={save}>
       <h2>How residents are estimated</h2>
       <p>
-        A residential building’s floor area is its footprint times its floors. A district’s
-        population is shared among its homes by floor area. Where there is no population, each
-        person is given the floor area below.
+        A district’s population is shared among its residential buildings by floor area, which is
+        footprint times floors. Where there is no population, each person is given the floor area
+        below. Floors are assumed for {counted(floors_assumed, "residential building")} with no
+        believable number on record.
       </p>
       <div class="assumption-fields">
-        <Quantity
-          label="Floor area a person, in m²"
-          hint="Measured outside the walls, so with stairs and landings."
-          required
-          {...field("area_per_person_m2")}
-        />
-        {(["house", "apartments"] as const).map((type) => {
-          const { number = 0, origin = "", buildings = 0 } = floors[type] ?? {};
+        {FIELDS.map(({ name, label, hints }) => {
+          const { number = 0, origin = "" } = assumptions[name] ?? {};
           return (
             <Quantity
-              key={type}
-              label={`Floors assumed for ${HOMES[type]}`}
-              hint={`For the ${count(buildings)} that record no believable number. ${ORIGINS[origin]}`}
-              placeholder={measure(number)}
-              {...field(`${type}_floors`)}
+              key={name}
+              label={label}
+              hint={hints[origin] ?? "Empty it to let Eaves choose."}
+              placeholder={origin === "set" ? "" : measure(number)}
+              min={1}
+              value={edits[name] ?? String(saved(name) ?? "")}
+              onChange={(text) => setEdits({ ...edits, [name]: text })}
             />
           );
         })}

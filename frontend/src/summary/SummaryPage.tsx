@@ -94,11 +94,12 @@ function Breakdown({ layer, breakdown }: { layer: Layer; breakdown: Schemas["Bre
 }
 
 function Figures({ row }: { row: Row }) {
+  const basis = row.population === null ? "from floor area alone" : "estimated";
   const figures = {
     Buildings: count(row.buildings),
     "Footprint area": area(row.area_m2),
     "Residential floor area": area(row.floor_area_m2),
-    "Residents, estimated": row.residents === null ? "–" : people(row.residents),
+    [`Residents, ${basis}`]: row.residents === null ? "–" : people(row.residents),
   };
   return (
     <dl class="key-figures">

@@ -93,12 +93,16 @@ def test_with_no_districts_each_person_has_an_area_that_can_be_edited(api, stree
     api.patch(f"{street}assumptions/", {"area_per_person_m2": 25, "apartments_floors": 8})
     assert each() == about([4, 12, 32, 0, 8, 8])
     change = api.get(f"{street}history/").data["results"][0]
-    assert change["before"] == {"floor area per person": 50, "floors assumed for apartments": None}
+    assert change["before"] == {
+        "floor area per person": None,
+        "floors assumed for apartments": None,
+    }
     for bad in ({"area_per_person_m2": 0}, {"house_floors": "NaN"}, {"floors": 2}):
         assert api.patch(f"{street}assumptions/", bad).status_code == 400
 
 
 def test_totals_are_spread_by_floor_area_and_kept(api, street, divide, rows, each):
+    api.patch(f"{street}assumptions/", {"area_per_person_m2": 50})
     divide(("West", "1 000", -50, 250), ("School", "7", 250, 350), ("East", "", 350, 450))
     assert each() == about([125, 375, 500, 0, 4, 4])
     assert sum(each()[:3]) == pytest.approx(1000, abs=1e-9)
