@@ -15,7 +15,8 @@ from core.arrays import Floats
 from core.cards import Card
 from core.errors import EavesError
 from core.threads import CORES
-from imagery.detection.detector import has_cuda
+from imagery.detection.calibration import stretched
+from imagery.detection.detector import DEFAULT_MIN_CONFIDENCE, has_cuda
 from imagery.detection.roofs import Roofs, split_roofs
 from imagery.detection.windows import STRIDE_PIXELS, WINDOWS_AT_ONCE
 from imagery.rasters.bands import LIGHT
@@ -34,6 +35,7 @@ class Settings:
     activation: Literal["none", "sigmoid", "softmax"] = "none"
     mean: tuple[float, ...] | float = 0
     std: tuple[float, ...] | float = 1
+    cut: float = DEFAULT_MIN_CONFIDENCE
 
     def __post_init__(self) -> None:
         if not 0.05 <= self.metres_per_pixel <= 2:
@@ -42,6 +44,8 @@ class Settings:
             raise ValueError("one of the maps must be 'roof'")
         if self.activation not in ("none", "sigmoid", "softmax"):
             raise ValueError("the activation must be none, sigmoid or softmax")
+        if not 0 < self.cut < 1:
+            raise ValueError("the cut must lie between 0 and 1")
 
 
 class Segmenter:
@@ -64,7 +68,8 @@ class Segmenter:
         maps = dict(zip(self.settings.maps, self.probabilities(pixels), strict=True))
         roof = maps["roof"]
         core = roof * (1 - maps["edge"]) if "edge" in maps else maps.get("core", roof)
-        return split_roofs(roof, core)
+        roofs = split_roofs(roof, core)
+        return Roofs(roofs.labels, stretched(roofs.confidences, self.settings.cut))
 
     def probabilities(self, pixels: Pixels) -> Floats:
         settings, (height, width, _) = self.settings, pixels.shape

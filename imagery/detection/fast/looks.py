@@ -31,6 +31,13 @@ def repaint_roofs(rng: Generator, pixels: Pixels, labels: Labels) -> Pixels:
     return _bytes(share * shading[..., None] * colours[roofs] + (1 - share) * image)
 
 
+def reexpose(rng: Generator, pixels: Pixels) -> Pixels:
+    """Vary the light no more than the sheets of one flight do, in any number of bands."""
+    gains = np.exp(rng.normal(0, 0.12) + rng.normal(0, 0.04, pixels.shape[2]))
+    curves = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.15)) * gains
+    return np.atleast_3d(cv2.LUT(pixels, _bytes(curves + rng.normal(0, 0.03))[None]))
+
+
 def rephotograph(rng: Generator, pixels: Pixels) -> Pixels:
     if rng.random() < NO_BLUE_SHARE:
         red, green, _ = cv2.split(pixels)

@@ -13,8 +13,8 @@ WIDTHS = (32, 48, 64, 96)
 TAPPED_BLOCKS = (1, 2, 4, 6)
 """The backbone's last block at each of those strides."""
 FINEST_STRIDE = 4
-MAPS = 2
-"""Roofs, and their cores."""
+MAP_NAMES = ("roof", "core")
+MAPS = len(MAP_NAMES)
 FIRST_LAYERS = ("backbone.conv_stem", "backbone.bn1", "backbone.blocks.0", "backbone.blocks.1")
 """They find edges and colours well enough already, and would take half of a step's time."""
 

@@ -15,7 +15,7 @@ from imagery.detection.examples import Example
 from imagery.detection.fast import weights
 from imagery.detection.fast.chips import Chips
 from imagery.detection.fast.loss import loss_on
-from imagery.detection.fast.network import BACKBONE, FIRST_LAYERS, Network
+from imagery.detection.fast.network import BACKBONE, FIRST_LAYERS, MAP_NAMES, Network
 from imagery.detection.lesson import Step
 from imagery.detection.schedule import Budget, Stage, fit
 
@@ -72,7 +72,7 @@ def train(
         inputs=["red", "green", "blue"],
         scores={},
         command=command,
-        settings={"metres_per_pixel": METRES_PER_PIXEL, "maps": ["roof", "core"]},
+        settings={"metres_per_pixel": METRES_PER_PIXEL, "maps": list(MAP_NAMES)},
     )
     card.write(folder)
     return card
