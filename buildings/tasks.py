@@ -7,15 +7,16 @@ from typing import Any
 from django.contrib.gis.geos import Polygon
 
 from buildings import preview, store
-from buildings.classification import Models, classify, require_cover
+from buildings.classification import classify, require_cover
 from buildings.downloads import file_stem, write_buildings
 from buildings.footprints import Footprints, ReadOptions
 from buildings.formats.write import FORMATS
 from buildings.models import Change, Layer
 from buildings.night_light import sample_night_light
 from buildings.records import Columns, read_records
+from buildings.retraining.kinds import models_in_use
 from buildings.surroundings.contents import read_contents
-from buildings.surroundings.files import Categorised
+from buildings.surroundings.files import Categorised, title_of
 from buildings.surroundings.kinds import KINDS
 from buildings.surroundings.meanings import Meanings
 from buildings.surroundings.sources import layers_surrounded_by
@@ -44,7 +45,8 @@ def preview_file(
     description = preview.describe(features, holds, stored.name)
     extent = Polygon.from_bbox(description["bounds"])
     context = None if features.context else Layer.objects.extracts_at(extent).first()
-    return {**description, "name": _layer_name(stored), "context": context and context.pk}
+    name = _layer_name(stored, holds, features)
+    return {**description, "name": name, "context": context and context.pk}
 
 
 def start_import(upload: Upload, owner: User | None, **arguments: Any) -> Job:
@@ -65,9 +67,11 @@ def import_layer(
     **surroundings: Any,
 ) -> Result:
     """Store a file as a layer, and start the classifications that it calls for."""
+    if not holds and columns and columns.get("residential"):
+        holds = Layer.Holds.BUILDINGS
     stored, holds, features = _read(upload, options, holds, progress)
     details = {
-        "name": name or _layer_name(stored),
+        "name": name or _layer_name(stored, holds, features),
         "upload": stored,
         "attribution": attribution or features.attribution,
     }
@@ -147,13 +151,13 @@ def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any
     inputs = load_inputs(target)
     if not len(inputs.ids):
         raise EavesError("The layer has no buildings to classify.")
-    if (extract := target.context) and extract != target:
+    if (extract := target.context) and extract != target and extract in inputs.sources:
         require_cover(inputs.sources[extract], extract.name, inputs.outlines)
     predictions = classify(
         inputs.outlines,
         inputs.records,
         inputs.context,
-        Models.load(),
+        models_in_use(),
         inputs.night_light,
         between(progress, 0.1, 0.7),
         explain=True,
@@ -203,9 +207,9 @@ def live_layer(id: int) -> Layer:
     raise EavesError("The layer has been deleted. Restore it under Data, and try again.")
 
 
-def _layer_name(upload: Upload) -> str:
+def _layer_name(upload: Upload, holds: str, features: Footprints) -> str:
     stem = Path(upload.name).stem.removesuffix(".osm").removesuffix(".shp")
-    return stem[:200]
+    return (title_of(features, upload.name) if holds in KINDS else stem)[:200]
 
 
 def _lend_context(extract: Layer, job: Job) -> None:

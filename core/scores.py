@@ -1,5 +1,6 @@
 """The scores that classifiers are judged by."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -22,3 +23,10 @@ def calibration_error(probability: Floats, came_true: Floats | Mask) -> float:
     """The gap between probability and true share in equal bins, weighted by their counts."""
     bins = np.minimum(probability * CALIBRATION_BINS, CALIBRATION_BINS - 1).astype(int)
     return float(np.abs(np.bincount(bins, probability - came_true)).sum() / len(probability))
+
+
+def confusion(
+    truth: NDArray[Any], predicted: NDArray[Any], classes: Sequence[Any]
+) -> list[list[int]]:
+    """Counts, with a row for each true class and a column for each predicted one."""
+    return [[int(np.sum(predicted[truth == real] == said)) for said in classes] for real in classes]

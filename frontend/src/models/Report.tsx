@@ -1,0 +1,114 @@
+/** A version's scores, beside those of the model then in use and of the trivial answer. */
+
+import { Equal, TrendingDown, TrendingUp } from "lucide-preact";
+import type { Schemas } from "../api/client";
+import { count, moment } from "../format";
+import { share, titleOf, type VersionId } from "./versions";
+
+type Outcome = Schemas["Outcome"];
+
+export function Report({ id, report }: { id: VersionId; report: Schemas["VersionReport"] }) {
+  const { basis, measure, baseline, classes, trials, cautions } = report.comparison;
+  const titles = { candidate: titleOf(id), current: titleOf(report.current), trivial: baseline };
+  return (
+    <>
+      <p>
+        {basis} <small>{moment(report.created)}</small>
+      </p>
+      {cautions.map((caution) => (
+        <p key={caution} class="caution">
+          {caution}
+        </p>
+      ))}
+      {trials.map((trial) => (
+        <section key={trial.title} class="version-trial" aria-label={trial.title}>
+          <header>
+            <h4>{trial.title}</h4>
+            <Verdict trial={trial} />
+          </header>
+          <p class="muted">{trial.explanation}</p>
+          <div>
+            {(["candidate", "current", "trivial"] as const).map((role) => (
+              <figure key={role} class={role}>
+                <figcaption>{titles[role]}</figcaption>
+                <Scores outcome={trial[role]} />
+                <Confusion counts={trial[role].confusion} classes={classes} />
+              </figure>
+            ))}
+          </div>
+        </section>
+      ))}
+      <small>{measure}</small>
+    </>
+  );
+}
+
+function Verdict({ trial: { candidate, current, margin } }: { trial: Schemas["Trial"] }) {
+  const gain = candidate.score - current.score;
+  const points = (value: number) => (100 * Math.abs(value)).toFixed(1);
+  const size = `${points(gain)} points`;
+  const [tone, Icon, words] =
+    Math.abs(gain) <= margin
+      ? ["", Equal, `About the same: ${points(margin)} points either way can be chance`]
+      : gain > 0
+        ? ["good", TrendingUp, `Better by ${size}`]
+        : ["bad", TrendingDown, `Worse by ${size}`];
+  return (
+    <span class={`version-mark ${tone}`}>
+      <Icon size={14} aria-hidden />
+      {words}
+    </span>
+  );
+}
+
+function Scores({ outcome: { score, figures } }: { outcome: Outcome }) {
+  return (
+    <>
+      <data value={score} style={{ "--share": score }}>
+        <small>Score</small> {share(score)}
+      </data>
+      <dl>
+        {figures.map(({ label, value }) => (
+          <div key={label}>
+            <dt>{label}</dt>
+            <dd>{share(value)}</dd>
+          </div>
+        ))}
+      </dl>
+    </>
+  );
+}
+
+/** Each cell is shaded by its share of the row. Mistakes differ in hue, and lie off the diagonal. */
+function Confusion({ counts, classes }: { counts: number[][]; classes: string[] }) {
+  return (
+    <table aria-label="Answers, by true class">
+      <thead>
+        <tr>
+          <td />
+          {classes.map((name) => (
+            <th key={name} scope="col">
+              Said {name.toLowerCase()}
+            </th>
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {counts.map((row, real) => (
+          <tr key={classes[real]}>
+            <th scope="row">Is {classes[real]?.toLowerCase()}</th>
+            {row.map((cell, said) => (
+              <td
+                key={classes[said]}
+                class={said === real ? "right" : "wrong"}
+                style={{ "--share": cell / (row.reduce((sum, each) => sum + each) || 1) }}
+              >
+                {count(cell)}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}

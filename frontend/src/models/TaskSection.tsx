@@ -1,0 +1,90 @@
+import { RefreshCw, Undo2 } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { config } from "../config";
+import { counted, moment } from "../format";
+import { Button } from "../shell/controls";
+import { isActive, jobs } from "../state/jobs";
+import { attempt } from "../state/notices";
+import { VersionCard } from "./VersionCard";
+import {
+  classifiedOtherwise,
+  classifyAgain,
+  keyOf,
+  nameOf,
+  openedVersion,
+  switchTo,
+  type Task,
+  type Version,
+} from "./versions";
+
+export function TaskSection({ task, children }: { task: Task; children: ComponentChildren }) {
+  const { versions } = task;
+  const inUse = versions.find(({ id }) => id === task.in_use);
+  const opened = versions.find(({ id }) => keyOf(id) === openedVersion.value) ?? versions[0];
+  const [latest] = task.switches;
+  return (
+    <section class="stack" aria-label={`${task.title} model`}>
+      <header>
+        <div>
+          <h2>{task.title}</h2>
+          <p class="empty">
+            {task.purpose} In use: <strong>{nameOf(task.in_use)}</strong>.
+          </p>
+        </div>
+        {latest && config.user.isAdministrator && (
+          <Button icon={Undo2} onClick={() => attempt(() => switchTo(task, latest.before))}>
+            Go back to {nameOf(latest.before)}
+          </Button>
+        )}
+      </header>
+      {inUse && <Outdated task={task} version={inUse} />}
+      {children}
+      {versions.map((version) => (
+        <VersionCard key={version.name} task={task} version={version} open={version === opened} />
+      ))}
+      {latest && <Switches task={task} />}
+    </section>
+  );
+}
+
+function Outdated({ task, version }: { task: Task; version: Version }) {
+  const outdated = classifiedOtherwise(task, version);
+  const busy = Object.values(jobs.value).some(
+    (job) => job.kind === "classify_layer" && isActive(job),
+  );
+  if (outdated.length === 0 || busy) return null;
+  return (
+    <div class="caution version-offer">
+      <p>
+        The map still shows another version’s answers for{" "}
+        {outdated.map(({ name }) => name).join(", ")}. Recorded and corrected values will stay as
+        they are.
+      </p>
+      <Button icon={RefreshCw} onClick={() => attempt(() => classifyAgain(outdated))}>
+        Classify {counted(outdated.length, "layer")} again
+      </Button>
+    </div>
+  );
+}
+
+function Switches({ task }: { task: Task }) {
+  return (
+    <details>
+      <summary>History of switches</summary>
+      <table>
+        <tbody>
+          {task.switches.map(({ id, time, user, before, after, despite }) => (
+            <tr key={id}>
+              <th scope="row">{moment(time)}</th>
+              <td>{user}</td>
+              <td>
+                From {nameOf(before)} to {nameOf(after)}
+                {despite && <p class="muted">Warned: {despite}</p>}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </details>
+  );
+}

@@ -1,0 +1,147 @@
+import { Check, Download, Scale } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { config } from "../config";
+import { counted, moment } from "../format";
+import { Button, Facts } from "../shell/controls";
+import { Dialog } from "../shell/Dialog";
+import { attempt } from "../state/notices";
+import { update } from "../state/route";
+import { Report } from "./Report";
+import {
+  classifiedOtherwise,
+  classifyAgain,
+  compare,
+  isRunning,
+  keyOf,
+  nameOf,
+  share,
+  switchTo,
+  type Task,
+  titleOf,
+  type Version,
+} from "./versions";
+
+interface Props {
+  task: Task;
+  version: Version;
+}
+
+export function VersionCard({ task, version, open }: Props & { open: boolean }) {
+  const [switching, setSwitching] = useState(false);
+  const { id, report, download } = version;
+  const inUse = id === task.in_use;
+  return (
+    <article class={`card layer version ${inUse ? "in-use" : ""}`} aria-label={titleOf(id)}>
+      <header>
+        <h3>{titleOf(id)}</h3>
+        {inUse && (
+          <span class="version-mark good">
+            <Check size={14} aria-hidden />
+            In use
+          </span>
+        )}
+        <small>{originOf(version)}</small>
+        {!inUse && config.user.isAdministrator && (
+          <Button class={open ? "primary" : ""} onClick={() => setSwitching(true)}>
+            Switch to this
+          </Button>
+        )}
+      </header>
+      {open && report ? <Report id={id} report={report} /> : <Headlines version={version} />}
+      {id === null ? (
+        <Details version={version} />
+      ) : (
+        <details>
+          <summary>Data and credits</summary>
+          <Details version={version} />
+        </details>
+      )}
+      {!inUse && !config.user.isAdministrator && <small>An administrator can switch to it.</small>}
+      <div class="buttons">
+        {report && !open && (
+          <Button onClick={() => update({ version: keyOf(id) })}>Show its test</Button>
+        )}
+        {task.comparable && !inUse && (
+          <Button
+            icon={Scale}
+            disabled={isRunning("compare_version")}
+            onClick={() => attempt(() => compare(task, id))}
+          >
+            Test {report?.current === task.in_use && "again "}against {nameOf(task.in_use)}
+          </Button>
+        )}
+        {download && (
+          <a class="button" href={download} download>
+            <Download size={16} aria-hidden />
+            Download
+          </a>
+        )}
+      </div>
+      {switching && (
+        <SwitchDialog task={task} version={version} onClose={() => setSwitching(false)} />
+      )}
+    </article>
+  );
+}
+
+function originOf({ created, source, owner }: Version): string {
+  if (!created) return "Came with Eaves";
+  const how = source ? `Loaded from ${source}` : "Trained here";
+  return `${how}${owner ? ` by ${owner}` : ""}, ${moment(created)}`;
+}
+
+function Headlines({ version }: { version: Version }) {
+  return (
+    <dl class="version-headlines">
+      {version.figures.map(({ label, value }) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{share(value)}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
+function Details({ version }: { version: Version }) {
+  return (
+    <Facts
+      rows={[
+        ["Learnt from", version.data],
+        ["Credits", version.credits.map((credit) => <p key={credit}>{credit}</p>)],
+        ["Name", version.name],
+      ]}
+    />
+  );
+}
+
+function SwitchDialog({ task, version, onClose }: Props & { onClose(): void }) {
+  const { id, warning } = version;
+  const outdated = classifiedOtherwise(task, version);
+  const [again, setAgain] = useState(true);
+
+  async function run() {
+    await switchTo(task, id, Boolean(warning));
+    if (again) await attempt(() => classifyAgain(outdated));
+  }
+
+  return (
+    <Dialog
+      title={`Switch to ${nameOf(id)}?`}
+      onClose={onClose}
+      action={{ label: warning ? "Switch all the same" : "Switch", run }}
+    >
+      {warning && <p class="caution">{warning}</p>}
+      <p>
+        It will take the place of {nameOf(task.in_use)} for everyone. Recorded and corrected values
+        stay as they are, and you can go back at any time.
+      </p>
+      {outdated.length > 0 && (
+        <label class="tick">
+          <input type="checkbox" checked={again} onChange={() => setAgain(!again)} />
+          Classify {counted(outdated.length, "layer")} again now
+        </label>
+      )}
+    </Dialog>
+  );
+}
