@@ -71,7 +71,8 @@ class Trial:
             columns = expit(log_odds), self.centres, features.column("shape.area"), ~np.isnan(known)
             asked = pool[pick(*(column[pool] for column in columns), BATCH_ANSWERS, random)]
             known[asked] = features.residential[asked]
-            log_odds = Learning.of(replace(features, residential=known), self.log_odds).log_odds
+            taught = replace(features, residential=known, corrected=~np.isnan(known))
+            log_odds = Learning.of(taught, self.log_odds).log_odds
         return log_odds
 
 

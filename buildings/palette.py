@@ -30,7 +30,7 @@ SHAPES = {
     "other": Swatch("Other", "#8d8d8d"),
 }
 CONFIDENCES = {
-    "known": Swatch("On record", "#a9b1b7"),
+    "known": Swatch("Recorded or corrected", "#a9b1b7"),
     "high": Swatch("Sure: 90% or more", "#0072b2"),
     "medium": Swatch("Likely: 70 to 90%", "#eec643"),
     "low": Swatch("Unsure: under 70%", "#c23b00"),

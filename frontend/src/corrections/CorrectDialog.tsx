@@ -115,7 +115,7 @@ function Reach({ counts, overwrite, onChange }: ReachProps) {
           </label>
         ))}
       <p class="muted">
-        {already > 0 && `${count(already)} corrected so already. `}
+        {already > 0 && `For ${count(already)} it is done already. `}
         What the file records is kept beside a correction, and you can undo this.
       </p>
     </fieldset>

@@ -36,6 +36,7 @@ export function BuildingPanel({ building, layer, canvas, onLocate }: Props) {
           colour={swatch("use", building.use).colour}
         />
         <BuildingFacts building={building} layer={layer} />
+        <FindLookalikes building={building} />
       </section>
       {detection && <Detected confidence={building.detection_confidence ?? 0} {...detection} />}
       <Use building={building} layer={layer}>
@@ -46,7 +47,6 @@ export function BuildingPanel({ building, layer, canvas, onLocate }: Props) {
       <Shape building={building}>
         <CorrectShape building={building} />
       </Shape>
-      <FindLookalikes building={building} layer={layer} />
       <NearbyPlaces building={building} canvas={canvas} />
       <Attributes building={building} layer={layer} />
       <BuildingModels key={building.id} building={building.id} />

@@ -20,7 +20,7 @@ import {
 const SLIDING_PAUSE_MS = 60;
 const TITLES: Record<Field, string> = { use: "Use", shape: "Shape", confidence: "Confidence" };
 const NOTES: Record<Field, string> = {
-  use: "The recorded use where there is one, and otherwise the predicted use.",
+  use: "The corrected or recorded use where there is one, and otherwise the predicted use.",
   shape: "The letter that the outline is most like, seen from above.",
   confidence: "How sure the model is of each building’s use.",
 };

@@ -16,8 +16,11 @@ interface Props {
   children?: ComponentChildren;
 }
 
-export const titleOf = ({ name, address, source_id }: Building) =>
-  name || address || `Building ${source_id}`;
+export const titleOf = ({
+  name,
+  address,
+  source_id,
+}: Pick<Building, "name" | "address" | "source_id">) => name || address || `Building ${source_id}`;
 
 const from = (value: unknown, origin: string) =>
   value ? (

@@ -1,7 +1,8 @@
+import { useEffect } from "preact/hooks";
 import { Choice } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { currentLayer, layers } from "../state/layers";
-import { oneOf, update } from "../state/route";
+import { layerId, oneOf, update } from "../state/route";
 import { UseReview } from "./UseReview";
 
 const QUEUES = {
@@ -18,6 +19,8 @@ const queue = oneOf("queue", ["teach", "doubts"]);
 
 export function ReviewPage() {
   const layer = currentLayer.value;
+  // Named in the address, the layer stays when a colleague imports a newer one.
+  useEffect(() => layer && update({ layer: layer.id }), [layer?.id, layerId.value]);
   if (!layer) {
     return (
       <main class="page welcome">
@@ -47,7 +50,7 @@ export function ReviewPage() {
                 type="radio"
                 name="queue"
                 checked={value === queue.value}
-                onChange={() => update({ layer: layer.id, queue: value })}
+                onChange={() => update({ queue: value })}
               />
               <strong>{title}</strong>
               <small>{purpose}</small>

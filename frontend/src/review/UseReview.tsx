@@ -6,14 +6,13 @@ import { useRef, useState } from "preact/hooks";
 import { api, type Building, byId, call, type Layer } from "../api/client";
 import { config } from "../config";
 import { type Correctable, correctBuilding } from "../corrections/actions";
-import { classesOf, describe, labelOf } from "../corrections/describe";
-import { count } from "../format";
+import { classesOf, labelOf } from "../corrections/describe";
 import type { Canvas } from "../map/canvas";
 import { Attributes, BuildingFacts, titleOf, Use } from "../map/verdicts";
-import { Button, Dot, Problem } from "../shell/controls";
+import { Dot } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { NearbyPlaces } from "../surroundings/NearbyPlaces";
-import { type Command, Keys } from "./Keys";
+import { Desk } from "./Desk";
 import { Learning } from "./Learning";
 import { ReviewMap } from "./ReviewMap";
 import { useQueue } from "./useQueue";
@@ -26,10 +25,10 @@ const NOTHING_LEFT: Record<Queue, string> = {
 };
 
 export function UseReview(props: { layer: Layer; queue: Queue; choices: ComponentChildren }) {
-  const { layer, queue } = props;
+  const { layer, queue, choices } = props;
   const [canvas, setCanvas] = useState<Canvas>();
   const line = useUses(layer, queue);
-  const { current, listing, last, answeredSinceListed } = line;
+  const { current, listing, answeredSinceListed } = line;
   // The last building stays for the instant that the next one takes, so nothing flickers.
   const shown = useRef<Building>();
   shown.current = line.isEmpty ? undefined : (current ?? shown.current);
@@ -37,53 +36,27 @@ export function UseReview(props: { layer: Layer; queue: Queue; choices: Componen
 
   const answer = (field: Correctable, value: string) => () =>
     line.answer(({ id }) => correctBuilding(id, { field, value, replaces: "" }));
-  const commands: Command[] = [
-    ...config.legends.use.map(({ value, label, colour }) => ({
-      key: label.charAt(0),
-      label: [<Dot key="dot" colour={colour} />, label],
-      run: answer("use", value),
-    })),
-    { key: "S", label: "Skip", run: line.skip },
-    { key: "U", label: "Undo", run: line.undo, anyTime: true, disabled: !last || line.busy },
-  ];
-  const finer = classesOf("use_type").map((type, index) => ({
-    key: String(index + 1),
-    label: labelOf("use_type", type),
-    run: answer("use_type", type),
-  }));
-
   return (
-    <main class="map-page review">
-      <aside class="panel left" aria-label="Queue">
-        {props.choices}
-        <section>
-          <p class="total" role="status">
-            {count(line.answered)} answered
-            {queue === "doubts" &&
-              listing &&
-              `, ${count(listing.count - answeredSinceListed)} left`}
-          </p>
-          {last && <p class="muted">Last: {last.change ? describe(last.change) : "Skipped"}</p>}
-          {line.skipped > 0 && (
-            <Button onClick={line.bringBackSkipped}>
-              Bring back {count(line.skipped)} skipped
-            </Button>
-          )}
-        </section>
-        {listing && <Learning layer={layer} answers={listing.unlearnt + answeredSinceListed} />}
-      </aside>
-      <div class="desk">
-        <div class="stage">
-          <ReviewMap layer={layer} outline={building?.geometry as Geometry} onReady={setCanvas} />
-          <Problem>{line.error}</Problem>
-        </div>
-        <Keys rows={[commands, finer]} subject={line.busy ? undefined : current?.id} />
-      </div>
-      <aside class="panel right" aria-label="Building to review">
-        {building && <Evidence building={building} layer={layer} canvas={canvas} />}
-        {line.isEmpty && <Finished layer={layer} queue={queue} />}
-      </aside>
-    </main>
+    <Desk
+      line={line}
+      choices={choices}
+      left={listing && queue === "doubts" ? listing.count - answeredSinceListed : undefined}
+      next={listing && <Learning layer={layer} answers={listing.unlearnt + answeredSinceListed} />}
+      map={<ReviewMap layer={layer} outline={building?.geometry as Geometry} onReady={setCanvas} />}
+      answers={config.legends.use.map(({ value, label, colour }) => ({
+        key: label.charAt(0),
+        label: [<Dot key="dot" colour={colour} />, label],
+        run: answer("use", value),
+      }))}
+      finerAnswers={classesOf("use_type").map((type, index) => ({
+        key: String(index + 1),
+        label: labelOf("use_type", type),
+        run: answer("use_type", type),
+      }))}
+    >
+      {building && <Evidence building={building} layer={layer} canvas={canvas} />}
+      {line.isEmpty && <Finished layer={layer} queue={queue} />}
+    </Desk>
   );
 }
 

@@ -1,6 +1,7 @@
 /** A line of cases to decide, whatever they are: it fills itself, loads ahead, skips and undoes. */
 
 import { useEffect, useRef, useState } from "preact/hooks";
+import { Unreachable } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { type Change, undo } from "../corrections/actions";
 import { useAction } from "../corrections/useAction";
@@ -19,6 +20,8 @@ interface Source<Case, Listing> {
   /** Null if someone has decided it since it was listed. */
   load(id: number): Promise<Case | null>;
 }
+
+export type Line = Omit<ReturnType<typeof useQueue>, "answer">;
 
 /** A case that was decided by a change, or else skipped. */
 interface Step {
@@ -67,7 +70,12 @@ export function useQueue<Case extends { id: number }, Listing>(source: Source<Ca
     last: steps.at(-1),
     skipped: skipped.length,
     busy,
-    error: error || (listed.error ?? failure)?.message,
+    error,
+    loadingError: listed.error ?? failure,
+    retry() {
+      reload();
+      setRound(round + 1);
+    },
     answer: (decide: (current: Case) => Promise<Change>) =>
       current &&
       run(() =>
@@ -88,8 +96,14 @@ export function useQueue<Case extends { id: number }, Listing>(source: Source<Ca
       run(async () => {
         const step = steps.at(-1);
         if (!step) return;
+        // A refused undo would be refused again, and would bar the way to the steps before it.
+        if (step.change) {
+          await undo(step.change).catch((failure) => {
+            if (!(failure instanceof Unreachable)) setSteps(steps.slice(0, -1));
+            throw failure;
+          });
+        }
         setSteps(steps.slice(0, -1));
-        if (step.change) await undo(step.change);
         setSkipped(skipped.filter((id) => id !== step.id));
         setLine((line) => [...new Set([step.id, ...line])]);
       }),

@@ -1,0 +1,67 @@
+/** The frame of every queue: its progress, a map with the keys below it, and the evidence. */
+
+import type { ComponentChildren } from "preact";
+import { describe } from "../corrections/describe";
+import { count } from "../format";
+import { Button, Problem } from "../shell/controls";
+import { type Command, Keys } from "./Keys";
+import type { Line } from "./useQueue";
+
+interface Props {
+  line: Line;
+  /** The choice of layer and queue. */
+  choices: ComponentChildren;
+  /** How many cases are left, if the queue is meant to be finished. */
+  left?: number;
+  next: ComponentChildren;
+  map: ComponentChildren;
+  answers: Command[];
+  finerAnswers: Command[];
+  children: ComponentChildren;
+}
+
+export function Desk({ line, choices, left, next, map, answers, finerAnswers, children }: Props) {
+  const { last, busy, loadingError } = line;
+  const moves: Command[] = [
+    { key: "S", label: "Skip", run: line.skip },
+    { key: "U", label: "Undo", run: line.undo, anyTime: true, disabled: !last || busy },
+  ];
+  return (
+    <main class="map-page review">
+      <aside class="panel left" aria-label="Queue">
+        {choices}
+        <section>
+          <p class="total" role="status">
+            {count(line.answered)} answered{left !== undefined && `, ${count(left)} left`}
+          </p>
+          {last && <p class="muted">Last: {last.change ? describe(last.change) : "Skipped"}</p>}
+          {line.skipped > 0 && (
+            <Button onClick={line.bringBackSkipped}>
+              Bring back {count(line.skipped)} skipped
+            </Button>
+          )}
+        </section>
+        {next}
+      </aside>
+      <div class="desk">
+        <div class="stage">
+          {map}
+          <Problem>{loadingError?.message ?? line.error}</Problem>
+        </div>
+        <Keys
+          rows={[[...answers, ...moves], finerAnswers]}
+          subject={busy ? undefined : line.current?.id}
+        />
+      </div>
+      <aside class="panel right" aria-label="Under review">
+        {loadingError ? (
+          <section>
+            <Button onClick={line.retry}>Try again</Button>
+          </section>
+        ) : (
+          children
+        )}
+      </aside>
+    </main>
+  );
+}
