@@ -1,4 +1,4 @@
-"""What a city's own files are worth: `python -m benchmarks.own_files FOLDER --train A... --test B...`
+"""What a city's own files are worth. Run it with `python -m benchmarks.own_files`.
 
 Each test extract's POIs, roads and land use are written to ordinary files in FOLDER, and read back
 as any user's would be. Trees trained on the other extracts are scored with them, by macro-F1.

@@ -45,18 +45,21 @@ def validate_crs(text: str) -> None:
         raise serializers.ValidationError(str(error)) from error
 
 
+def parse_polygon(text: str) -> shapely.Geometry:
+    """A polygon from WKT in WGS 84. It may be invalid."""
+    area = shapely.from_wkt(text, on_invalid="ignore") if "CURVE" not in text.upper() else None
+    if not isinstance(area, shapely.Polygon | shapely.MultiPolygon) or area.is_empty:
+        raise serializers.ValidationError("Give a polygon as WKT.")
+    if not (abs(shapely.get_coordinates(area)) <= (180, 90)).all():
+        raise serializers.ValidationError("Give the polygon in degrees, longitude first.")
+    return shapely.force_2d(area)
+
+
 class AreaSerializer(serializers.Serializer):
     area = text_field(help_text="Only what touches this polygon: WKT, in WGS 84.")
 
     def validate_area(self, text: str) -> str:
-        if not text:
-            return ""
-        area = shapely.from_wkt(text, on_invalid="ignore") if "CURVE" not in text.upper() else None
-        if not isinstance(area, shapely.Polygon | shapely.MultiPolygon) or area.is_empty:
-            raise serializers.ValidationError("Give a polygon as WKT.")
-        if not (abs(shapely.get_coordinates(area)) <= (180, 90)).all():
-            raise serializers.ValidationError("Give the polygon in degrees, longitude first.")
-        return str(shapely.force_2d(shapely.make_valid(area)).wkt)
+        return str(shapely.make_valid(parse_polygon(text)).wkt) if text else ""
 
 
 class SelectionSerializer(AreaSerializer):

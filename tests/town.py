@@ -48,3 +48,24 @@ def read(path):
     name = meta["geometry_name"] or "wkb_geometry"
     geometries = shapely.from_wkb(table[name].to_numpy())
     return table.drop_columns(name).to_pylist(), geometries, meta["crs"]
+
+
+def write_features(path, geometries, crs=CRS, layer=None, **columns):
+    """Write points, lines or areas that are given in metres from the town's corner."""
+    placed = [translate(each, EAST, NORTH) for each in geometries]
+    table = pa.table({**columns, "geometry": shapely.to_wkb(placed)})
+    kind = placed[0].geom_type
+    pyogrio.write_arrow(table, path, layer, geometry_name="geometry", geometry_type=kind, crs=crs)
+    return path
+
+
+def write_surroundings(path):
+    """One GeoPackage: a shop in the third building, a street, and industrial land at the end."""
+    places = shapely.points([(124, 4), (124, 54), (124, 400), (130, 30)])
+    names, kinds = ["Leipomo", "<i>Koulu</i>", "Far", ""], ["Bakery", "School", "Pub", "Bench"]
+    write_features(path, places, layer="pois", name=names, type=kinds)
+    street = shapely.LineString([(0, -10), (300, -10)])
+    write_features(path, [street], layer="streets", name=["Alku"], fclass=["residential"])
+    return write_features(
+        path, [shapely.box(170, -5, 300, 60)], layer="zoning", code_2018=["12100"]
+    )

@@ -1,19 +1,20 @@
 """Telling what a file holds when nobody has said: buildings, surroundings or districts."""
 
+import math
 from pathlib import Path
 
 import numpy as np
 import shapely
+from pyproj import Geod
 
 from buildings.districts.boundaries import DISTRICTS
 from buildings.footprints import Footprints, ReadOptions
 from buildings.formats import osm
 from buildings.formats.layer import BUILDINGS, AbsentError
 from buildings.formats.read import read_features
-from buildings.surroundings.files import Categorised
+from buildings.surroundings.files import Categorised, title_of
 from buildings.surroundings.kinds import KINDS, LAND_USE, OTHER
 from buildings.surroundings.meanings import Meanings
-from core.crs import WGS84
 
 WANTED = {
     "buildings": BUILDINGS,
@@ -31,7 +32,7 @@ def read_contents(path: Path, options: ReadOptions, holds: str = "") -> tuple[st
     if holds:
         return holds, read_features(path, options, WANTED[holds])
     readings, refusals = {}, []
-    for holds in ("buildings", "pois", "roads"):
+    for holds in ("buildings", "roads", "pois"):
         try:
             features = readings[holds] = read_features(path, options, WANTED[holds])
         except AbsentError as refusal:
@@ -48,16 +49,19 @@ def read_contents(path: Path, options: ReadOptions, holds: str = "") -> tuple[st
 
 
 def _polygons_are(polygons: Footprints, file_name: str) -> str:
-    titles = f"{file_name} {polygons.layer}"
-    if BUILDINGS.named_by(titles) or polygons.exported:
+    title = title_of(polygons, file_name)
+    if BUILDINGS.named_by(title) or polygons.exported:
         return "buildings"
-    if LAND_USE.wanted.named_by(titles):
+    if LAND_USE.wanted.named_by(title):
         return "land_use"
-    sample = polygons.outlines[:: -(-len(polygons) // POLYGONS_SAMPLED)]
-    area = WGS84.get_geod().geometry_area_perimeter  # type: ignore[union-attr]
+    sample = polygons.outlines[:: math.ceil(len(polygons) / POLYGONS_SAMPLED)]
+    area = Geod(ellps="WGS84").geometry_area_perimeter
     typical_m2 = np.median([area(each)[0] for each in shapely.orient_polygons(sample)])
     if typical_m2 < GROUND_FROM_M2:
         return "buildings"
-    if np.mean(Categorised.of(polygons, LAND_USE, Meanings(), "").categories != OTHER) >= 0.5:
+    if (
+        np.mean(Categorised.of(polygons, LAND_USE, Meanings(), file_name).categories != OTHER)
+        >= 0.5
+    ):
         return "land_use"
     return "districts" if typical_m2 >= DISTRICTS_FROM_M2 else "buildings"

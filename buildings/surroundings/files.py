@@ -1,6 +1,7 @@
 """From an ordinary GIS file of POIs, roads or land use to the context that the use model reads."""
 
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -13,6 +14,12 @@ from buildings.surroundings.kinds import LAND_USE, LEFT_OUT, OTHER, Kind
 from buildings.surroundings.meanings import Meanings, categories_of, completed, simplified
 from core.arrays import Texts
 from core.errors import ChoiceError
+
+
+def title_of(features: Footprints, file_name: str) -> str:
+    """The file's name, and its layer's if that differs: one file may bring all three kinds."""
+    stem = Path(file_name).stem.removesuffix(".shp")
+    return " ".join(dict.fromkeys([stem, features.layer or stem]))
 
 
 @dataclass(frozen=True)
@@ -28,8 +35,7 @@ class Categorised:
     @classmethod
     def of(cls, features: Footprints, kind: Kind, meanings: Meanings, file_name: str) -> Self:
         table = simplified(features.attributes)
-        title = features.layer if len(features.layers) > 1 else file_name.partition(".")[0]
-        meanings = completed(meanings, table, kind, title)
+        meanings = completed(meanings, table, kind, title_of(features, file_name))
         categories = categories_of(table, kind, meanings)
         return cls(replace(features, attributes=table), kind, meanings, categories)
 

@@ -8,7 +8,7 @@ from functools import cache
 from buildings.surroundings.kinds import LAND_USE, OTHER, Kind
 
 # CORINE's classes have three digits, and Urban Atlas adds two. The longest start that fits counts.
-COPERNICUS_CODE = re.compile(r"(1[1-4]|2[0-5]|3[0-3]|4[0-2]|5[0-2])[0-5]([0-4]0)?")
+COPERNICUS_CODE = re.compile(r"(1[1-4]|2[0-5]|3[0-3]|4[0-2]|5[0-2])[0-5]([0-4]0)?|99[059]")
 COPERNICUS_STARTS = {
     "111": "residential",
     "112": "residential",

@@ -1,5 +1,6 @@
 """What the columns of a file of POIs, roads or land use mean, and so what its features are."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -21,6 +22,7 @@ NAME_COLUMN = re.compile(
 )
 CATEGORY_COLUMN = re.compile(
     r"(?i)[ck]ategor|class|klass|typ|tipo|kind|function|highway|amenity|land.?use|nature|^use$"
+    r"|^zon(e|ing)|^code_?\d+$"
 )
 ADDRESS_COLUMN = re.compile(r"(?i)add?r|house.?n|ha?ui?sn|numero|uprn")
 # A column with no telling name holds the categories if this share of its rows says one.
@@ -46,8 +48,9 @@ class Meanings:
 def simplified(table: pa.Table) -> pa.Table:
     """Give one plain column where Overture has nested ones, or OpenStreetMap one for each key."""
     for name in {"names", "categories"}.intersection(table.column_names):
-        primary = pc.replace_substring_regex(table[name].cast(pa.string()), PRIMARY, r"\1")
-        table = table.set_column(table.column_names.index(name), name, primary)
+        if table[name].type == pa.string():
+            primary = pc.replace_substring_regex(table[name], PRIMARY, r"\1")
+            table = table.set_column(table.column_names.index(name), name, primary)
     if len(keys := [key for key in POI_KEYS if key in table.column_names]) < 2:
         return table
     tags = np.full(len(table), "", dtype=object)
@@ -89,16 +92,14 @@ def categories_of(table: pa.Table, kind: Kind, meanings: Meanings) -> Texts:
 
 def _category_column(table: pa.Table, names: list[str], kind: Kind) -> str:
     """The column that is best understood, among those that are called or look like categories."""
-    sample = (
-        table.take(np.arange(0, len(table), -(-len(table) // ROWS_SAMPLED))) if names else table
-    )
+    rows = np.arange(0, len(table), math.ceil(len(table) / ROWS_SAMPLED))
     scores = {}
     for name in names:
-        counts = Counter(texts(sample, name))
-        share = sum(counts[value] for value in guess_categories(counts, kind)) / len(sample)
-        # Addresses such as "Church Road" are understood too, but they seldom repeat.
-        repeats = len(counts) <= len(sample) / 2
+        counts = Counter(texts(table.select([name]).take(rows), name))
+        share = sum(counts[value] for value in guess_categories(counts, kind)) / len(rows)
+        # Some addresses are understood too, such as "Church Road", but they seldom repeat.
+        repeats = len(counts) <= len(rows) / 2
         named = bool(CATEGORY_COLUMN.search(name))
-        if named or (repeats and share >= MIN_SHARE_UNDERSTOOD):
+        if named or share >= (MIN_SHARE_UNDERSTOOD if repeats else 1):
             scores[name] = share + MIN_SHARE_UNDERSTOOD * named
     return max(scores, key=scores.__getitem__, default="")

@@ -1,6 +1,7 @@
 """The POIs in and around a building, from its layer's extract and the city's own layers."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,7 +17,7 @@ from buildings.surroundings.kinds import LEFT_OUT, OTHER, POIS
 from buildings.surroundings.sources import sources_of
 from buildings.use.colocation import UNIT_RADIUS_M
 from buildings.use.surroundings import GROUND_OVER_BUILDING_AREA
-from core import bulk
+from core.arrays import Geometries
 from core.crs import WGS84, metric_zones, reproject
 
 MAX_PLACES = 30
@@ -45,35 +46,42 @@ def places_near(building: Building) -> list[Place]:
     rows = Feature.objects.filter(
         IS_POI, layer__in=sources_of(building.layer), geometry__bboverlaps=_reach(building)
     )
-    found = bulk.read(
-        rows.annotate(wkb=AsWKB("geometry")).order_by("id"), "wkb", "key", "value", "name"
-    )
-    on_globe = shapely.from_wkb([bytes(building.geometry.wkb), *found["wkb"]])
+    tagged = rows.order_by("id").values_list(AsWKB("geometry"), "name", "key", "value")
+    # An extract has a row for each tag of a place.
+    found: dict[tuple[bytes, str], str] = {}
+    for wkb, name, key, value in tagged:
+        if (category := _category(f"{key}={value}", name)) != LEFT_OUT:
+            found.setdefault((bytes(wkb), name), category)
+    geometry = shapely.from_wkb([bytes(building.geometry.wkb), *(wkb for wkb, _ in found)])
+    places = [
+        Place(name, category, *whereabouts)
+        for ((_, name), category), whereabouts in zip(found.items(), _relate(geometry), strict=True)
+    ]
+    nearest: dict[tuple[str, str], Place] = {}
+    for place in sorted(places, key=lambda each: (RELATIONS.index(each.relation), each.distance_m)):
+        if place.distance_m <= UNIT_RADIUS_M:
+            nearest.setdefault((place.name.casefold(), place.category), place)
+    return list(nearest.values())[:MAX_PLACES]
+
+
+def _relate(on_globe: Geometries) -> Iterator[tuple[str, float, list[float]]]:
+    """How each geometry lies to the first, which is the outline: relation, metres and mark."""
     _, crs = next(metric_zones(on_globe[:1]))
     local = reproject(on_globe, WGS84, crs)
     outline, geometry = local[0], local[1:]
-
-    distance_m = shapely.distance(outline, geometry)
+    middle = shapely.point_on_surface(geometry)
     small = shapely.area(geometry) < GROUND_OVER_BUILDING_AREA * outline.area
-    inside = small & shapely.intersects(outline, shapely.point_on_surface(geometry))
+    inside = small & shapely.intersects(outline, middle)
     around = shapely.contains(geometry, outline.point_on_surface())
-    relation = np.select([inside, around], [INSIDE, AROUND], NEAR)
     # The middle of a large park may be off the map, so it is marked where it comes nearest.
     edge = shapely.get_point(shapely.shortest_line(geometry, outline), 0)
-    marks = reproject(np.where(small, shapely.point_on_surface(geometry), edge), crs, WGS84)
-
-    places: dict[object, Place] = {}
-    seen = set()
-    for row in np.lexsort([distance_m, ~around, ~inside]):
-        name, wkb = found["name"][row], bytes(found["wkb"][row])
-        category = _category(f"{found['key'][row]}={found['value'][row]}", name)
-        # An extract has a row for each tag of a place.
-        if distance_m[row] <= UNIT_RADIUS_M and category != LEFT_OUT and (wkb, name) not in seen:
-            seen.add((wkb, name))
-            point = [marks[row].x, marks[row].y]
-            place = Place(name, category, relation[row], round(distance_m[row], 1), point)
-            places.setdefault((name.casefold(), category), place)
-    return list(places.values())[:MAX_PLACES]
+    marks = reproject(np.where(small, middle, edge), crs, WGS84)
+    return zip(
+        np.select([inside, around], [INSIDE, AROUND], NEAR).tolist(),
+        shapely.distance(outline, geometry).round(1).tolist(),
+        shapely.get_coordinates(marks).tolist(),
+        strict=True,
+    )
 
 
 def _category(tag: str, name: str) -> str:

@@ -76,6 +76,8 @@ def run(args: Namespace) -> None:
         raise EavesError("3D models take their names from a CSV file, and a credit from --licence.")
     if not imagery and (args.date or args.bands or args.detect):
         raise EavesError("--date, --bands and --detect are for imagery, and no file is an image.")
+    if args.night_light and not footprints:
+        raise EavesError("--night-light goes with a file of buildings, and there is none.")
     if args.crs and sum(map(bool, (footprints, imagery, models))) > 1:
         raise EavesError("--crs would apply to files of different kinds. Import them apart.")
     with installation.opened():

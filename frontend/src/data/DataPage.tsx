@@ -45,7 +45,8 @@ export function DataPage() {
       {ownLayers.value.length === 0 && (
         <p class="empty">
           None of your own yet. Drop a file of shops, schools, streets or zoning above, and the
-          buildings on that ground are classified again with its help.
+          buildings on that ground are classified again with its help. To add night light to a
+          layer, choose Classify again.
         </p>
       )}
       {ownLayers.value.map((layer) => (

@@ -51,17 +51,6 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
   }
 
   if (said === "districts") return <DistrictsDialog file={file} onClose={onClose} />;
-  const contents = preview?.format !== "OpenStreetMap" && (
-    <Choice
-      label="The file holds"
-      value={holds ?? ""}
-      onChange={(value) => say(value as Contents)}
-      options={[
-        ...(holds ? [] : [{ value: "", label: "Choose…" }]),
-        ...Object.entries(CONTENTS).map(([value, { label }]) => ({ value, label })),
-      ]}
-    />
-  );
   const reading = (
     <ReadingOptions
       key={said}
@@ -82,9 +71,11 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
           : { label: "Import and classify", run: start, disabled: !preview }
       }
     >
+      {(said || uploadId) && preview?.format !== "OpenStreetMap" && (
+        <ContentsChoice value={holds} onChange={say} />
+      )}
       {waitingFor && <Progress {...waitingFor} />}
       <Problem>{error}</Problem>
-      {error && uploadId && contents}
       {error && (question || Object.values(options).some(Boolean)) && reading}
       {preview && (
         <div class="columns">
@@ -96,51 +87,68 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
               {reading}
             </details>
           </div>
-          <div>
-            {contents}
-            {holds === "districts" && (
+          {holds === "districts" ? (
+            <div>
+              <p>These polygons are too large to be buildings, and name no land use.</p>
               <Button class="primary" onClick={() => say(holds)}>
                 Load as districts
               </Button>
-            )}
-            <Text
-              label="Layer name"
-              required
-              value={order.name ?? ""}
-              onChange={(name) => edit({ name })}
-            />
-            {order.meanings && (
-              <CategoryPicker
-                preview={preview}
-                value={order.meanings}
-                onChange={(meanings) => edit({ meanings })}
+            </div>
+          ) : (
+            <div>
+              <Text
+                label="Layer name"
+                required
+                value={order.name ?? ""}
+                onChange={(name) => edit({ name })}
               />
-            )}
-            {holds === "buildings" && (
-              <ColumnPicker
-                available={preview.source_columns}
-                suggested={preview.columns}
-                value={order.columns ?? {}}
-                onChange={(columns) => edit({ columns })}
+              {order.meanings && (
+                <CategoryPicker
+                  preview={preview}
+                  value={order.meanings}
+                  onChange={(meanings) => edit({ meanings })}
+                />
+              )}
+              {holds === "buildings" && (
+                <ColumnPicker
+                  available={preview.source_columns}
+                  suggested={preview.columns}
+                  value={order.columns ?? {}}
+                  onChange={(columns) => edit({ columns })}
+                />
+              )}
+              {holds === "buildings" && preview.feature_count === 0 && (
+                <ContextChoice
+                  bounds={preview.bounds}
+                  value={"context" in order ? (order.context ?? null) : preview.context}
+                  onChange={(context) => edit({ context })}
+                />
+              )}
+              <Text
+                label="Attribution"
+                hint="Whom the map and downloads credit."
+                value={order.attribution ?? ""}
+                onChange={(attribution) => edit({ attribution })}
               />
-            )}
-            {holds === "buildings" && preview.feature_count === 0 && (
-              <ContextChoice
-                bounds={preview.bounds}
-                value={"context" in order ? (order.context ?? null) : preview.context}
-                onChange={(context) => edit({ context })}
-              />
-            )}
-            <Text
-              label="Attribution"
-              hint="Whom the map and downloads credit."
-              value={order.attribution ?? ""}
-              onChange={(attribution) => edit({ attribution })}
-            />
-          </div>
+            </div>
+          )}
         </div>
       )}
     </Dialog>
+  );
+}
+
+function ContentsChoice({ value, onChange }: { value?: Contents; onChange(to: Contents): void }) {
+  return (
+    <Choice
+      label="The file holds"
+      value={value ?? ""}
+      onChange={(chosen) => onChange(chosen as Contents)}
+      options={[
+        ...(value ? [] : [{ value: "", label: "Choose…" }]),
+        ...Object.entries(CONTENTS).map(([value, { label }]) => ({ value, label })),
+      ]}
+    />
   );
 }
 

@@ -39,33 +39,28 @@ export function ClassifyDialog({ layer, onClose }: Props) {
         value={changes.context === undefined ? layer.context : changes.context}
         onChange={(context) => setChanges({ ...changes, context })}
       />
-      <details open={Boolean(layer.night_light)}>
-        <summary>Advanced</summary>
-        <div class="stack">
-          <Field
-            label="Night light"
-            hint="A GeoTIFF of radiance, such as VIIRS. It can count only where the layer records enough uses to learn from."
-          >
-            <input
-              type="file"
-              accept=".tif,.tiff"
-              onChange={(event) => setRaster(event.currentTarget.files?.[0])}
-            />
-          </Field>
-          {layer.night_light && !raster && (
-            <label class="tick">
-              <input
-                type="checkbox"
-                checked={changes.night_light !== null}
-                onChange={({ currentTarget }) =>
-                  setChanges({ ...changes, night_light: currentTarget.checked ? undefined : null })
-                }
-              />
-              Keep {layer.night_light}
-            </label>
-          )}
-        </div>
-      </details>
+      <Field
+        label="Night light"
+        hint="A GeoTIFF of radiance, such as VIIRS, in any coordinate system. It can count only where the layer records enough uses to learn from."
+      >
+        <input
+          type="file"
+          accept=".tif,.tiff"
+          onChange={(event) => setRaster(event.currentTarget.files?.[0])}
+        />
+      </Field>
+      {layer.night_light && !raster && (
+        <label class="tick">
+          <input
+            type="checkbox"
+            checked={changes.night_light !== null}
+            onChange={({ currentTarget }) =>
+              setChanges({ ...changes, night_light: currentTarget.checked ? undefined : null })
+            }
+          />
+          Keep {layer.night_light}
+        </label>
+      )}
       {raster && sent > 0 && sent < raster.size && (
         <Progress label="Uploading" done={sent / raster.size} />
       )}

@@ -68,12 +68,15 @@ function whereIs({ relation, distance_m }: Place): string {
   return relation === "inside" ? "inside" : "around it";
 }
 
-/** Clicks go through a mark, to the building under it. */
+/** The nearer lies on top. Clicks go through a mark, to the building under it. */
 function markOf({ point: [lng = 0, lat = 0] }: Place, index: number): L.Marker {
   const icon = L.divIcon({
     className: "nearby-mark",
     html: `${index + 1}`,
     iconSize: [MARK_PIXELS, MARK_PIXELS],
   });
-  return L.marker({ lat, lng }, { icon, interactive: false, keyboard: false });
+  return L.marker(
+    { lat, lng },
+    { icon, interactive: false, keyboard: false, zIndexOffset: -index * MARK_PIXELS },
+  );
 }
