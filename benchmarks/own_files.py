@@ -95,7 +95,9 @@ def main() -> None:
             known = ~np.isnan(features.residential)
             score = macro_f1(features.residential[known] == 1, trees.log_odds(features)[known] >= 0)
             scores.setdefault(title, []).append(score)
-    rows = [[title, *each, float(np.mean(each))] for title, each in scores.items()]
+    rows: list[list[str | float]] = [
+        [title, *each, float(np.mean(each))] for title, each in scores.items()
+    ]
     print_table(["context", *names, "mean"], rows)
 
 

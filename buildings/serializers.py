@@ -132,6 +132,9 @@ class ReadingSerializer(Strict):
 class ImportSerializer(ReadingSerializer, SurroundingsSerializer):
     """With no `context`, the layer takes an extract on the same ground, if there is one."""
 
+    holds = serializers.ChoiceField(
+        Layer.Holds.choices, required=False, help_text="By default, what the file evidently holds."
+    )
     name = text_field(max_length=200)
     attribution = text_field(max_length=1000)
     columns = ColumnsSerializer(required=False)

@@ -22,7 +22,7 @@ from buildings.surroundings.meanings import Meanings
 from buildings.surroundings.sources import layers_surrounded_by
 from buildings.surroundings.stored import add_features, load_inputs, save_own_layer
 from core import uploads
-from core.errors import ChoiceError, EavesError
+from core.errors import EavesError
 from core.jobs import queue
 from core.jobs.queue import Result
 from core.models import Job, Upload, User
@@ -81,15 +81,8 @@ def import_layer(
         layer = save_own_layer(file, holds=holds, **details)
         classify_around(layer, job.owner, job)
         progress(1, f"Imported {layer.feature_count:,} {file.kind.wanted.noun}")
-    elif holds == Layer.Holds.BUILDINGS:
-        layer = _import_buildings(job, progress, features, columns, details, surroundings)
     else:
-        raise ChoiceError(
-            f"The polygons of {stored.name} are too large for buildings. If they are districts, "
-            "load them on the Summary page. If not, say what the file holds.",
-            "holds",
-            Layer.Holds.values,
-        )
+        layer = _import_buildings(job, progress, features, columns, details, surroundings)
     facts = {"name": layer.name, "file": stored.name, "buildings": layer.building_count}
     layer.changes.create(action=Change.Action.IMPORTED, user=job.owner, after=facts)
     return {"layer": layer.pk}

@@ -42,7 +42,7 @@ class Categorised:
     def context(self) -> Context:
         """Give each feature its category's tag. Raises a `ChoiceError` if none says anything."""
         table = self.features.attributes
-        if set(self.categories) <= {LEFT_OUT, OTHER if self.kind is LAND_USE else LEFT_OUT}:
+        if set(self.categories) <= ({LEFT_OUT, OTHER} if self.kind is LAND_USE else {LEFT_OUT}):
             raise ChoiceError(
                 f"None of the {self.kind.wanted.noun} has a category that Eaves can use. "
                 "Say which column holds their categories, or what they are.",
@@ -52,8 +52,8 @@ class Categorised:
         # The places of a multipoint may be far apart, with nothing at their centre.
         geometry = self.features.outlines
         scattered = shapely.get_type_id(geometry) == shapely.GeometryType.MULTIPOINT
-        points, of_row = shapely.get_parts(np.where(scattered, geometry, None), return_index=True)
-        rows = np.concatenate([np.flatnonzero(~scattered), of_row])
+        points, whole = shapely.get_parts(geometry[scattered], return_index=True)
+        rows = np.concatenate([np.flatnonzero(~scattered), np.flatnonzero(scattered)[whole]])
         names, which = np.unique(self.categories[rows].astype(str), return_inverse=True)
         tags = [self.kind.categories[name].tag.partition("=")[::2] for name in names]
         key, value = np.array(tags, dtype=object)[which].T

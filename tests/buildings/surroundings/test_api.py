@@ -114,13 +114,6 @@ def test_they_add_to_an_extract(api, load, register, city, helsinki):
     assert "Leipomo" in {place["name"] for place in places}
 
 
-def test_districts_are_not_imported_as_buildings(api, upload, finish, tmp_path):
-    wards = town.write_features(tmp_path / "wards.gpkg", [shapely.box(0, 0, 900, 900)])
-    job = finish(api.post("/api/layers/", {"upload": upload(wards)}))
-    assert "Summary page" in job["error"]
-    assert not Layer.objects.exists()
-
-
 def test_night_light_in_any_crs_is_added_kept_and_removed(api, upload, finish, register, tmp_path):
     crs = "ESRI:54009"
     x, y = Transformer.from_crs(town.CRS, crs, always_xy=True).transform(town.EAST, town.NORTH)
