@@ -16,7 +16,7 @@ MAX_SAFE_INTEGER = 2**53  # Beyond it, a JSON number loses digits in most client
 
 class ChangeSerializer(serializers.ModelSerializer):
     user = serializers.CharField(source="user.username", allow_null=True, read_only=True)
-    building_name = serializers.StringRelatedField(source="building", allow_null=True)
+    building_name = serializers.CharField(source="building", allow_null=True, read_only=True)
 
     class Meta:
         model = Change

@@ -1,5 +1,6 @@
 """The columns that Eaves adds to a source's own, and how to take them off a re-imported export."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
 
@@ -85,7 +86,7 @@ def without_results(table: pa.Table, ids: Texts) -> tuple[pa.Table, Texts, Label
     ours = _find_columns(table)
     if not {"use", "use_source"} <= ours.keys():
         return table, ids, None
-    use, use_source = texts(table, ours["use"]), texts(table, ours["use_source"])
+    use, use_source = _words(table, ours["use"]), _words(table, ours["use_source"])
     sources = set(use_source)
     is_export = PREDICTED in sources or (
         "source_id" in ours
@@ -106,11 +107,11 @@ def without_results(table: pa.Table, ids: Texts) -> tuple[pa.Table, Texts, Label
 
 def _labels(table: pa.Table, ours: dict[str, str]) -> Labels:
     def marked(name: str, source: str, allowed: Collection[str]) -> Texts:
-        values, sources = (texts(table, ours.get(each, "")) for each in (name, f"{name}_source"))
+        values, sources = (_words(table, ours.get(each)) for each in (name, f"{name}_source"))
         return np.where((sources == source) & np.isin(values, [*allowed]), values, "")
 
     # Whoever corrects a type vouches for the use as well.
-    use, use_type = texts(table, ours["use"]), marked("use_type", CORRECTED, USE_TYPES)
+    use, use_type = _words(table, ours["use"]), marked("use_type", CORRECTED, USE_TYPES)
     typed = are_types_of(use, use_type)
     return Labels(
         recorded_use=marked("use", RECORDED, USES),
@@ -122,15 +123,38 @@ def _labels(table: pa.Table, ours: dict[str, str]) -> Labels:
 
 
 def unmarked_edits(table: pa.Table, ids: Texts) -> list[Flaw]:
-    """The rows of an export whose use someone changed, but which still say `predicted`."""
+    """The rows of an export that someone edited in a way that does not count as a correction."""
     ours = _find_columns(table)
-    use, source = (texts(table, ours.get(name, "")) for name in ("use", "use_source"))
+    labels = _labels(table, ours)
+    use, source = (_words(table, ours[name]) for name in ("use", "use_source"))
     p_residential = numbers(texts(table, ours.get("p_residential", "")))
     edited = np.where(
         use == RESIDENTIAL, p_residential < RESIDENTIAL_FROM, p_residential >= RESIDENTIAL_FROM
     )
-    reason = "its use was edited but its use_source is not `corrected`, so it is predicted afresh"
-    return [Flaw(id, reason, skipped=False) for id in ids[edited & (source == PREDICTED)]]
+    unmarked = edited & (source == PREDICTED) & (labels.corrected_use == "")
+    faults = {"its use was edited but its use_source is not `corrected`": unmarked}
+    for name, corrected, expected in (
+        ("use", labels.corrected_use, " or ".join(USES)),
+        ("use_type", labels.corrected_type, "a type of its use"),
+        ("shape", labels.corrected_shape, "one of the shapes"),
+    ):
+        marked = _words(table, ours.get(f"{name}_source")) == CORRECTED
+        faults[f"its corrected {name} is not {expected}"] = marked & (corrected == "")
+    return [
+        Flaw(id, f"{fault}, so it is predicted afresh", skipped=False)
+        for fault, rows in faults.items()
+        for id in ids[rows]
+    ]
+
+
+def _words(table: pa.Table, column: str | None) -> Texts:
+    """A column of our words, spelt our way, since someone may have typed `Non-residential`."""
+    values = texts(table, column or "")
+    spelt = {
+        value: value.upper() if value.upper() in SHAPES else re.sub("[ -]", "_", value.lower())
+        for value in set(values)
+    }
+    return np.array([spelt[value] for value in values], dtype=object)
 
 
 def _find_columns(table: pa.Table) -> dict[str, str]:
@@ -148,6 +172,7 @@ def _find_columns(table: pa.Table) -> dict[str, str]:
         found = {name: found[name] for name in COLUMNS}
     if not found["use_type_source"]:  # In an export of an earlier Eaves, it is the source's own.
         del found["use_type"]
-    if set(texts(table, found["shape_source"] or "")) - {"", PREDICTED, CORRECTED}:  # Likewise.
+    shape_sources = set(_words(table, found["shape_source"]))
+    if PREDICTED not in shape_sources and shape_sources - {"", CORRECTED}:  # Likewise.
         del found["shape_source"]
     return {name: actual for name, actual in found.items() if actual}

@@ -78,9 +78,9 @@ def load_buildings(layer: Layer) -> tuple[Integers, Geometries, Records]:
     columns = bulk.read(rows.annotate(json=ATTRIBUTES_AS_TEXT), "id", "wkb", "json", *stored)
     source = source_columns(layer, columns.pop("json"))
     ids, outlines = columns.pop("id").astype(int), shapely.from_wkb(columns.pop("wkb"))
-    columns["floors"] = columns["floors"].astype(float)
+    floors = columns.pop("floors").astype(float)
     clues = Clues.of(source, layer.columns.get("use", ""), len(ids))
-    return ids, outlines, Records(clues=clues, **columns)
+    return ids, outlines, Records(floors=floors, clues=clues, **columns)
 
 
 def source_columns(layer: Layer, rows: Texts) -> pa.Table:

@@ -44,11 +44,11 @@ def teach(layer: Layer, limit: int) -> tuple[list[int], int]:
         for source in (PREDICTED, CORRECTED)
     )
     rows = {name: np.concatenate([candidates[name], answers[name]]) for name in candidates}
-    centres = shapely.get_coordinates(shapely.from_wkb(rows["centre"]))
+    longitude, latitude = shapely.get_coordinates(shapely.from_wkb(rows["centre"])).T
     to_metres = Transformer.from_crs(WGS84, GEOCENTRIC, always_xy=True).transform
     drawn = most_instructive(
         rows["p_residential"].astype(float),
-        np.column_stack(to_metres(*centres.T, np.zeros(len(centres)))),
+        np.column_stack(to_metres(longitude, latitude, np.zeros_like(latitude))),
         rows["area_m2"].astype(float),
         rows["use_source"] == CORRECTED,
         limit,

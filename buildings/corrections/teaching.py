@@ -29,7 +29,7 @@ def most_instructive(
     squared = KDTree(points[answered]).query(points)[0] ** 2
     weight = np.where(answered, 0, np.minimum(p_residential, 1 - p_residential) ** 2 + LEAST_WEIGHT)
     drawn = []
-    for _ in range(min(count, np.count_nonzero(weight))):
+    for _ in range(min(count, int((~answered).sum()))):
         # An exact copy of an answered building comes last, but it does come.
         chance = weight * (np.finfo(float).eps - np.expm1(-squared / 2))
         drawn.append(row := random.choice(len(chance), p=chance / chance.sum()))

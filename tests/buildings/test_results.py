@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from buildings.formats.read import read_footprints
 from buildings.formats.write import FORMATS, write_layer
 from buildings.records import Columns, read_records
-from buildings.results import COLUMNS, Results, result_table, without_results
+from buildings.results import COLUMNS, Results, result_table, unmarked_edits, without_results
 from core.crs import WGS84
 
 OUTLINES = shapely.box(np.arange(4) / 1000, 50, np.arange(4) / 1000 + 1e-4, 50.0001, ccw=False)
@@ -108,3 +108,21 @@ def test_an_export_from_before_shapes_could_be_corrected_keeps_its_corrections()
 def test_a_corrected_shape_has_no_confidence():
     table = result_table(pa.table({}), RESULTS)
     assert table["shape_confidence"].to_pylist() == [0.5, None, 0.25, None]
+
+
+def test_a_correction_typed_into_an_export_counts_however_it_is_spelt_or_else_is_listed():
+    typed = {
+        "use": ["Non-residential", "shop", "residential", "residential"],
+        "use_source": ["Corrected", "corrected", "predicted", "predicted"],
+        "use_type": ["", "", "civic", "House"],
+        "use_type_source": ["", "", "corrected", "corrected"],
+        "shape": ["l", "Other", "round", "O"],
+        "shape_source": ["corrected", "CORRECTED", "corrected", "predicted"],
+    }
+    table = pa.table(result_table(pa.table({}), RESULTS).to_pydict() | typed)
+    _, ids, labels = without_results(table, RESULTS.source_id)
+    assert list(labels.corrected_use) == ["non_residential", "", "", "residential"]
+    assert list(labels.corrected_type) == ["", "", "", "house"]
+    assert list(labels.corrected_shape) == ["L", "other", "", ""]
+    flaws = [(flaw.id, flaw.reason.split()[2]) for flaw in unmarked_edits(table, ids)]
+    assert flaws == [("way/2", "use"), ("way/3", "use_type"), ("way/3", "shape")]
