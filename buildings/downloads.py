@@ -38,7 +38,7 @@ def write_buildings(
     if not len(geometry):
         raise EavesError("No building matches. Widen the filter or the area.")
     source = store.source_columns(layer, columns.pop("json"))
-    residents = estimates.of_each(layer, buildings, columns.pop("id"))
+    residents = estimates.of_each(layer, buildings, columns.pop("id").astype(int))
 
     progress(0.5, "Writing the file")
     table = result_table(source, Results(**columns), residents)  # type: ignore[arg-type]

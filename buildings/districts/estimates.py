@@ -1,18 +1,21 @@
 """The residents of one building, of an area, and of each building in a download."""
 
-from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from django.db.models import QuerySet
 
-from buildings.districts.census import GROUPED_BY, Census, census_of, tally, with_floors
+from buildings.districts.census import GROUPED_BY, census_of, tally, with_floors
 from buildings.districts.residents import Group
 from buildings.labels import RESIDENTIAL
 from buildings.models import Building, Layer
 from buildings.results import ESTIMATES
 from buildings.selection import select
 from core import bulk
+from core.arrays import Integers
 
 
 def of_area(layer: Layer, area: str = "") -> dict[str, Any]:
@@ -41,19 +44,23 @@ def of_building(layer: Layer, id: int) -> dict[str, Any] | None:
     return None
 
 
-def of_each(layer: Layer, buildings: QuerySet[Building], ids: Iterable[int]) -> pa.Table:
-    """A row for each of these ids, which are those of `buildings`. It is empty if not counted."""
+def of_each(layer: Layer, buildings: QuerySet[Building], ids: Integers) -> pa.Table:
+    """A row for each of `buildings`, in the order of `ids`. An unsure detection's is empty."""
     census = census_of(layer)
-    counted = with_floors(select(layer).order_by() & buildings.order_by())
-    columns = bulk.read(counted, "id", *GROUPED_BY, "area_m2")
-    groups = dict(zip(columns.pop("id"), map(Group, *columns.values()), strict=True))
-    rows = (_row(census, groups[id]) if id in groups else (None, None, None) for id in ids)
-    return pa.table(list(zip(*rows, strict=True)), schema=ESTIMATES)
 
+    @cache
+    def per_m2(*kind: Any) -> tuple[str | None, float | None, str | None]:
+        home = Group(*kind, area_m2=1)  # type: ignore[misc]
+        district = census.districts.get(home.district or 0)
+        name = district.name if district else None
+        if not census.is_classified:
+            return name, None, None
+        return name, census.residents([home]), census.rates[home.district].basis
 
-def _row(census: Census, building: Group) -> tuple[str | None, float | None, str | None]:
-    district = census.districts.get(building.district or 0)
-    name = district.name if district else None
-    if not census.is_classified:
-        return name, None, None
-    return name, census.residents([building]), census.rates[building.district].basis
+    counted = with_floors(select(layer) & buildings).order_by()
+    columns = bulk.read(counted, "id", "area_m2", *GROUPED_BY)
+    rows = pc.index_in(pa.array(ids, pa.int64()), pa.array(columns.pop("id"), pa.int64()))
+    area_m2 = pa.array(columns.pop("area_m2"), pa.float64())
+    names, people, bases = np.array([*map(per_m2, *columns.values())], object).reshape(-1, 3).T
+    residents = pc.multiply(pa.array(people, pa.float64()), area_m2)
+    return pa.table([names, residents, bases], schema=ESTIMATES).take(rows)

@@ -186,12 +186,16 @@ def test_estimates_follow_corrections_and_buildings_that_are_added_or_moved(divi
     assert rows("buildings") == {"East": (4,), "West": (3,)}
 
 
-def test_there_is_no_estimate_for_what_is_unclassified_unsure_or_deleted(api, street, each):
+def test_there_is_no_estimate_for_what_is_unclassified_unsure_or_deleted(
+    api, street, each, download
+):
     Building.objects.update(detection_confidence=0.9)
     Layer.objects.update(min_confidence=0.5)
     revise(unsure := Building.objects.first(), detection_confidence=0.1)
     assert api.get(f"/api/buildings/{unsure.pk}/residents/").status_code == 404
     assert api.get(f"{street}residents/").data["residents"] == about(22)
+    everything, *_ = town.read(download(street, min_confidence=0))
+    assert [row["residents"] for row in everything[:2]] == [None, about(6)]
 
     Layer.objects.update(classification=None, revision=F("revision") + 1)
     assert each() == [None] * 5
