@@ -54,12 +54,13 @@ def rows(extract: Path) -> Iterator[list[str]]:
         order = np.argsort(-space @ space[query])
         return order[order != query][: TOP + SPARE_CANDIDATES]
 
-    def scores(query: int) -> Iterator[tuple[float, float]]:
+    def scores(query: int) -> Iterator[Floats]:
         near = nearest(searched, query)
         order, *_ = rank(outlines[query], courtyards[query], outlines[near], courtyards[near])
         for found in (nearest(embeddings, query), near, near[order]):
             agrees = (courtyards[found[:TOP]] > 0) == (courtyards[query] > 0)
-            yield overlay(outlines[query], outlines[found[:TOP]])[1].mean(), agrees.mean()
+            _, iou = overlay(outlines[query], outlines[found[:TOP]])
+            yield np.mean([iou, agrees], axis=1)
 
     fill = shapely.area(outlines) / shapely.area(shapely.oriented_envelope(outlines))
     kinds = {

@@ -9,7 +9,7 @@ from rest_framework_gis.fields import GeometryField
 from buildings.building_serializers import BuildingSerializer
 from buildings.lookalikes.search import SAME_SIZE_AREA_RATIO
 from buildings.models import Building, Layer
-from buildings.serializers import SelectionSerializer, text_field
+from buildings.serializers import SelectionSerializer, parse_polygon
 from core.rest import Strict
 
 DEFAULT_MATCHES, MAX_MATCHES = 20, 500
@@ -35,31 +35,28 @@ class LookalikeSearchSerializer(Strict, SelectionSerializer):
         error_messages={"does_not_exist": "There is no such building. Choose another."},
         help_text="Of this layer or of another.",
     )
-    outline = text_field(help_text="A polygon as WKT, in WGS 84.")
+    outline = serializers.CharField(required=False, help_text="A polygon as WKT, in WGS 84.")
     same_size = serializers.BooleanField(
         default=True, help_text=f"Only areas within a factor of {SAME_SIZE_AREA_RATIO} of its own."
     )
     count = serializers.IntegerField(default=DEFAULT_MATCHES, min_value=1, max_value=MAX_MATCHES)
 
-    def validate_outline(self, text: str) -> shapely.Geometry | None:
+    def validate_outline(self, text: str) -> shapely.Geometry:
         if text.count(",") > MAX_CORNERS:
+            raise serializers.ValidationError(f"Use {MAX_CORNERS:,} corners at most.")
+        outline = parse_polygon(text)
+        if not outline.is_valid or outline.area < MIN_SQUARE_DEGREES:
             raise serializers.ValidationError(
-                f"Give an outline of {MAX_CORNERS:,} corners at most."
+                "The outline crosses itself, or encloses nothing. Draw it again."
             )
-        if not text:
-            return None
-        mended = shapely.from_wkt(self.validate_area(text))
-        outline = shapely.make_valid(mended, method="structure", keep_collapsed=False).buffer(0)
-        if outline.area < MIN_SQUARE_DEGREES:
-            raise serializers.ValidationError("The outline encloses nothing. Draw it again.")
         if np.ptp(shapely.get_coordinates(outline), axis=0).max() > MAX_SPAN_DEGREES:
             raise serializers.ValidationError(
                 f"The outline spans over {MAX_SPAN_DEGREES}°. Zoom in, and draw it again."
             )
-        return outline
+        return outline.buffer(0)  # Without empty parts and holes, which WKT allows.
 
     def validate(self, order: dict[str, Any]) -> dict[str, Any]:
-        if ("building" in order) == bool(order.get("outline")):
+        if ("building" in order) == ("outline" in order):
             raise serializers.ValidationError("Give either a building or an outline.")
         return order
 

@@ -1,14 +1,14 @@
 import { PenLine, ScanSearch, X } from "lucide-preact";
-import type { Building, Layer } from "../api/client";
+import type { Building } from "../api/client";
 import { Button } from "../shell/controls";
 import { drawing } from "../state/drawing";
 import { seekLike } from "./question";
 
-export function FindLookalikes({ building }: { building: Building; layer?: Layer }) {
+export function FindLookalikes({ building }: { building: Building }) {
   return (
-      <Button icon={ScanSearch} onClick={() => seekLike(building.id)}>
-        Find similar footprints
-      </Button>
+    <Button icon={ScanSearch} onClick={() => seekLike(building.id)}>
+      Find similar footprints
+    </Button>
   );
 }
 

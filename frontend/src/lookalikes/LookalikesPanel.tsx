@@ -6,6 +6,7 @@ import { count } from "../format";
 import { boxOf } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
 import { DownloadDialog } from "../map/DownloadDialog";
+import { titleOf } from "../map/verdicts";
 import {
   Button,
   Choice,
@@ -20,7 +21,7 @@ import { DrawLookalike } from "./FindLookalikes";
 import { marksOf } from "./marks";
 import { Overlay } from "./Overlay";
 import { COUNTS, isNew, matchCount, outline, SIZES, size, stopSeeking } from "./question";
-import { type Found, nameOf, useLookalikes } from "./useLookalikes";
+import { type Found, useLookalikes } from "./useLookalikes";
 
 const TITLE = "Similar footprints";
 const CLEAR_OF_SEARCH_PIXELS: [number, number] = [24, 88];
@@ -114,7 +115,8 @@ function useMarks(canvas: Canvas | undefined, found: Found | undefined, onPick: 
     () => found && marksOf(found, outline.peek(), (id) => pick.current(id)),
     [found],
   );
-  const showAll = () => marks && canvas?.fit(boxOf(marks), { paddingTopLeft: CLEAR_OF_SEARCH_PIXELS });
+  const showAll = () =>
+    marks && canvas?.fit(boxOf(marks), { paddingTopLeft: CLEAR_OF_SEARCH_PIXELS });
   useEffect(() => {
     if (!canvas || !marks) return;
     marks.addTo(canvas.map);
@@ -132,7 +134,7 @@ function Query({ building, overlay, area_m2 }: Found) {
   return (
     <div class="lookalike">
       <Overlay rings={overlay} />
-      <strong>{building ? nameOf(building) : "Your outline"}</strong>
+      <strong>{building ? titleOf(building) : "Your outline"}</strong>
       <small>★ on the map · {count(area_m2)} m²</small>
     </div>
   );
@@ -159,7 +161,7 @@ function Matches({ matches, overlay, onPick }: Found & Pick<Props, "onPick">) {
               onClick={() => onPick(building.id)}
             >
               <Overlay rings={rings} query={overlay} />
-              <strong>{nameOf(building)}</strong>
+              <strong>{titleOf(building)}</strong>
               <small>
                 {Math.round(100 * likeness)}% alike · {count(building.area_m2)} m²
               </small>

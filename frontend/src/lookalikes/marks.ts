@@ -2,15 +2,17 @@
 
 import type { Geometry } from "geojson";
 import L from "leaflet";
+import type { Schemas } from "../api/client";
 import { areaShape } from "../map/area";
 import { ACCENT } from "../map/style";
-import type { Footprint, Found } from "./useLookalikes";
+import type { Found } from "./useLookalikes";
 
 const LOOK = { color: ACCENT, weight: 2.5, fill: false, interactive: false };
 const [PIN_PIXELS, TIP_PIXELS] = [24, 5];
 
 export function marksOf(found: Found, drawn: string, onPick: (id: number) => void): L.FeatureGroup {
-  const shapeOf = ({ geometry }: Footprint) => L.geoJSON(geometry as Geometry, LOOK);
+  const shapeOf = ({ geometry }: Schemas["OutlinedBuilding"]) =>
+    L.geoJSON(geometry as Geometry, LOOK);
   const query = found.building ? shapeOf(found.building) : areaShape(drawn);
   const marks = L.featureGroup([query, pin(query, "★", "sought", 0)]);
   found.matches.forEach(({ building }, index) => {

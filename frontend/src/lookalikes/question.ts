@@ -20,7 +20,8 @@ function seek(question: { alike: number | null; outline: string | null; size: st
   go(addressWith({ ...question, building: null, model: null }));
 }
 
-export const seekLike = (building: number) => seek({ alike: building, outline: null, size: outline.value ? "same" : size.value });
+export const seekLike = (building: number) =>
+  seek({ alike: building, outline: null, size: outline.value ? "same" : size.value });
 /** People sketch a shape at whatever zoom the map has, so its size means little. */
 export const seekDrawn = (wkt: string) => seek({ alike: null, outline: wkt, size: "any" });
 export const stopSeeking = () =>

@@ -6,10 +6,6 @@ import { minConfidence } from "../state/layers";
 import { alikeId, matchCount, outline, size } from "./question";
 
 export type Found = Schemas["Lookalikes"];
-export type Footprint = Schemas["OutlinedBuilding"];
-
-export const nameOf = ({ name, address, source_id }: Footprint) =>
-  name || address || `Building ${source_id}`;
 
 /** The answer to the address's question, and the job that it is waiting for, if there is one. */
 export function useLookalikes(layer: Layer) {

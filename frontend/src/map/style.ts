@@ -26,7 +26,13 @@ const FRESH = "#00c8e0";
 export interface Scene {
   /** The extract whose roads, water and land use are the background. */
   context: number | null;
-  buildings?: { layer: Layer; colour: Field; filter: Selection; minConfidence?: number; picked?: number[] };
+  buildings?: {
+    layer: Layer;
+    colour: Field;
+    filter: Selection;
+    minConfidence?: number;
+    picked?: number[];
+  };
   /** Whether imagery lies beneath. Buildings are then outlines, which leave the roofs in view. */
   overImagery?: boolean;
   /** The selected building or, with no `buildings`, the outlines of a preview. */

@@ -84,12 +84,11 @@ def test_a_building_finds_the_likest_of_its_size_or_of_any_and_never_itself(ask)
     assert names(ask("large ell")) == []
 
 
-def test_a_drawn_outline_is_sought_even_if_it_is_huge_or_crosses_itself(ask):
+def test_a_drawn_outline_is_sought_at_any_turn_or_size(ask):
     assert names(ask(outline=in_degrees(affinity.rotate(COURT, 20))))[0] == "court"
     huge = in_degrees(affinity.scale(OUTLINES["fat ell"], 200, 200))
     assert names(ask(outline=huge, same_size=False))[0] == "fat ell"
-    bow_tie = shapely.Polygon([(0, 0), (30, 20), (30, 0), (0, 20), (0, 0), (-9, 0)])
-    assert len(names(ask(outline=in_degrees(bow_tie), same_size=False))) == len(OUTLINES)
+    assert names(ask(outline=f"{in_degrees(BLOCK)[:-1]}, EMPTY)"))[0] == "block"
 
 
 def test_equal_outlines_are_all_found_and_a_filter_loses_none(ask, layer, monkeypatch):
@@ -153,6 +152,7 @@ def test_a_question_that_cannot_be_answered_says_why(ask, layer):
         ({"building": 10**30}, "no such building"),
         ({"outline": "POINT(24 60)"}, "Give a polygon"),
         ({"outline": "POLYGON((24 60,24.1 60,24.2 60,24 60))"}, "encloses nothing"),
+        ({"outline": "POLYGON((24 60,24.2 60.1,24.2 60,24 60.2,24 60))"}, "crosses itself"),
         ({"outline": box(0, 0, 90, 60).wkt}, "Zoom in"),
         ({"outline": placed(ELL, 0).wkt}, "in degrees"),
         ({"outline": circle}, "2,000 corners"),

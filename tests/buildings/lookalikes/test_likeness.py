@@ -40,3 +40,10 @@ def test_a_courtyard_counts_for_more_than_its_area():
     outlines = np.array([BLOCK, box(0, 0, 30, 24) - box(12, 9, 18, 15)])
     assert np.diff(overlay(COURT, outlines)[1]) < 0
     assert rank(COURT, 1, outlines, np.array([0, 1]))[0].tolist() == [1, 0]
+
+
+def test_a_notch_that_is_a_little_off_beats_a_plain_block_that_overlaps_more():
+    query = BLOCK - box(7, 14, 13, 20)
+    outlines = np.array([BLOCK, BLOCK - box(12, 14, 18, 20)])
+    assert np.diff(overlay(query, outlines)[1]) < 0
+    assert rank(query, 0, outlines, np.zeros(2, int))[0].tolist() == [1, 0]
