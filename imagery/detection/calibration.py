@@ -34,7 +34,7 @@ def stretched(confidences: Floats, cut: float) -> Floats:
 
 
 def _judged(detector: Detector, example: Example) -> tuple[Floats, Mask, int]:
-    """Each found building's confidence, whether it is a true one, and how many true ones there are."""
+    """Each found building's confidence, whether it is a hit, and the count of true ones."""
     roofs, known = detector.find(example.pixels), example.labels != UNKNOWN
     numbers, truth = np.unique(example.labels[known], return_inverse=True)
     shared = np.zeros((len(roofs.confidences), len(numbers)))

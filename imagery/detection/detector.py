@@ -15,7 +15,7 @@ SHIPPED = Path(__file__).parent / "weights"
 TASK = "detector"
 DEFAULT_MIN_CONFIDENCE = 0.6
 # For each method that a card may name, the module whose `load(folder, card)` runs it.
-METHODS = {"fast": "segmenter", "onnx": "segmenter"}
+METHODS = {"fast": "segmenter", "onnx": "segmenter", "maskrcnn": "maskrcnn.detector"}
 
 
 class Detector(Protocol):
