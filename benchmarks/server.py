@@ -10,8 +10,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from http.client import HTTPConnection
+from itertools import product
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from benchmarks.timing import timed
@@ -20,6 +22,7 @@ from core.errors import EavesError
 EAVES = [sys.executable, "-m", "eaves"]
 ZOOMS = range(8, 17)
 PLACES = 6
+DISTRICTS_A_SIDE = 10
 REPEATS = 5
 IDLE_SECONDS = 3  # Lets the workers get ready again, as they do while a person reads the page.
 
@@ -89,8 +92,24 @@ def measure(api: Client, extract: Path) -> dict[str, str]:
     layer = f"layers/{job('Import', lambda: api.call('layers/', upload=upload))['layer']}/"
     job("Classify", lambda: api.call("jobs/")["results"][0], idle=0)
     job("GeoPackage", lambda: api.call(f"{layer}export/", format="gpkg"))
+    with TemporaryDirectory() as scratch:
+        grid = api.upload(_write_grid(Path(scratch, "grid.csv"), *api.call(layer)["bounds"]))
+    job("Districts", lambda: api.call(f"{layer}districts/", upload=grid))
     time.sleep(IDLE_SECONDS)
+    figures["Summary after an edit, ms"] = f"{api.milliseconds(f'{layer}breakdown/'):.0f}"
     return figures | _measure_map(api, layer)
+
+
+def _write_grid(path: Path, west: float, south: float, east: float, north: float) -> Path:
+    """Districts that divide a layer evenly."""
+    width, height = (east - west) / DISTRICTS_A_SIDE, (north - south) / DISTRICTS_A_SIDE
+    lines = ["name;population;wkt"]
+    for column, row in product(range(DISTRICTS_A_SIDE), repeat=2):
+        corners = ((column + x, row + y) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1), (0, 0)))
+        ring = ",".join(f"{west + x * width} {south + y * height}" for x, y in corners)
+        lines.append(f"{column} {row};1000;POLYGON(({ring}))")
+    path.write_text("\n".join(lines))
+    return path
 
 
 def _measure_map(api: Client, layer: str) -> dict[str, str]:
@@ -103,6 +122,7 @@ def _measure_map(api: Client, layer: str) -> dict[str, str]:
         "Legend": [f"{layer}summary/"],
         "Search": [f"{layer}buildings/?search=road&limit=8"],
         "Building": buildings,
+        "Summary": [f"{layer}breakdown/"],
         "Slowest tile": [f"{tile}?revision={{repeat}}" for tile in tiles],
         "Slowest cached tile": [f"{tile}?revision=0" for tile in tiles],
     }

@@ -102,6 +102,5 @@ class DistrictViewSet(mixins.RetrieveModelMixin, mixins.UpdateModelMixin, viewse
     http_method_names = ["get", "patch", "head", "options"]
 
     def perform_update(self, serializer: BaseSerializer) -> None:
-        editing.edit_district(
-            serializer.instance, user_of(self.request), **serializer.validated_data
-        )
+        serializer.instance = district = self.get_object()
+        editing.edit_district(district, user_of(self.request), **serializer.validated_data)

@@ -49,10 +49,13 @@ def guess_columns(table: pa.Table) -> DistrictColumns:
         and any(map(DIGIT.match, values[name]))
     ]
 
+    named = (name for name in values if NAME_WORDS.search(name) or DISTRICT_WORDS.search(name))
+    finest = max((len(values[name]) for name in named), default=len(sample))
+
     def as_a_name(column: str) -> tuple[int, ...]:
         distinct = values[column]
         return (
-            len(distinct) > 1 or len(sample) == 1,
+            2 * len(distinct) > finest,  # Not the town or county that the districts belong to.
             bool(NAME_WORDS.search(column)),
             any(LETTER.search(value) and not DIGIT.search(value) for value in distinct),
             bool(DISTRICT_WORDS.search(column)),

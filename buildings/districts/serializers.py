@@ -41,7 +41,7 @@ class BoundariesSerializer(Strict):
 @extend_schema_field({"oneOf": [{"type": "integer"}, {"type": "string"}]})
 class PopulationField(serializers.IntegerField):
     def to_internal_value(self, data: Any) -> Any:
-        return read_populations([str(data).strip()], [self.root.instance.name])[0]
+        return read_populations([str(data).strip()], [str(self.root.instance)])[0]
 
 
 class DistrictSerializer(Strict, serializers.ModelSerializer):

@@ -81,6 +81,9 @@ def test_import_and_export_give_what_classify_gives(helsinki, tmp_path):
     eaves("classify", helsinki, "-o", tmp_path / "direct.gpkg")
 
     stored, direct = town.read(tmp_path / "stored.gpkg"), town.read(tmp_path / "direct.gpkg")
+    for row in stored[0]:  # Only a stored layer has estimates.
+        assert (row.pop("in_district"), row.pop("residents_basis")) == (None, "area_per_person")
+        assert (row.pop("residents") > 0) == (row["use"] == "residential")
     assert stored[0] == direct[0]
     assert list(stored[1]) == list(direct[1])
     unknown = eaves("export", "Oulu", "-o", tmp_path / "no.gpkg", data_dir=tmp_path / "data")

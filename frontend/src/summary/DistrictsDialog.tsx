@@ -6,9 +6,9 @@ import { ReadingOptions } from "../data/ReadingOptions";
 import { type ReadOptions, usePreview } from "../data/usePreview";
 import { counted } from "../format";
 import { overlap } from "../map/bounds";
-import { Choice, Problem, Progress } from "../shell/controls";
+import { Choice, JobProgress, Problem, Progress } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
-import { ending } from "../state/jobs";
+import { ending, isActive, jobs } from "../state/jobs";
 import { currentLayer, layers, loadLayers } from "../state/layers";
 import { go } from "../state/route";
 import { summaryOf } from "./state";
@@ -19,6 +19,8 @@ type Columns = Schemas["DistrictColumnsRequest"];
 export function DistrictsDialog({ file, onClose }: { file: File; onClose(): void }) {
   const [options, setOptions] = useState<ReadOptions>({});
   const [edits, setEdits] = useState<Columns>({});
+  const [jobId, setJobId] = useState(0);
+  const job = jobs.value[jobId];
   const [layerId, setLayerId] = useState("");
   const { uploadId, waitingFor, preview, error, question } = usePreview(file, options, "districts");
   const columns: Columns = { ...preview?.district_columns, ...edits };
@@ -34,8 +36,10 @@ export function DistrictsDialog({ file, onClose }: { file: File; onClose(): void
   async function load() {
     if (!layer || !uploadId) return;
     const request = { ...byId(layer.id), body: { upload: uploadId, options, columns } };
-    const job = await ending(await call(api.POST("/api/layers/{id}/districts/", request)));
-    if (job.state !== "succeeded") throw new Error(job.error || "Loading was cancelled.");
+    const started = await call(api.POST("/api/layers/{id}/districts/", request));
+    setJobId(started.id);
+    const { state, error } = await ending(started);
+    if (state !== "succeeded") throw new Error(error || "Loading was cancelled.");
     await loadLayers();
     go(summaryOf(layer.id));
   }
@@ -85,6 +89,7 @@ export function DistrictsDialog({ file, onClose }: { file: File; onClose(): void
           </div>
         </div>
       )}
+      {job && isActive(job) && <JobProgress job={job} />}
     </Dialog>
   );
 }

@@ -20,6 +20,7 @@ NAMES, CODES, PEOPLE, SAME = ["Alpha", "Beta"], ["E01", "E02"], [1200, 3400], ["
         ({"code": CODES, "wijk": NAMES, "aantal_inwoners": PEOPLE}, "wijk", "aantal_inwoners"),
         ({"name": NAMES, "pop_0_14": PEOPLE, "pop_total": PEOPLE}, "name", "pop_total"),
         ({"ward": [1, 2], "residential": PEOPLE, "popup": NAMES[:1] * 2}, "ward", ""),
+        ({"county_name": SAME, "ward": NAMES}, "ward", ""),
         ({"population": PEOPLE}, "", "population"),
     ],
 )
