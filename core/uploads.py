@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path, PureWindowsPath
 from typing import IO
+from uuid import UUID
 
 from django.conf import settings
 from django.core.files import File
@@ -57,6 +58,13 @@ def receive(upload: Upload, offset: int, piece: IO[bytes]) -> Upload:
         store(upload.file, upload.name, _partial(upload))
     upload.save()
     return upload
+
+
+def by_id(id: str | UUID) -> Upload:
+    """For a job, which may be tried again after its upload was discarded."""
+    if upload := Upload.objects.filter(pk=id).first():
+        return upload
+    raise EavesError("The file is no longer on the server. Upload it again.")
 
 
 def by_name(uploads: Sequence[Upload]) -> dict[str, Upload]:

@@ -15,7 +15,7 @@ from buildings.footprints import ReadOptions
 from buildings.formats.read import read_features
 from buildings.models import Change, Layer
 from buildings.tasks import live_layer
-from core import bulk
+from core import bulk, uploads
 from core.jobs import queue
 from core.jobs.queue import Result
 from core.models import Job, Upload, User
@@ -38,7 +38,7 @@ def load_districts(
     columns: dict[str, str] | None = None,
 ) -> Result:
     """Replace a layer's districts. A file with no populations keeps those of the same names."""
-    target, stored = live_layer(layer), Upload.objects.get(pk=upload)
+    target, stored = live_layer(layer), uploads.by_id(upload)
     progress(0, f"Reading {stored.name}")
     polygons = read_features(stored.gdal_path(), ReadOptions(**options or {}), DISTRICTS)
     chosen = replace(guess_columns(polygons.attributes), **columns or {})
