@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from buildings.models import Layer
-from buildings.retraining.layers import with_known_uses
+from buildings.retraining.layers import count_known
 from buildings.retraining.tasks import start_retraining
 from buildings.use.examples import MIN_KNOWN_PER_USE
 from core.api import STARTS_JOB, accepted, user_of
@@ -49,5 +49,5 @@ class RetrainingViewSet(viewsets.ViewSet):
     @action(detail=False)
     def known(self, request: Request) -> Response:
         """How many recorded and corrected uses each layer has to learn from."""
-        known = {"needed": MIN_KNOWN_PER_USE, "layers": with_known_uses()}
+        known = {"needed": MIN_KNOWN_PER_USE, "layers": count_known()}
         return Response(KnownUsesSerializer(known).data)

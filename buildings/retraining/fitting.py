@@ -10,7 +10,7 @@ from buildings.use.blocks import GROUND_FOLDS
 from buildings.use.examples import MAX_EXAMPLES_PER_USE, SEED, sample_known
 from buildings.use.features import OPTIONAL_LAYERS, Features
 from buildings.use.learning import anchored
-from buildings.use.retrained import Retrained
+from buildings.use.retrained import Retrained, count_uses
 from buildings.use.trees import REPEATABLE, Trees
 from core.arrays import Floats, Integers
 from core.progress import Progress, silent
@@ -37,7 +37,8 @@ MISSING_SHARE = 0.2
 def fit(base: Trees, cities: Sequence[Features], progress: Progress = silent) -> Retrained:
     parts = [part for city in cities for part in _examples(base, city)]
     values, use, weight, start, folds = map(np.concatenate, zip(*parts, strict=True))
-    known = sum(np.count_nonzero(~np.isnan(city.residential)) for city in cities)
+    known = np.sum([*map(count_uses, cities)], axis=0)
+    trees = min(int(known.sum()) // USES_PER_TREE, MAX_TREES)
 
     def without(fold: int) -> lightgbm.Booster:
         kept = folds != fold
@@ -48,13 +49,13 @@ def fit(base: Trees, cities: Sequence[Features], progress: Progress = silent) ->
             init_score=start[kept],
             feature_name=cities[0].names,
         )
-        return lightgbm.train(SETTINGS, data, min(known // USES_PER_TREE, MAX_TREES))
+        return lightgbm.train(SETTINGS, data, trees)
 
     added: list[lightgbm.Booster] = []
     with ThreadPoolExecutor(CORES) as pool:
         for booster in pool.map(without, range(GROUND_FOLDS)):
             added.append(booster)
-            progress(len(added) / GROUND_FOLDS, f"Learning from {known:,} known uses")
+            progress(len(added) / GROUND_FOLDS, f"Learning from {known.sum():,} known uses")
     return Retrained(base, added, known)
 
 

@@ -8,7 +8,6 @@ from buildings.formats.read import read_footprints
 from buildings.records import Columns, read_records
 from buildings.retraining import scoring
 from buildings.retraining.layers import load_lessons
-from buildings.retraining.lessons import require_spread
 from buildings.shape import model as shape
 from buildings.use import model as use
 from core.progress import Progress, between
@@ -33,7 +32,6 @@ def _try_out(folder: Path) -> None:
 
 def _compare(candidate: Path, current: Path, progress: Progress) -> Comparison:
     lessons = load_lessons(None, between(progress, 0, 0.4))
-    require_spread(lessons)
     models = use.UseModel.load(candidate), use.UseModel.load(current)
     return scoring.compare(*models, lessons, between(progress, 0.4, 1))
 

@@ -40,7 +40,7 @@ class Lesson:
 
 def of_known[Array: (Floats, Integers)](lessons: Sequence[Lesson], each: Sequence[Array]) -> Array:
     """Join an array for each lesson, keeping the buildings whose use is known."""
-    return np.concatenate([all[lesson.known] for lesson, all in zip(lessons, each, strict=True)])
+    return np.concatenate([one[lesson.known] for lesson, one in zip(lessons, each, strict=True)])
 
 
 def known_uses(lessons: Sequence[Lesson]) -> Mask:
@@ -63,8 +63,8 @@ def require_enough(homes: int, others: int) -> None:
 
 def require_spread(lessons: Sequence[Lesson]) -> None:
     """Whichever fold is held out, both uses must be left to learn from."""
-    home = known_uses(lessons)
-    require_enough(home.sum(), (~home).sum())
+    home = known_uses(lessons) if lessons else np.empty(0, bool)
+    require_enough(int(home.sum()), int((~home).sum()))  # Copies of an outline now count once.
     folds = of_known(lessons, [lesson.features.ground_folds for lesson in lessons])
     for use, words in ((home, "residential"), (~home, "non-residential")):
         if len(np.unique(folds[use])) < 2:

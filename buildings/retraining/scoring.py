@@ -16,7 +16,7 @@ from core.versions.comparison import SCORE_DECIMALS, Comparison, Figure, Outcome
 CLASSES = {"Residential": True, "Other": False}
 JACKKNIFE_GROUPS = 20
 MARGIN_STANDARD_ERRORS = 2
-# On a fair sample of a city, no model that we have scored is wrong this often.
+# On a fair sample of a city, a model is seldom wrong this often.
 HARD_FROM_SHARE = 1 / 3
 
 
@@ -34,10 +34,14 @@ def compare(
         adapted.append(of_known(lessons, answers))
 
     def trial(title: str, explanation: str, new: Floats, old: Floats) -> Trial:
-        trivial = np.full(len(home), home.mean())
-        outcomes = (_outcome(home, each) for each in (expit(new), expit(old), trivial))
-        margin = _margin(home, new >= 0, old >= 0, blocks)
-        return Trial(title, explanation, *outcomes, margin=margin)  # type: ignore[misc]
+        return Trial(
+            title,
+            explanation,
+            candidate=_outcome(home, expit(new)),
+            current=_outcome(home, expit(old)),
+            trivial=_outcome(home, np.full(len(home), home.mean())),
+            margin=_margin(home, new >= 0, old >= 0, blocks),
+        )
 
     return Comparison(
         basis=f"Tested on {len(home):,} buildings of known use in {layer_names(lessons)}. "
@@ -49,14 +53,15 @@ def compare(
         trials=[
             trial(
                 "In layers with known uses",
-                "What classifying these layers again will give. Any model already learns from a "
-                "layer's own known uses as it classifies, so expect a small difference here.",
+                "What classifying these layers again will give. Any model learns from a layer's "
+                "own known uses as it classifies, so a retrained one differs here only if it knows "
+                "other layers, or many thousands of uses.",
                 *adapted,
             ),
             trial(
-                "In layers without any",
-                "What the same buildings would get if their layer knew no use, as in a new "
-                "district or a fresh delivery of outlines.",
+                "In layers with no known uses",
+                "What the same buildings would get in a layer that records nothing, such as "
+                "detected buildings or a fresh delivery of outlines.",
                 *alone,
             ),
         ],
@@ -101,6 +106,7 @@ def _cautions(models: Sequence[UseModel], lessons: Sequence[Lesson], wrong: floa
     if wrong > HARD_FROM_SHARE:
         cautions.append(
             f"The model in use is wrong on {wrong:.0%} of these buildings, so they are probably "
-            "the hard cases and no fair sample. Scores over the whole layer will differ."
+            "its mistakes and hard cases, and no fair sample. That favours any other model. "
+            "Confirming the uses of some ordinary buildings makes the test fairer."
         )
     return cautions

@@ -3,7 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from buildings.retraining.layers import chosen, load_lessons
+from buildings.retraining.layers import load_lessons, teaching_layers
 from buildings.retraining.scoring import compare
 from buildings.retraining.training import retrain
 from buildings.use.model import TASK, UseModel
@@ -16,7 +16,7 @@ from core.versions.tasks import keep, record
 
 
 def start_retraining(owner: User | None, layers: list[int] | None = None) -> Job:
-    ids = [layer.pk for layer in chosen(layers)]
+    ids = teaching_layers(layers)
     return queue.start(retrain_use, "Retrain the use model", owner, layers=ids)
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from buildings.retraining.fitting import fit
-from buildings.retraining.lessons import Lesson, known_uses, layer_names, of_known, require_spread
+from buildings.retraining.lessons import Lesson, known_uses, layer_names, of_known
 from buildings.use.model import UseModel, digest
 from buildings.use.trees import Trees
 from core.progress import Progress, silent
@@ -17,7 +17,6 @@ METHOD = "retrained"
 
 def retrain(shipped: UseModel, lessons: Sequence[Lesson], progress: Progress = silent) -> UseModel:
     """Always from the shipped trees, so that a use that has since been corrected is forgotten."""
-    require_spread(lessons)
     cities, home = [lesson.features for lesson in lessons], known_uses(lessons)
     classifier = fit(cast(Trees, shipped.classifier), cities, progress)
     score = macro_f1(home, of_known(lessons, [*map(classifier.log_odds, cities)]) >= 0)

@@ -5,6 +5,7 @@ answers for the buildings there. So no answer echoes a use that is known in the 
 a second opinion, adaptation can build on it, and it can be scored fairly at any later time.
 """
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import ClassVar, Self
@@ -12,6 +13,7 @@ from typing import ClassVar, Self
 import lightgbm
 import numpy as np
 
+from buildings.use.adaptation import MAX_EXAMPLES_PER_USE
 from buildings.use.features import Features
 from buildings.use.paths import Paths
 from buildings.use.trees import ROWS_AT_ONCE, Trees
@@ -19,8 +21,6 @@ from core.arrays import Floats, Integers
 from core.ranges import batches
 
 FOLD_MARK = b"\nnext_fold\n"
-# Adaptation learns a layer's known uses a second time, and together the two would overshoot.
-LEFT_TO_ADAPTATION = 0.5
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,8 @@ class Retrained:
     base: Trees
     added: list[lightgbm.Booster]
     """For each of `Features.ground_folds`."""
-    known: int
-    """How many known uses they were fitted to."""
+    known: Integers
+    """How many other buildings, and how many homes, they were fitted to."""
     weight: float = 1.0
     """Of the added trees."""
 
@@ -39,20 +39,24 @@ class Retrained:
     def from_bytes(cls, weights: bytes) -> Self:
         base, known, *added = weights.split(FOLD_MARK)
         boosters = [lightgbm.Booster(model_str=each.decode()) for each in added]
-        return cls(Trees.from_bytes(base), boosters, int(known))
+        return cls(Trees.from_bytes(base), boosters, np.array(json.loads(known)))
 
     def to_bytes(self) -> bytes:
         added = (booster.model_to_string().encode() for booster in self.added)
-        return FOLD_MARK.join([self.base.to_bytes(), b"%d" % self.known, *added])
+        known = json.dumps(self.known.tolist()).encode()
+        return FOLD_MARK.join([self.base.to_bytes(), known, *added])
 
     @property
     def inputs(self) -> list[str]:
         return self.added[0].feature_name()
 
     def before_adapting(self, features: Features) -> Self:
-        """Hold the added trees back, as far as the layer knows as many uses as they learnt."""
-        share = min(np.count_nonzero(~np.isnan(features.residential)) / self.known, 1)
-        return replace(self, weight=1 - LEFT_TO_ADAPTATION * share)
+        """Weigh the added trees by how much of what they learnt adaptation cannot learn here.
+
+        Uses that both learnt from would count twice, and the answers would overshoot.
+        """
+        here = np.minimum(count_uses(features), MAX_EXAMPLES_PER_USE)
+        return replace(self, weight=1 - float(np.minimum(here / self.known, 1).mean()))
 
     def log_odds(self, features: Features) -> Floats:
         log_odds = self.base.log_odds(features)
@@ -72,3 +76,8 @@ class Retrained:
             members = np.flatnonzero(features.ground_folds == fold)
             for batch in batches(len(members), ROWS_AT_ONCE):
                 yield fold, members[batch], features.select(self.inputs, members[batch])
+
+
+def count_uses(features: Features) -> Integers:
+    """How many buildings are known not to be homes, and how many are known to be."""
+    return np.array([np.count_nonzero(features.residential == use) for use in (0, 1)])

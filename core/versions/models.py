@@ -3,7 +3,6 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Self
 from uuid import uuid4
 
 from django.conf import settings
@@ -44,7 +43,7 @@ class Version(models.Model):
         return f"version {self.pk}" if self.pk else "the shipped model"
 
     @classmethod
-    def of(cls, card: Card) -> Self:
+    def of(cls, card: Card) -> "Version":
         scores = {label: card.score(keys) for label, keys in kind_of(card.task).headlines.items()}
         figures = [Figure(label, value) for label, value in scores.items() if value is not None]
         return cls(
@@ -57,17 +56,17 @@ class Version(models.Model):
         )
 
     @classmethod
-    def find(cls, task: str, id: int | None) -> Self:
+    def find(cls, task: str, id: int | None) -> "Version":
         if id is None:
             return cls.of(Card.read(kind_of(task).shipped))
-        if version := cls._default_manager.filter(task=task, pk=id).first():
+        if version := cls.objects.filter(task=task, pk=id).first():
             return version
         raise EavesError(f"The {task} model has no version {id}.")
 
     @classmethod
-    def in_use(cls, task: str) -> Self:
+    def in_use(cls, task: str) -> "Version":
         latest = Switch.objects.filter(task=task).first()
-        return cls.find(task, latest and latest.after_id)
+        return cls.find(task, latest.after_id if latest else None)
 
     @contextmanager
     def folder(self) -> Iterator[Path]:

@@ -53,7 +53,7 @@ class VersionReportSerializer(serializers.ModelSerializer):
 class VersionSerializer(serializers.ModelSerializer):
     id = serializers.IntegerField(allow_null=True, help_text="Null for the shipped model.")
     figures = FigureSerializer(many=True)
-    owner = serializers.StringRelatedField(allow_null=True)
+    owner = serializers.CharField(allow_null=True)
     created = serializers.DateTimeField(allow_null=True)
     download = serializers.SerializerMethodField()
     report = serializers.SerializerMethodField()
@@ -81,7 +81,7 @@ class VersionSerializer(serializers.ModelSerializer):
 
 
 class SwitchSerializer(serializers.ModelSerializer):
-    user = serializers.StringRelatedField()
+    user = serializers.CharField()
 
     class Meta:
         model = Switch

@@ -26,7 +26,7 @@ def test_retrain_compare_switch_go_back_and_download(page, server, tmp_path):
     use.get_by_role("button", name="Retrain").click()
     version = use.get_by_role("article", name="Version 1")
     expect(version).to_contain_text("196 buildings of known use in <b>Town.")
-    trial = version.get_by_role("region", name="In layers without any")
+    trial = version.get_by_role("region", name="In layers with no known uses")
     expect(trial).to_contain_text("Better by")
     trivial = trial.get_by_role("table").last.locator("tbody td")
     expect(trivial).to_have_text([str(home.sum()), "0", str((~home).sum()), "0"])

@@ -12,9 +12,7 @@ export function Report({ id, report }: { id: VersionId; report: Schemas["Version
   const titles = { candidate: titleOf(id), current: titleOf(report.current), trivial: baseline };
   return (
     <>
-      <p>
-        {basis} <small>{moment(report.created)}</small>
-      </p>
+      <p>{basis}</p>
       {cautions.map((caution) => (
         <p key={caution} class="caution">
           {caution}
@@ -38,18 +36,20 @@ export function Report({ id, report }: { id: VersionId; report: Schemas["Version
           </div>
         </section>
       ))}
-      <small>{measure}</small>
+      <small>
+        {measure} Tested {moment(report.created)}.
+      </small>
     </>
   );
 }
 
 function Verdict({ trial: { candidate, current, margin } }: { trial: Schemas["Trial"] }) {
   const gain = candidate.score - current.score;
-  const points = (value: number) => (100 * Math.abs(value)).toFixed(1);
-  const size = `${points(gain)} points`;
+  const size = `${(100 * Math.abs(gain)).toFixed(1)} points`;
+  const near = gain ? `About the same: ${size} apart, which can be chance` : "The same";
   const [tone, Icon, words] =
     Math.abs(gain) <= margin
-      ? ["", Equal, `About the same: ${points(margin)} points either way can be chance`]
+      ? ["", Equal, near]
       : gain > 0
         ? ["good", TrendingUp, `Better by ${size}`]
         : ["bad", TrendingDown, `Worse by ${size}`];

@@ -42,7 +42,7 @@ export function Retraining() {
           <p>
             {enough
               ? `Retraining learns from ${counted(homes + others - total("corrected"), "recorded use")} and ${counted(total("corrected"), "correction")}, and tests the new version. Nothing changes until an administrator switches to it.`
-              : `Retraining needs at least ${value.needed} residential and ${value.needed} other buildings whose use is recorded or corrected. There are ${count(homes)} and ${count(others)}.`}{" "}
+              : `Retraining needs at least ${value.needed} residential and ${value.needed} other buildings whose use is recorded or corrected. So far there are ${count(homes)} and ${count(others)}.`}{" "}
             {layers.value.length > 0 ? (
               <Link href="/review/">Add uses under Review</Link>
             ) : (

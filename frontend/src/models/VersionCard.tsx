@@ -42,7 +42,10 @@ export function VersionCard({ task, version, open }: Props & { open: boolean }) 
         )}
         <small>{originOf(version)}</small>
         {!inUse && config.user.isAdministrator && (
-          <Button class={open ? "primary" : ""} onClick={() => setSwitching(true)}>
+          <Button
+            class={open && !version.warning ? "primary" : ""}
+            onClick={() => setSwitching(true)}
+          >
             Switch to this
           </Button>
         )}

@@ -11,7 +11,7 @@ from pyproj import Geod
 from buildings.footprints import ReadOptions
 from buildings.formats.read import read_footprints
 from buildings.records import Columns, read_records
-from buildings.retraining.lessons import Lesson
+from buildings.retraining.lessons import Lesson, require_spread
 from buildings.retraining.scoring import compare
 from buildings.retraining.training import retrain
 from buildings.scenes import scenes
@@ -73,7 +73,7 @@ def test_it_learns_the_towns_rule_and_is_scored_beside_the_others(shipped, retra
     homes = int(city.residential.sum())
     assert alone.candidate.score > 0.9 > 0.6 > alone.current.score
     assert alone.margin < 0.1
-    assert adapted.candidate.score >= adapted.current.score - 0.01
+    assert adapted.candidate.score >= adapted.current.score
     assert alone.trivial.confusion == [[homes, 0], [400 - homes, 0]]
     assert alone.trivial.score == pytest.approx(homes / (homes + 400), abs=0.001)
     assert [sum(row) for row in alone.candidate.confusion] == [homes, 400 - homes]
@@ -93,22 +93,33 @@ def test_planted_errors_are_still_the_most_doubted(shipped, scene):
     use[planted] = 1 - use[planted]
     spoilt = replace(scene, residential=use)
     model = retrain(shipped, [Lesson("Town", measure(spoilt))])
-    doubt = np.abs(model.predict(spoilt).p_residential - use)
-    assert np.isin(planted, np.argsort(-doubt)[:15]).sum() >= 9
+
+    def found(model, known):
+        doubt = np.abs(model.predict(replace(scene, residential=known)).p_residential - use)
+        return np.isin(planted, np.argsort(-doubt)[:15]).sum()
+
+    assert found(model, use) >= found(shipped, use) > 5
+    assert found(model, np.full(400, np.nan)) >= 9  # The added trees alone, which were taught them.
 
 
-def test_a_saved_model_answers_the_same_with_reasons_and_types(retrained, scene, city, tmp_path):
+def test_a_saved_model_answers_the_same_with_reasons_and_types(retrained, scene, tmp_path):
     retrained.save(tmp_path)
-    loaded = UseModel.load(tmp_path)
-    answer = loaded.predict(scene, explain=True)
-    assert np.array_equal(answer.p_residential, retrained.predict(scene).p_residential)
+    blank = replace(scene, residential=np.full(400, np.nan))
+    answer = UseModel.load(tmp_path).predict(blank, explain=True)
+    assert np.array_equal(answer.p_residential, retrained.predict(blank).p_residential)
     assert sum(map(bool, answer.reasons)) > 360
     assert set(answer.types[0]) <= {"house", "apartments"}
 
-    held_back = loaded.classifier.before_adapting(city)
-    rest = held_back.log_odds(city) - held_back.credits(city).sum(axis=1)
-    assert held_back.weight == 0.5
-    assert np.ptp(rest[city.ground_folds == 0]) < 1e-3
+
+def test_the_added_trees_count_for_what_adaptation_cannot_learn(retrained, city):
+    def held_back(use):
+        return retrained.classifier.before_adapting(replace(city, residential=use))
+
+    half = held_back(np.where(city.residential == 1, 1, np.nan))
+    assert held_back(np.full(400, np.nan)).weight == 1
+    assert (half.weight, held_back(city.residential).weight) == (0.5, 0)
+    unexplained = half.log_odds(city) - half.credits(city).sum(axis=1)
+    assert np.ptp(unexplained[city.ground_folds == 0]) < 1e-3
 
 
 def test_a_few_corrections_of_mistakes_leave_most_answers_alone(shipped, city):
@@ -122,11 +133,11 @@ def test_a_few_corrections_of_mistakes_leave_most_answers_alone(shipped, city):
     assert "no fair sample" in compare(model, shipped, lessons).cautions[0]
 
 
-def test_too_few_uses_or_too_close_together(shipped, city):
+def test_too_few_uses_or_too_close_together(city):
     with pytest.raises(EavesError, match=r"at least 10 residential and 10 other.* under Review"):
-        retrain(shipped, knowing(city, np.where(np.arange(400) < 15, city.residential, np.nan)))
+        require_spread(knowing(city, np.where(np.arange(400) < 15, city.residential, np.nan)))
     with pytest.raises(EavesError, match="too close together"):
-        retrain(shipped, knowing(city, np.where(city.ground_folds == 0, city.residential, np.nan)))
+        require_spread(knowing(city, np.where(city.ground_folds == 0, city.residential, np.nan)))
 
 
 def test_the_demos_extract_is_known_as_a_training_file(shipped, retrained, city, helsinki):
@@ -141,5 +152,5 @@ def test_an_official_register(shipped, real_data):
     lessons = [Lesson("", measure(scene_of(path, use="USAGE1", residential=["Résidentiel"])))]
     adapted, alone = compare(retrain(shipped, lessons), shipped, lessons).trials
     assert alone.candidate.score > alone.current.score + 0.03
-    assert adapted.candidate.score >= adapted.current.score - adapted.margin
+    assert adapted.candidate.score >= adapted.current.score
     assert adapted.candidate.figures[-1].value < 0.05
