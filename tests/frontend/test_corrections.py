@@ -33,7 +33,7 @@ def test_a_building_and_a_selection_are_corrected_and_put_back(page):
     use.get_by_text("Correct or confirm the use").click()
     button(use, "Apartments").click()
     expect(use).to_contain_text("ResidentialCorrectedThe file says building = retail")
-    expect(history).to_contain_text("Type: Commercial (recorded) → Apartments")
+    expect(history).to_contain_text("Type was Commercial (recorded) → Apartments")
     button(history, "Undo").click()
     expect(use).to_contain_text("Non-residentialRecorded")
     expect(history).to_contain_text("Undone by admin")

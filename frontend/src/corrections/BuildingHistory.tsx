@@ -30,7 +30,7 @@ function Entry({ change, before, undone_by }: Schemas["Edit"]) {
     <li class={undone_by ? "undone" : ""}>
       <div>
         <p>
-          {capitalised(NOUNS[field])}: {labelOf(field, was)}
+          {capitalised(NOUNS[field])} was {labelOf(field, was)}
           {source && ` (${source})`} →{" "}
           <strong>{value ? labelOf(field, value) : "correction withdrawn"}</strong>
         </p>

@@ -42,11 +42,11 @@ export function BuildingPanel({ building, layer, canvas, onLocate }: Props) {
       <Use building={building} layer={layer}>
         <CorrectUse building={building} />
       </Use>
-      <BuildingHistory key={`history ${building.id}`} building={building} layer={layer} />
       <Residents building={building} layer={layer} />
       <Shape building={building}>
         <CorrectShape building={building} />
       </Shape>
+      <BuildingHistory key={`history ${building.id}`} building={building} layer={layer} />
       <NearbyPlaces building={building} canvas={canvas} />
       <Attributes building={building} layer={layer} />
       <BuildingModels key={building.id} building={building.id} />

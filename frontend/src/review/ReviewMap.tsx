@@ -9,7 +9,7 @@ import { MapCanvas } from "../map/MapCanvas";
 import { type Imagery, imageries } from "../state/collections";
 import { minConfidence } from "../state/layers";
 
-const CLOSEST_ZOOM = 18.5;
+const CLOSEST_ZOOM = 19;
 const MARGIN_PIXELS = 60;
 
 interface Props {

@@ -21,7 +21,7 @@ type Queue = "teach" | "doubts";
 
 const NOTHING_LEFT: Record<Queue, string> = {
   teach: "Every building here has a known use, or was skipped. Try checking the records.",
-  doubts: "The model doubts no other recorded use. Try teaching it.",
+  doubts: "No doubted record is left, apart from any that you skipped. Try teaching the model.",
 };
 
 export function UseReview(props: { layer: Layer; queue: Queue; choices: ComponentChildren }) {
