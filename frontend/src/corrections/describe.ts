@@ -51,7 +51,7 @@ export function describe(change: Change): string {
       return Object.entries(after)
         .map(([field, value]) => {
           if (field === "deleted") return value ? "Deleted" : "Restored";
-          return `Changed the ${field} from “${before[field]}” to “${value}”`;
+          return `Changed the ${field} from “${before[field] ?? "none"}” to “${value ?? "none"}”`;
         })
         .join(". ");
   }
