@@ -99,7 +99,7 @@ def _import_buildings(
     mapping = Columns(**columns or {}).completed_for(footprints)
     records = read_records(footprints, mapping)
     if night_light := surroundings.get("night_light"):  # Refused now, before there is a layer.
-        sample_night_light(_upload(night_light).gdal_path(), footprints.outlines)
+        sample_night_light(uploads.by_id(night_light).gdal_path(), footprints.outlines)
 
     progress(0.4, f"Storing {len(footprints):,} buildings")
     layer = store.save_layer(footprints, mapping, records, **details)
@@ -137,7 +137,9 @@ def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any
         Layer.objects.live().filter(pk__in=[surroundings.get("context", target.context_id)]).first()
     )
     if "night_light" in surroundings:
-        target.night_light = surroundings["night_light"] and _upload(surroundings["night_light"])
+        target.night_light = surroundings["night_light"] and uploads.by_id(
+            surroundings["night_light"]
+        )
     used = {"context_id": target.context_id, "night_light_id": target.night_light_id}
 
     progress(0, "Reading the buildings and their surroundings")
@@ -183,15 +185,9 @@ def export_layer(
 def _read(
     upload: str, options: dict[str, str] | None, holds: str, progress: Progress
 ) -> tuple[Upload, str, Footprints]:
-    stored = _upload(upload)
+    stored = uploads.by_id(upload)
     progress(0, f"Reading {stored.name}")
     return stored, *read_contents(stored.gdal_path(), ReadOptions(**options or {}), holds)
-
-
-def _upload(id: Any) -> Upload:
-    if upload := Upload.objects.filter(pk=id).first():
-        return upload
-    raise EavesError("The file is no longer on the server. Upload it again.")
 
 
 def live_layer(id: int) -> Layer:

@@ -13,13 +13,13 @@ import pyarrow.compute as pc
 from buildings.context import POI_KEYS
 from buildings.records import texts
 from buildings.surroundings.guessing import category_named_by, guess_categories
-from buildings.surroundings.kinds import LEFT_OUT, OTHER, POIS, Kind
+from buildings.surroundings.kinds import LEFT_OUT, OTHER, POIS, ROADS, Kind
 from core.arrays import Texts
 from core.errors import EavesError
 
-NAME_COLUMN = re.compile(
-    r"(?i)((poi|place|site|business|road|street|st|full)[ _]?)?name[s1]?|nom|naam|nombre|nome|title"
-)
+NAME_COLUMN = re.compile(r"(?i)name[s1]?$|^nom$|naam$|^nombre|^nome$|^title$|^dba")
+NOT_ITS_NAME = re.compile(r"(?i)city|town|county|ward|district|authority|owner|file|type|class")
+STREET_COLUMN = re.compile(r"(?i)street|road|^st.?name")
 CATEGORY_COLUMN = re.compile(
     r"(?i)[ck]ategor|class|klass|typ|tipo|kind|function|highway|amenity|land.?use|nature|^use$"
     r"|^zon(e|ing)|^code_?\d+$"
@@ -69,7 +69,7 @@ def completed(meanings: Meanings, table: pa.Table, kind: Kind, title: str) -> Me
     names = [each.name for each in table.schema if each.type != pa.binary()]
     name, category = meanings.name, meanings.category
     if name is None:
-        name = next(filter(NAME_COLUMN.fullmatch, names), "")
+        name = _name_column(names, kind)
     if category is None:
         category = _category_column(table, [each for each in names if each != name], kind)
     # Points with an address and no name are front doors, and would put a POI in every home.
@@ -88,6 +88,15 @@ def categories_of(table: pa.Table, kind: Kind, meanings: Meanings) -> Texts:
         raise EavesError(f"The category column has no value {min(absent)!r}. Check its spelling.")
     known = guess_categories(distinct, kind) | dict(meanings.values)
     return np.array([known.get(value, meanings.otherwise) for value in values], dtype=object)
+
+
+def _name_column(names: list[str], kind: Kind) -> str:
+    found = (
+        name
+        for name in filter(NAME_COLUMN.search, names)
+        if not NOT_ITS_NAME.search(name) and (kind is ROADS or not STREET_COLUMN.search(name))
+    )
+    return min(found, key=len, default="")
 
 
 def _category_column(table: pa.Table, names: list[str], kind: Kind) -> str:

@@ -31,14 +31,8 @@ def sources_of(layer: Layer) -> list[Layer]:
 
 def layers_surrounded_by(source: Layer) -> list[Layer]:
     """The layers of buildings that a source's coming or going changes."""
-    reach = widened(source.extent, REACH_DEGREES)
-    layers = (
-        Layer.objects.live().filter(extent__bboverlaps=reach, building_count__gt=0).defer("flaws")
-    )
-    return [
-        layer
-        for layer in layers
-        if source.features.filter(
-            geometry__bboverlaps=widened(layer.extent, REACH_DEGREES)
-        ).exists()
-    ]
+    layers = Layer.objects.live().filter(building_count__gt=0).defer("flaws")
+    near = layers.filter(extent__bboverlaps=widened(source.extent, REACH_DEGREES))
+    reaches = {layer: widened(layer.extent, REACH_DEGREES) for layer in near}
+    features = source.features
+    return [each for each in near if features.filter(geometry__bboverlaps=reaches[each]).exists()]

@@ -4,13 +4,11 @@ from playwright.sync_api import expect
 
 from tests import town
 from tests.frontend.steps import choose
+from tests.installed import eaves
 
 
-def test_a_table_of_places_is_explained_imported_and_listed_beside_a_building(page, tmp_path):
-    choose(page, town.write_register(tmp_path / "register.gpkg"))
-    page.get_by_role("button", name="Import and classify").click()
-    expect(page.get_by_role("region", name="Jobs")).to_contain_text("Classified 5 buildings")
-
+def test_a_table_of_places_is_explained_imported_and_listed_by_a_building(page, server, tmp_path):
+    eaves("import", town.write_register(tmp_path / "register.gpkg"), data_dir=server.data_dir)
     x, y = town.EAST + 4, town.NORTH + 4
     table = tmp_path / "list.csv"
     table.write_text(f"name;type;x;y\nLeipomo;Bakery;{x};{y}\n<i>Koulu</i>;K12;{x};{y + 36}")
@@ -20,6 +18,11 @@ def test_a_table_of_places_is_explained_imported_and_listed_beside_a_building(pa
     expect(page.get_by_label("The file holds")).to_have_value("pois")
     expect(page.get_by_label("Meaning of Bakery")).to_have_value("shop")
     expect(page.get_by_role("row", name="K12")).to_contain_text("not recognised")
+    page.get_by_label("Meaning of Bakery").select_option(label="Leave out")
+    page.get_by_label("Blank or not recognised means").select_option(label="Leave out")
+    page.get_by_role("button", name="Import and classify").click()
+    expect(page.get_by_role("alert")).to_contain_text("Say what at least some of them are")
+    page.get_by_label("Meaning of Bakery").select_option(label="Shop")
     page.get_by_label("Meaning of K12").select_option(label="Education")
     page.get_by_role("button", name="Import and classify").click()
     expect(page.get_by_role("article", name="list")).to_contain_text("Used forregister")

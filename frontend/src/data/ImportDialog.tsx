@@ -8,7 +8,7 @@ import { loadLayers } from "../state/layers";
 import { attempt } from "../state/notices";
 import { go, mapOf } from "../state/route";
 import { DistrictsDialog } from "../summary/DistrictsDialog";
-import { CategoryPicker } from "../surroundings/CategoryPicker";
+import { CategoryPicker, saysNothing } from "../surroundings/CategoryPicker";
 import { ColumnPicker } from "./ColumnPicker";
 import { ContextChoice } from "./ContextChoice";
 import { CONTENTS } from "./contents";
@@ -45,6 +45,8 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
   async function start() {
     if (order.columns?.use && !order.columns.residential?.length)
       throw new Error("Mark at least one value of the use column as residential.");
+    if (preview && order.meanings && saysNothing(preview, order.meanings))
+      throw new Error("Say what at least some of them are: choose a category for them.");
     const body = { ...order, upload: uploadId ?? "", options, holds };
     const job = await call(api.POST("/api/layers/", { body }));
     void attempt(() => showWhenImported(job, holds));

@@ -17,13 +17,25 @@ interface Props {
   onChange(meanings: Meanings): void;
 }
 
+/** The category column, and the categories that were guessed or chosen for its values. */
+function understood(preview: Preview, { category, values }: Meanings) {
+  const column = preview.source_columns.find(({ name }) => name === category);
+  return { column, chosen: new Map(Object.entries({ ...column?.categories, ...values })) };
+}
+
+/** The server would refuse such a file too, but only once the dialog has closed. */
+export function saysNothing(preview: Preview, meanings: Meanings): boolean {
+  const idle = preview.holds === "land_use" ? ["none", "other"] : ["none"];
+  const categories = [...understood(preview, meanings).chosen.values(), meanings.otherwise ?? ""];
+  return categories.every((category) => idle.includes(category));
+}
+
 /** Asks which columns hold the name and the category, and which plain category each value is. */
 export function CategoryPicker({ preview, value, onChange }: Props) {
   const set = (changes: Meanings) => onChange({ ...value, ...changes });
   const columns = [{ value: "", label: "None" }, ...preview.source_columns.map(withExample)];
   const categories = Object.entries(preview.categories).map(([value, label]) => ({ value, label }));
-  const column = preview.source_columns.find(({ name }) => name === value.category);
-  const chosen = new Map(Object.entries({ ...column?.categories, ...value.values }));
+  const { column, chosen } = understood(preview, value);
   const unlisted = column ? column.distinct - column.values.length : 0;
   return (
     <>

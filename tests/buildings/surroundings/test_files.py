@@ -92,7 +92,8 @@ def test_a_slip_in_the_meanings_is_refused(context, meanings, message):
 
 def test_addresses_and_unexplained_land_are_questioned(context):
     with pytest.raises(ChoiceError, match="None of the POIs"):
-        context(house_number=["1", "2"])
+        context(house_number=["1", "2"], street_name=["Alku"] * 2)
+    assert set(context(address=["1", "2"], SCHOOL_NAME=["A", "B"]).name) == {"A", "B"}
     with pytest.raises(ChoiceError, match="None of the land uses"):
         context("zoning", [shapely.box(0, 0, 99, 99)], zone=["R1"])
 
