@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from core.errors import EavesError
 
 MAX_PEOPLE = 1_000_000_000
-NOT_GIVEN = re.compile(r"[-\u2013\u2014.:…]*|#?n/?a|null|none", re.IGNORECASE)
+NOT_GIVEN = re.compile(r"[-\u2013\u2014.:…]*|#?n/?a|nan|null|none", re.IGNORECASE)
 
 
 def _notation(thousands: str, decimal: str) -> re.Pattern[str]:
     mark = rf"[{thousands}\s'\u2019]"
     grouped = rf"[1-9]\d{{0,2}}(?:{mark}\d\d)*(?:{mark}\d{{3}})+"  # Pairs too, as in 1,23,456.
-    return re.compile(rf"({grouped}|\d+)(?:[{decimal}](\d+))?")
+    return re.compile(rf"(?i)({grouped}(?!.*e)|\d+)(?:[{decimal}](\d+))?(e\+?\d+)?")
 
 
 NOTATIONS = (_notation(",", "."), _notation(".", ","))
@@ -48,7 +48,7 @@ def read_populations(cells: Sequence[str], names: Sequence[str]) -> list[int | N
 def _numbers(cells: Sequence[str], notation: re.Pattern[str]) -> dict[str, float]:
     """The value of each cell that is a possible number of people in this notation."""
     numbers = {
-        cell: float(re.sub(r"\D", "", match[1]) + "." + (match[2] or "0"))
+        cell: float("{}.{}{}".format(re.sub(r"\D", "", match[1]), *match.groups("")[1:]))
         for cell in cells
         if (match := notation.fullmatch(cell))
     }

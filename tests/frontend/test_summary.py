@@ -6,7 +6,6 @@ import json
 import shapely
 from playwright.sync_api import expect
 
-from tests.frontend.steps import drawn_map
 from tests.installed import eaves
 
 WARDS = {
@@ -44,9 +43,10 @@ def test_load_districts_type_a_total_download_the_table_and_see_a_home(
     east.fill("lots")
     east.press("Enter")
     expect(page.get_by_role("alert")).to_contain_text("“lots”, which is not a number of people")
-    east.fill("2.300")
+    east.fill("230.000")  # Far more than the extract's corner of it can hold.
     east.press("Enter")
-    expect(page.get_by_role("definition").last).to_have_text("3,500")
+    page.get_by_role("button", name="Spread the whole total").click()
+    expect(page.get_by_role("definition").last).to_have_text("231,200")
     table = page.get_by_role("table", name="Districts")
     table.get_by_role("button", name="Residents").click()
     expect(table.get_by_role("rowheader")).to_have_text(["=East", "<b>West</b>", "Whole layer"])
@@ -55,11 +55,11 @@ def test_load_districts_type_a_total_download_the_table_and_see_a_home(
         page.get_by_role("link", name="Download table").click()
     with arriving.value.path().open(encoding="utf-8-sig") as file:
         residents = {row["district"]: row["residents"] for row in csv.DictReader(file)}
-    assert residents == {"<b>West</b>": "1200", "'=East": "2300"}
+    assert residents == {"<b>West</b>": "1200", "'=East": "230000"}
 
-    page.get_by_role("link", name="Show =East on the map").click()
-    expect(drawn_map(page).locator(".leaflet-overlay-pane path")).to_be_visible()
+    link = page.get_by_role("link", name="Show =East on the map").get_attribute("href")
     home = page.request.get("/api/layers/1/buildings/?use=residential").json()["results"][0]["id"]
-    page.goto(f"/?building={home}&area=POLYGON((24 60,26 60,26 61,24 61,24 60))")
-    expect(page.get_by_role("region", name="Residents of the drawn area")).to_contain_text("3,500")
+    page.goto(f"{link}&building={home}&area=POLYGON((24 60,26 60,26 61,24 61,24 60))")
+    expect(page.get_by_role("region", name="District", exact=True)).to_contain_text("=East")
+    expect(page.get_by_role("region", name="of the drawn area")).to_contain_text("231,200")
     expect(page.get_by_role("region", name="Residents", exact=True)).to_contain_text("Its share")

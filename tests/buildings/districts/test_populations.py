@@ -26,6 +26,7 @@ def test_whole_numbers_are_read_whatever_parts_their_thousands(numbers, mark):
         (("1,23,456", "007"), [123456, 7]),
         (("12.345", "1234.567"), [12, 1235]),
         (("0.125", "2.750"), [0, 3]),
+        (("1,245E+04", "NaN"), [12450, None]),
         (("", "n/a", "-"), [None, None, None]),
         (("NULL", "..", "0"), [None, None, 0]),
     ],
