@@ -23,7 +23,7 @@ from buildings.models import Building, Layer
 
 SAME_SIZE_AREA_RATIO = 1.5
 SIZE_WEIGHT = 0.02  # Only enough to choose among outlines that are otherwise the same.
-LEAST_KEPT_SHARE = 0.75
+LEAST_KEPT_SHARE = 0.75  # Of the candidates. A filter that keeps fewer is narrow.
 
 
 @dataclass(frozen=True)

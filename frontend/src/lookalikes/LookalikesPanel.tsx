@@ -24,6 +24,7 @@ import { COUNTS, isNew, matchCount, outline, SIZES, size, stopSeeking } from "./
 import { type Found, useLookalikes } from "./useLookalikes";
 
 const TITLE = "Similar footprints";
+const BAD_REQUEST = 400;
 const CLEAR_OF_SEARCH_PIXELS: [number, number] = [24, 88];
 
 interface Props {
@@ -77,7 +78,7 @@ export function LookalikesPanel({ layer, canvas, onPick }: Props) {
         {job && <p class="muted">Only the first search of a layer has to wait for this.</p>}
         {loading && !job && !found && <Progress label={`Searching ${layer.name}`} />}
         <Problem>{error?.message}</Problem>
-        {error && <Button onClick={retry}>Try again</Button>}
+        {error && error.cause !== BAD_REQUEST && <Button onClick={retry}>Try again</Button>}
         {found && <Matches {...found} onPick={onPick} />}
       </section>
       {ids.length > 0 && (
