@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { api, byId, call, type Job, type Preview, type Schemas } from "../api/client";
+import { api, byId, call, type Job, type Layer, type Preview, type Schemas } from "../api/client";
 import { counted } from "../format";
 import { Button, Choice, Facts, Problem, Progress, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
@@ -42,7 +42,7 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
     forgetColumns();
   }
 
-  async function start() {
+  async function start(holds?: Layer["holds"]) {
     if (order.columns?.use && !order.columns.residential?.length)
       throw new Error("Mark at least one value of the use column as residential.");
     if (preview && order.meanings && saysNothing(preview, order.meanings))
@@ -70,7 +70,7 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
       action={
         holds === "districts"
           ? undefined
-          : { label: "Import and classify", run: start, disabled: !preview }
+          : { label: "Import and classify", run: () => start(holds), disabled: !preview }
       }
     >
       {(said || uploadId) && preview?.format !== "OpenStreetMap" && (

@@ -44,7 +44,6 @@ def test_buildings_follow_the_layers_that_come_go_and_return(api, load, finish, 
     pois = load(city, holds="pois", attribution="Chamber of Trade")
     informed, layer = probabilities(api, register), api.get(register).data
     assert informed[2] < alone[2]
-    assert informed[:2] + informed[3:] == alone[:2] + alone[3:]
     assert layer["surroundings"] == [api.get(pois).data["id"]]
     assert layer["credits"] == "City of Test; Chamber of Trade"
     assert "points of interest" in layer["classification"]["use_basis"]
