@@ -17,6 +17,7 @@ from core.progress import Progress
 from eaves import imagery_options
 from eaves.terminal import say, show_progress
 from imagery.detection.detector import load_detector
+from imagery.detection.masks import write_mask
 from imagery.detection.survey import NOTHING_FOUND, Survey
 from imagery.rasters.mosaic import Mosaic
 
@@ -31,6 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "-o", "--output", type=Path, required=True, help="its extension sets the format"
     )
     parser.add_argument("--to-crs", help="the output's CRS (default: the imagery's)")
+    parser.add_argument("--mask", type=Path, metavar="TIF", help="also write the roofs as pixels")
     imagery_options.add_detection_flags(parser)
 
 
@@ -46,13 +48,18 @@ def run(args: Namespace) -> None:
     found = found[found.confidences >= args.min_confidence]
     table = pa.table({"confidence": found.confidences})
     write_layer(args.output, table, found.outlines, mosaic.crs, to_crs=to_crs)
+    if args.mask:
+        with staged(args.mask.parent) as folder:
+            write_mask(survey, folder / args.mask.name, args.min_confidence, _with_time_left())
     say(f"Detected {len(found):,} buildings." if len(found) else NOTHING_FOUND)
 
 
 def _check_output(args: Namespace, mosaic: Mosaic) -> None:
     """Before hours of work, make sure that the result can be written and harms nothing."""
     output = args.output.resolve()
-    if output in [path.resolve() for path in (*args.images, args.area) if path]:
+    sheets = (sheet.path for sheet in mosaic.sheets)
+    inputs = {path.resolve() for path in (*args.images, *sheets, args.area) if path}
+    if output in inputs or (args.mask and args.mask.resolve() in inputs | {output}):
         raise EavesError("The output would replace an input. Give it another name.")
     prj = output.with_suffix(".prj")
     sidecars = {sheet.path.parent.resolve() / f"{sheet.path.stem}.prj" for sheet in mosaic.sheets}

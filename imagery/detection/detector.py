@@ -15,7 +15,12 @@ SHIPPED = Path(__file__).parent / "weights"
 TASK = "detector"
 DEFAULT_MIN_CONFIDENCE = 0.6
 # For each method that a card may name, the module whose `load(folder, card)` runs it.
-METHODS = {"fast": "segmenter", "onnx": "segmenter", "maskrcnn": "maskrcnn.detector"}
+METHODS = {
+    "fast": "imagery.detection.segmenter",
+    "onnx": "imagery.detection.segmenter",
+    "maskrcnn": "imagery.detection.maskrcnn.detector",
+    "pixels": "imagery.pixels.detector",
+}
 
 
 class Detector(Protocol):
@@ -40,7 +45,7 @@ def load_detector(folder: Path = SHIPPED) -> Detector:
             f"The card in {folder} names the method {card.method!r}. "
             f"Eaves runs these: {', '.join(METHODS)}."
         )
-    return import_module(f"{__package__}.{METHODS[card.method]}").load(folder, card)
+    return import_module(METHODS[card.method]).load(folder, card)
 
 
 def has_cuda() -> bool:

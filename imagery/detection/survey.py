@@ -18,10 +18,11 @@ from imagery.detection.detector import Detector
 from imagery.detection.examples import BLANK, GROUND
 from imagery.detection.outlines import regularise
 from imagery.detection.overlaps import separate
+from imagery.detection.roofs import Roofs
 from imagery.detection.stitching import Piece, in_groups, stitch
 from imagery.detection.tracing import trace
 from imagery.detection.windows import WINDOWS_AT_ONCE, Tiling, Window
-from imagery.rasters.grid import Grid
+from imagery.rasters.grid import Box, Grid
 from imagery.rasters.mosaic import Mosaic
 
 MIN_AREA_M2 = 6
@@ -143,18 +144,25 @@ class Survey:
             for near in [beside.query(self.tiling.in_metres(outline), "dwithin", NEIGHBOUR_M)]
         ]
 
-    def _traced(self, window: Window) -> Detections:
-        """All that the detector sees in a window, in pixels."""
-        left, top, right, bottom = self.tiling.view(window, self.ground)
+    def roofs_in(self, window: Window) -> tuple[Box, Roofs | None, Mask]:
+        """The pixels looked at, their roofs unless they show nothing, and which are imagery."""
+        view = left, top, right, bottom = self.tiling.view(window, self.ground)
         corner = self.tiling.to_metres @ Affine.translation(left, top)
         grid = Grid(self.mosaic.metric_crs, corner, right - left, bottom - top)
         pixels, valid = self.mosaic.read(grid, self.detector.bands)
         if not valid.any():
-            return Detections.together([])
+            return view, None, valid
         blank = ~valid
         pixels[blank] = BLANK
         roofs = self.detector.find(pixels)
         roofs.labels[blank] = GROUND
+        return view, roofs, valid
+
+    def _traced(self, window: Window) -> Detections:
+        """All that the detector sees in a window, in pixels."""
+        (left, top, *_), roofs, _ = self.roofs_in(window)
+        if not roofs:
+            return Detections.together([])
         traced = trace(roofs.labels)
         outlines = np.fromiter(traced.values(), object)
         moved = shapely.transform(outlines, lambda xy: xy + np.array([left, top]))

@@ -170,6 +170,12 @@ def estimated_blue(red: Pixels, green: Pixels) -> NDArray:
     return cv2.addWeighted(cv2.min(red, green), 1, cv2.absdiff(red, green), -0.5, 0)
 
 
+def pan_sharpened(colours: Pixels, pan: Pixels) -> Pixels:
+    """Brovey's method: each pixel keeps its hue, and takes its brightness from `pan`."""
+    ratio = pan / (colours.mean(axis=2, dtype=np.float32) + 0.01)
+    return (colours * ratio[..., None]).round().clip(0, 255).astype(np.uint8)
+
+
 def _ask(problem: str, count: int) -> ChoiceError:
     example = ",".join((*RGB, "nir", *["none"] * count)[:count]) if count > 2 else "pan"
     return ChoiceError(
