@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import fmean
 from time import monotonic
 
+import cv2
 import safetensors.torch
 import torch
 from torch import Tensor, nn
@@ -69,6 +70,7 @@ def fit(
     Returns the count of steps, at least one, and leaves the network on the CPU, ready to predict.
     """
     torch.set_flush_denormal(True)  # Decayed weights would slow a CPU many times over.
+    cv2.setNumThreads(1)  # Chips are too small to share out.
     steps, earlier_seconds = _resume(network, budget.checkpoints)
     network.to(DEVICE, memory_format=torch.channels_last)
     started = budget.started - earlier_seconds

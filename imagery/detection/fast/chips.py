@@ -20,6 +20,7 @@ TOWNS_KEPT = 600
 CHIPS_PER_TOWN = 20
 REAL_GROUND_SHARE = 0.4
 SCALE_SPREAD = 0.18
+UPRIGHT_SPREAD_RADIANS = 0.25
 # Examples are kept a little finer than the network's pixels, so that turning them blurs nothing.
 KEPT_FINENESS = 0.8
 
@@ -100,15 +101,21 @@ def cut(
     side: int,
     metres_per_pixel: float,
     near: Floats | None = None,
+    *,
+    upright: bool = False,
 ) -> Example:
-    """A square of an example, at any angle, and mirrored half of the time.
+    """A square of an example, anywhere or `near` a column and a row.
 
-    It lies anywhere, or else `near` a column and a row.
+    Unless it is to stay about `upright`, it lies at any angle, and is mirrored half of the time.
     """
     scale = metres_per_pixel / example.metres_per_pixel
-    angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.8 else rng.integers(4) * np.pi / 2
+    if upright:
+        angle, mirror = rng.normal(0, UPRIGHT_SPREAD_RADIANS), 1
+    else:
+        angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.8 else rng.integers(4) * np.pi / 2
+        mirror = rng.choice((-1, 1))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    linear = turn * scale * np.array([rng.choice((-1, 1)), rng.normal(1, 0.04)])
+    linear = turn * scale * np.array([mirror, rng.normal(1, 0.04)])
     size = np.array(example.labels.shape[::-1])
     margin = np.minimum(0.4 * side * scale, size / 2)
     centre = (

@@ -13,6 +13,8 @@ from imagery.rasters.grid import Pixels
 
 AT_BUILDING_SHARE = 0.7
 """The other chips lie anywhere, so that fields and car parks are learned too."""
+UPRIGHT_SHARE = 0.75
+"""Shadows fall and walls lean one way in a flight, which tells much about where a roof ends."""
 SCALE_SPREAD = 0.12
 
 
@@ -39,4 +41,5 @@ class LocalChips:
         else:
             example, near = self.examples[rng.choice(len(self.odds), p=self.odds)], None
         scale = float(np.exp(rng.normal(0, SCALE_SPREAD)))
-        return cut(rng, example, side, example.metres_per_pixel * scale, near)
+        upright = rng.random() < UPRIGHT_SHARE
+        return cut(rng, example, side, example.metres_per_pixel * scale, near, upright=upright)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import cv2
 import numpy as np
 import torch
 
@@ -42,7 +41,6 @@ def train(
 ) -> Card:
     """Train from the detector in `start`, or else from the backbone's ImageNet weights."""
     torch.manual_seed(0)
-    cv2.setNumThreads(1)  # Chips are too small to share out.
     network = weights.load(start) if start else _pretrained()
     # Going on from a detector must not show it the same chips again.
     rng = np.random.default_rng(list(Card.read(start).version.encode()) if start else 0)

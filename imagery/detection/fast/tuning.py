@@ -3,13 +3,16 @@
 from dataclasses import replace
 from pathlib import Path
 
+import cv2
 import numpy as np
-from torch import Tensor
+from torch import Tensor, nn
 
+from core.arrays import Floats
 from core.cards import Card
 from imagery.detection import segmenter
 from imagery.detection.calibration import best_cut
 from imagery.detection.detector import SHIPPED, TASK
+from imagery.detection.examples import GROUND, Labels
 from imagery.detection.fast import weights
 from imagery.detection.fast.chips import targets
 from imagery.detection.fast.local_chips import LocalChips
@@ -21,6 +24,10 @@ from imagery.detection.schedule import Budget, Stage, fit
 BATCH = 6
 CHIP_PIXELS = 160
 STAGE = Stage({"": 1e-3, "backbone": 5e-4} | dict.fromkeys(FIRST_LAYERS, 0))
+STATISTICS_MOMENTUM = 0.03
+"""Low, so that neither a run of a few steps nor the last few batches sway the batch norms."""
+HOUSE_M2 = 200
+MAX_EMPHASIS = 3
 CALIBRATION_SHARE = 0.02
 SAVING_SECONDS = 3
 
@@ -31,11 +38,14 @@ def train(lesson: Lesson, folder: Path) -> Card:
     budget = Budget(for_fitting, lesson.report, lesson.checkpoints)
     start = Path(lesson.weights or SHIPPED)
     earlier, network = Card.read(start), weights.load(start, lesson.bands)
-    chips = LocalChips(lesson.examples)
+    for layer in network.modules():
+        if isinstance(layer, nn.BatchNorm2d):
+            layer.momentum = STATISTICS_MOMENTUM
+    chips, metres_per_pixel = LocalChips(lesson.examples), lesson.examples[0].metres_per_pixel
 
     def loss_at(step: int) -> Tensor:
         pixels, labels = chips.batch(np.random.default_rng(step), BATCH, CHIP_PIXELS)
-        return loss_on(network, pixels, np.stack([targets(chip) for chip in labels]))
+        return loss_on(network, pixels, np.stack([_targets(c, metres_per_pixel) for c in labels]))
 
     steps = fit(network, loss_at, [STAGE], budget)
     card = Card(
@@ -45,7 +55,17 @@ def train(lesson: Lesson, folder: Path) -> Card:
         data=f"{steps:,} steps, starting from {earlier.version}.",
         credits=earlier.credits,
         inputs=list(lesson.bands),
-        settings={"metres_per_pixel": lesson.examples[0].metres_per_pixel, "maps": list(MAP_NAMES)},
+        settings={"metres_per_pixel": metres_per_pixel, "maps": list(MAP_NAMES)},
     )
     cut = best_cut(segmenter.load(folder, card), lesson.examples, seconds * CALIBRATION_SHARE)
     return replace(card, settings=card.settings | {"cut": cut})
+
+
+def _targets(labels: Labels, metres_per_pixel: float) -> Floats:
+    """A shed is as much a building as a house is, so its few pixels and its rim count for more."""
+    planes, roofs = targets(labels), labels.clip(GROUND)
+    square_metres = np.bincount(roofs.ravel()).clip(1) * metres_per_pixel**2
+    emphasis = np.sqrt(HOUSE_M2 / square_metres).clip(1, MAX_EMPHASIS).astype(np.float32)
+    emphasis[GROUND] = 1
+    planes[-1] *= cv2.dilate(emphasis[roofs], np.ones((7, 7), np.uint8))
+    return planes

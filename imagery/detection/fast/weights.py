@@ -38,12 +38,17 @@ def save(network: Network, folder: Path) -> str:
     """Returns the name of this version."""
     graph = _as_onnx(network)
     (folder / NETWORK_NAME).write_bytes(graph)
+    (folder / STATE_NAME).write_bytes(packed(network))
+    return f"{METHOD}-{hashlib.sha256(graph).hexdigest()[:8]}"
+
+
+def packed(network: nn.Module) -> bytes:
+    """Its state as safetensors, with the large tensors at half precision."""
     state = {
         name: (value.half() if value.dim() > 1 else value).contiguous()
         for name, value in network.state_dict().items()
     }
-    (folder / STATE_NAME).write_bytes(safetensors.torch.save(state))
-    return f"{METHOD}-{hashlib.sha256(graph).hexdigest()[:8]}"
+    return safetensors.torch.save(state)
 
 
 def _as_onnx(network: Network) -> bytes:
