@@ -35,7 +35,8 @@ def read_populations(cells: Sequence[str], names: Sequence[str]) -> list[int | N
             )
     readings = [each for each in (english, continental) if len(each) == len(owners)]
     if len(readings) > 1:
-        readings = [each for each in readings if all(map(float.is_integer, each.values()))]
+        as_thousands = {cell: max(english[cell], continental[cell]) for cell in owners}
+        readings = [each for each in readings if each == as_thousands]
     if not readings:
         first, second = (next(cell for cell in owners if mark in cell) for mark in ",.")
         raise EavesError(

@@ -27,6 +27,8 @@ def test_whole_numbers_are_read_whatever_parts_their_thousands(numbers, mark):
         (("12.345", "1234.567"), [12, 1235]),
         (("0.125", "2.750"), [0, 3]),
         (("1,245E+04", "NaN"), [12450, None]),
+        (("230.000", "1.000"), [230_000, 1000]),
+        (("230.000", "1200.000"), [230, 1200]),
         (("", "n/a", "-"), [None, None, None]),
         (("NULL", "..", "0"), [None, None, 0]),
     ],
@@ -41,7 +43,7 @@ def test_what_is_no_number_of_people_is_refused_by_name(cell):
         read("100", cell)
 
 
-@pytest.mark.parametrize("cells", [("1,234", "5.678"), ("12,5", "1.5")])
+@pytest.mark.parametrize("cells", [("1,234", "5.678"), ("1,000", "2.000"), ("12,5", "1.5")])
 def test_a_column_that_mixes_notations_is_refused(cells):
     with pytest.raises(EavesError, match=r"North is .* and that of South is"):
         read(*cells)
