@@ -41,23 +41,21 @@ class UNetPyramid(nn.Module):
         channels = [blend[0].out_channels for blend in self.bottom_up.blends]
         # The heads get the colours too, or infrared could not reach them through frozen layers.
         channels[0] += colour_count(bands)
-        steps = range(len(preset.anchors) - 1)
-        self.laterals = nn.ModuleList(
-            nn.Conv2d(count, width, 1) for count in channels[: len(preset.anchors)]
-        )
-        self.norms = nn.ModuleList(nn.BatchNorm2d(width) for _ in preset.anchors)
-        self.ascents = nn.ModuleList(nn.Conv2d(width, width, 3, 2, 1) for _ in steps)
+        count = len(preset.anchors)
+        self.laterals = nn.ModuleList(nn.Conv2d(each, width, 1) for each in channels[:count])
+        self.norms = nn.ModuleList(nn.BatchNorm2d(width) for _ in range(count))
+        self.ascents = nn.ModuleList(nn.Conv2d(width, width, 3, 2, 1) for _ in range(count - 1))
 
     def forward(self, image: Tensor) -> dict[str, Tensor]:
         levels = self.bottom_up.levels(image)
         maps = functional.pixel_shuffle(self.bottom_up.head(levels[0]), FINEST_STRIDE)
         tints = functional.avg_pool2d(_standard(image, self.bands), FINEST_STRIDE)
         levels[0] = cat([levels[0], tints.to(levels[0].dtype)], dim=1)
-        sides = [lateral(level) for lateral, level in zip(self.laterals, levels, strict=False)]
-        pyramid = [self.norms[0](sides[0])]
-        for index, ascent in enumerate(self.ascents, 1):
-            risen = ascent(pyramid[-1].relu())
-            pyramid.append(self.norms[index](risen + sides[index] if index < len(sides) else risen))
+        sides = (lateral(level) for lateral, level in zip(self.laterals, levels, strict=False))
+        pyramid = [self.norms[0](next(sides))]
+        for ascent, norm in zip(self.ascents, self.norms[1:], strict=True):
+            # The paper's pyramid has a level more than this network.
+            pyramid.append(norm(ascent(pyramid[-1].relu()) + next(sides, 0)))
         return {f"p{index}": level for index, level in enumerate(pyramid, 2)} | {"maps": maps}
 
 

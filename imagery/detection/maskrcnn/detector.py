@@ -1,7 +1,6 @@
 """Runs a trained Mask R-CNN as a `Detector`."""
 
 from pathlib import Path
-from threading import Lock
 
 import numpy as np
 import torch
@@ -28,15 +27,11 @@ class MaskDetector:
             raise ValueError("metres_per_pixel must be from 0.05 to 2, and cut from 0 to 1")
         self.window_pixels = network.preset.window_pixels
         self.network = network.to(DEVICE, memory_format=torch.channels_last).eval()
-        # torch spreads one picture over all cores. More at once would only take more memory.
-        self.turn = Lock()
 
     def find(self, pixels: Pixels) -> Roofs:
         height, width, _ = pixels.shape
         margins = (0, -height % STRIDE_PIXELS), (0, -width % STRIDE_PIXELS), (0, 0)
-        padded = np.pad(pixels, margins, constant_values=BLANK)
-        with self.turn:
-            found, maps = self.network.detect(padded)
+        found, maps = self.network.detect(np.pad(pixels, margins, constant_values=BLANK))
         boxes, masks, scores = found.pred_boxes.tensor, found.pred_masks, found.scores
         roofs = paint(boxes.numpy(), masks.numpy(), scores.numpy(), (height, width))
         roofs = Roofs(roofs.labels, stretched(roofs.confidences, self.cut))

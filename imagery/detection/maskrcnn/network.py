@@ -26,6 +26,8 @@ from imagery.detection.maskrcnn.truths import Truth
 from imagery.detection.schedule import DEVICE, halved
 from imagery.rasters.grid import Pixels
 
+BOTTOM_UP = "backbone.bottom_up."
+"""How the names of the layers under the pyramid begin."""
 REGIONS_PER_CHIP = 32
 MASKS_PER_CHIP = 6
 MASK_PIXELS = 28

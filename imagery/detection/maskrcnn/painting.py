@@ -4,14 +4,14 @@ import cv2
 import numpy as np
 from scipy import ndimage
 
-from core.arrays import Floats
+from core.arrays import Floats, Mask
 from imagery.detection.detector import DEFAULT_MIN_CONFIDENCE
 from imagery.detection.examples import GROUND
 from imagery.detection.maskrcnn.presets import LARGEST_ANCHOR_PIXELS
 from imagery.detection.roofs import Roofs
 
 MASK_PROBABILITY = 0.5
-MAX_TAKEN_SHARE = 0.3
+MAX_TAKEN_SHARE = 0.5
 """A mask that surer ones cover more of is the same building over again."""
 MAX_HOUSE_PIXELS = 96
 """A longer box may be a piece of a hall: from within, a chip shows no more of one."""
@@ -40,11 +40,11 @@ def paint(boxes: Floats, masks: Floats, scores: Floats, shape: tuple[int, int]) 
 
 
 def with_halls(found: Roofs, mapped: Roofs) -> Roofs:
-    """Take from the map of roofs those that are longer than any anchor, in place of their boxes."""
+    """Take sure roofs that are longer than any anchor from the map, in place of their boxes."""
     is_house = (_lengths(found) <= MAX_HOUSE_PIXELS) & (found.confidences >= DEFAULT_MIN_CONFIDENCE)
     housed = _shares(mapped, is_house[found.labels])
     is_hall = (_lengths(mapped) > LARGEST_ANCHOR_PIXELS) & (housed < MIN_HOUSES_SHARE)
-    in_hall = is_hall[mapped.labels]
+    in_hall = (is_hall & (mapped.confidences >= DEFAULT_MIN_CONFIDENCE))[mapped.labels]
     labels = np.where(_shares(found, in_hall)[found.labels] > MAX_TAKEN_SHARE, GROUND, found.labels)
     labels[in_hall] = mapped.labels[in_hall] + len(found.confidences)
     return Roofs(labels, np.concatenate([found.confidences, mapped.confidences]))
@@ -58,7 +58,7 @@ def _lengths(roofs: Roofs) -> Floats:
     return lengths
 
 
-def _shares(roofs: Roofs, marked: np.ndarray) -> Floats:
+def _shares(roofs: Roofs, marked: Mask) -> Floats:
     """For each label, how much of it is marked."""
     count = len(roofs.confidences)
     areas = np.bincount(roofs.labels.ravel(), minlength=count)

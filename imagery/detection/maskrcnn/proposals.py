@@ -1,5 +1,6 @@
 """Mask R-CNN's first stage, which proposes boxes that may hold a building."""
 
+import warnings
 from collections.abc import Sequence
 
 import torch
@@ -16,6 +17,9 @@ PIXELS_PER_PROPOSAL = 320
 MIN_OBJECTNESS_LOGIT = -1.5
 """When detecting. Open land then costs the later stages nothing."""
 IGNORED = -1
+
+# detectron2 lays out its anchors by a call that torch frowns on.
+warnings.filterwarnings("ignore", "torch.meshgrid", UserWarning)
 
 
 class Proposer(RPN):

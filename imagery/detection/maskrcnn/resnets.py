@@ -4,13 +4,12 @@ import re
 
 from core.errors import EavesError
 from imagery.detection.maskrcnn.backbones import STD
-from imagery.detection.maskrcnn.network import MaskRCNN
+from imagery.detection.maskrcnn.network import BOTTOM_UP, MaskRCNN
 from imagery.detection.maskrcnn.presets import Design
 from imagery.detection.maskrcnn.tensors import Tensors, read_tensors
 from imagery.rasters.bands import RGB
 
-RESNET = "backbone.bottom_up."
-STEM = f"{RESNET}stem.conv1.weight"
+STEM = f"{BOTTOM_UP}stem.conv1.weight"
 DEPTHS = (18, 34, 50, 101, 152)
 # In turn, from the names of Transformers, through those of torchvision and timm, to detectron2's.
 RENAMINGS = (
@@ -25,14 +24,14 @@ RENAMINGS = (
     (r"\.bn(\d)\.", r".conv\1.norm."),
     (r"downsample\.0|shortcut\.convolution", "shortcut"),
     (r"downsample\.1|shortcut\.normalization", "shortcut.norm"),
-    (r"^(?=(stem|res\d)\.)", RESNET),
+    (r"^(?=(stem|res\d)\.)", BOTTOM_UP),
 )
 
 
 def from_resnet(source: str, preset: str, bands: tuple[str, ...]) -> MaskRCNN:
     """Take the whole ResNet, and from a detectron2 model also each other layer that fits."""
     tensors, author = read_tensors(source)
-    from_caffe = author != "torchvision" and any(f"{RESNET}{n}".endswith(STEM) for n in tensors)
+    from_caffe = author != "torchvision" and any(f"{BOTTOM_UP}{n}".endswith(STEM) for n in tensors)
     tensors = {_renamed(n): value for n, value in tensors.items() if "num_batches" not in n}
     refusal = EavesError(
         f"{source} holds no plain ResNet for red, green and blue, of depth "
@@ -66,4 +65,4 @@ def _renamed(name: str) -> str:
 
 def _of_resnet(tensors: Tensors) -> set[str]:
     """Caffe2's files have their batch statistics folded into the weights."""
-    return {name for name in tensors if name.startswith(RESNET) and name.endswith(".weight")}
+    return {name for name in tensors if name.startswith(BOTTOM_UP) and name.endswith(".weight")}

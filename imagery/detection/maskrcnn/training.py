@@ -16,9 +16,9 @@ from imagery.detection.fast.local_chips import LocalChips
 from imagery.detection.lesson import Lesson
 from imagery.detection.maskrcnn import weights
 from imagery.detection.maskrcnn.detector import MaskDetector
-from imagery.detection.maskrcnn.network import MaskRCNN
+from imagery.detection.maskrcnn.network import BOTTOM_UP, MaskRCNN
 from imagery.detection.maskrcnn.presets import PRESETS, Design
-from imagery.detection.maskrcnn.resnets import RESNET, from_resnet
+from imagery.detection.maskrcnn.resnets import from_resnet
 from imagery.detection.schedule import Budget, Stage, fit
 
 CHIPS_PER_STEP = 6
@@ -40,7 +40,7 @@ def train(lesson: Lesson, folder: Path) -> Card:
         rng = np.random.default_rng(step)
         return network.loss(*chips.batch(rng, CHIPS_PER_STEP, network.preset.chip_pixels))
 
-    stages = _stages(network, lesson.options["layers"] == "heads")
+    stages = _stages(network, lesson)
     steps = fit(network, loss_at, stages, budget)
     card = Card(
         task=TASK,
@@ -72,9 +72,9 @@ def _start(lesson: Lesson) -> tuple[MaskRCNN, str, list[str]]:
     if card.method != weights.METHOD:
         network = MaskRCNN(Design(preset, depth=None), lesson.bands)
         network.backbone.bottom_up = fast_weights.load(folder, lesson.bands)
-    elif (network := weights.load(folder, card)).design.preset != preset or (
-        tuple(card.inputs) != lesson.bands
-    ):
+        return network, card.version, card.credits
+    network = weights.load(folder, card)
+    if (network.design.preset, tuple(card.inputs)) != (preset, lesson.bands):
         raise EavesError(
             f"{card.version} has the preset {network.design.preset} and the bands "
             f"{', '.join(card.inputs)}. To go on from it, choose the same."
@@ -82,10 +82,17 @@ def _start(lesson: Lesson) -> tuple[MaskRCNN, str, list[str]]:
     return network, card.version, card.credits
 
 
-def _stages(network: MaskRCNN, only_heads: bool) -> list[Stage]:
+def _stages(network: MaskRCNN, lesson: Lesson) -> list[Stage]:
     first, then = network.preset.rates
-    heads = Stage({"": first, RESNET: 0, f"{RESNET}head": first}, name="The heads")
-    if only_heads:
-        return [heads]
-    rates = {RESNET + layer: rate for layer, rate in network.backbone.rates.items()}
-    return [replace(heads, until=HEADS_SHARE), Stage({"": then} | rates, name="All layers")]
+    heads = Stage({"": first, BOTTOM_UP: 0, f"{BOTTOM_UP}head": first}, name="The heads")
+    rates = {BOTTOM_UP + layer: rate for layer, rate in network.backbone.rates.items()}
+    everything = Stage({"": then} | rates, name="All layers")
+    is_random = network.design.depth and not lesson.weights
+    if lesson.options["layers"] == "all":
+        return [everything] if is_random else [replace(heads, until=HEADS_SHARE), everything]
+    if is_random:
+        raise EavesError(
+            "The heads cannot learn alone on an untrained ResNet. Train all layers, or start from "
+            "weights such as timm/resnet101.a1_in1k."
+        )
+    return [heads]
