@@ -141,6 +141,8 @@ def measure(scene: Scene) -> Features:
         # A list of schools says what its schools are, and nothing of the buildings between them.
         unlisted = ~(values[:, names.index("pois.any_inside")] > 0)
         values[np.ix_(unlisted, in_layers(names, ["pois"]))] = np.nan
+        no_land = np.isnan(values[:, names.index("land.inside_residential")])
+        values[np.ix_(no_land, in_layers(names, ["land"]))] = np.nan
     residential = _agreed_use(scene.residential, rows)
     use_type = np.full(len(outlines), -1)
     np.maximum.at(use_type, rows, np.where(np.isnan(residential[rows]), -1, scene.use_type))

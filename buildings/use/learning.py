@@ -13,6 +13,9 @@ from buildings.use.weighing import Weighing, weigh
 from core.arrays import Floats, Texts
 
 USUAL_ERROR_SHARE = 0.25
+# The review queue asks where the model is unsure, so half of its answers may well contradict it.
+# From there up to the second share, corrections are ever more surely picked for being mistakes.
+ONLY_MISTAKES_SHARES = (0.55, 0.85)
 
 
 @dataclass(frozen=True)
@@ -65,8 +68,11 @@ def anchored(features: Features, log_odds: Floats) -> Features:
     """
     use, said = features.residential.copy(), log_odds >= 0
     known = ~np.isnan(use)
-    mistakes = np.count_nonzero(known & features.corrected & (use != said))
-    lacking = max(round(mistakes / USUAL_ERROR_SHARE) - int(known.sum()), 0)
-    anchors = np.random.default_rng(SEED).permutation(np.flatnonzero(~known))[:lacking]
+    is_mistake = (use != said)[known & features.corrected]
+    if not is_mistake.any():
+        return features
+    lacking = max(is_mistake.sum() / USUAL_ERROR_SHARE - known.sum(), 0)
+    count = round(lacking * float(np.interp(is_mistake.mean(), ONLY_MISTAKES_SHARES, (0, 1))))
+    anchors = np.random.default_rng(SEED).permutation(np.flatnonzero(~known))[:count]
     use[anchors] = said[anchors]
     return replace(features, residential=use)
