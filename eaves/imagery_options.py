@@ -10,7 +10,7 @@ from buildings.formats.read import read_footprints
 from core.crs import WGS84, reproject
 from core.errors import ChoiceError, EavesError
 from imagery.detection.detector import DEFAULT_MIN_CONFIDENCE, SHIPPED
-from imagery.rasters.mosaic import Mosaic, open_mosaic
+from imagery.rasters.mosaic import Mosaic, SharpenedMosaic, open_mosaic
 
 AREA_EDGE_STEPS = 500
 
@@ -33,6 +33,13 @@ def add_imagery_flags(parser: _ActionsContainer) -> None:
     parser.add_argument("--area", type=Path, metavar="FILE", help="look only within its polygons")
     parser.add_argument("--crs", help="the imagery's CRS, if it states none or a wrong one")
     parser.add_argument("--bands", help="what the bands are, such as nir,red,green")
+    parser.add_argument(
+        "--pan",
+        type=Path,
+        nargs="+",
+        metavar="IMAGE",
+        help="a finer panchromatic band, to sharpen by",
+    )
 
 
 def _model(text: str) -> Path:
@@ -46,7 +53,13 @@ def _share(text: str) -> float:
 
 
 def read_mosaic(args: Namespace) -> Mosaic:
-    return open_mosaic(args.images, crs=args.crs, bands=args.bands)
+    mosaic = open_mosaic(args.images, crs=args.crs, bands=args.bands)
+    if not args.pan:
+        return mosaic
+    pan = open_mosaic(args.pan, crs=args.crs)
+    if "pan" not in pan.bands or not pan.footprint(WGS84).intersects(mosaic.footprint(WGS84)):
+        raise EavesError("--pan takes imagery with one band, of the same ground as the colours.")
+    return SharpenedMosaic(mosaic.sheets, pan)
 
 
 def read_area(args: Namespace) -> shapely.Geometry | None:

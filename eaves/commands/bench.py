@@ -10,6 +10,7 @@ mesh      describing a million triangles, beside trimesh's loading of them
 library   the 3D library through the API, with 1,000 models and with 100,000
 qdah      descriptors, beside QDAH on all pairs of pixels
 outlines  regularisation, beside buildingregulariser
+pixels    the pixel classifiers, beside scikit-learn's StackingClassifier
 """
 
 from argparse import ArgumentParser, Namespace
@@ -63,7 +64,7 @@ def run(args: Namespace) -> None:
         raise EavesError("Give a --square-km of 1 or more, so that the scene has several windows.")
     large = (REFERENCE_DATA / "vector" / "osm" / name for name in LARGE_EXTRACTS)
     args.extracts = args.extracts or [helsinki_extract(), *filter(Path.exists, large)]
-    needs = {"outlines": IMAGERY, "library": MESHES, "qdah": MESHES}
+    needs = {"outlines": IMAGERY, "pixels": IMAGERY, "library": MESHES, "qdah": MESHES}
     needs |= dict.fromkeys(("detect", "memory", "imagery"), args.image)
     with TemporaryDirectory(prefix="eaves-") as scratch:
         for name in (name for name in SUITES if name in (args.only or SUITES)):
@@ -149,6 +150,12 @@ def _outlines(args: Namespace, scratch: Path) -> None:
     print_table(outlines.HEADER, list(outlines.rows(IMAGERY, scratch)))
 
 
+def _pixels(args: Namespace, scratch: Path) -> None:
+    from benchmarks import pixels
+
+    print_table(pixels.HEADER, list(pixels.rows(IMAGERY)))
+
+
 # A child's peak memory is never reported as less than this process's, so the suites import what
 # they need as they start, and those that work in this process come last.
 SUITES = {
@@ -162,4 +169,5 @@ SUITES = {
     "similar": _similar,
     "qdah": _qdah,
     "outlines": _outlines,
+    "pixels": _pixels,
 }

@@ -58,7 +58,9 @@ def _check_output(args: Namespace, mosaic: Mosaic) -> None:
     """Before hours of work, make sure that the result can be written and harms nothing."""
     output = args.output.resolve()
     sheets = (sheet.path for sheet in mosaic.sheets)
-    inputs = {path.resolve() for path in (*args.images, *sheets, args.area) if path}
+    inputs = {
+        path.resolve() for path in (*args.images, *sheets, *(args.pan or ()), args.area) if path
+    }
     if output in inputs or (args.mask and args.mask.resolve() in inputs | {output}):
         raise EavesError("The output would replace an input. Give it another name.")
     prj = output.with_suffix(".prj")

@@ -31,8 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     if bool(args.images) != bool(args.buildings):
         raise EavesError("Give --images and --buildings together.")
-    if not args.images and (args.area or args.crs or args.bands):
-        raise EavesError("--area, --crs and --bands go with --images.")
+    if not args.images and (args.area or args.crs or args.bands or args.pan):
+        raise EavesError("--area, --crs, --bands and --pan go with --images.")
     detector = load_detector(args.model)
     if args.images:
         mosaic, area = imagery_options.read_mosaic(args), imagery_options.read_area(args)

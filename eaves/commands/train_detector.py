@@ -106,8 +106,8 @@ def _check(args: Namespace) -> None:
         raise EavesError("Give --images and --buildings, or else --coco or a folder of tiles.")
     if bool(args.images) != bool(args.buildings):
         raise EavesError("Give --images and --buildings together.")
-    if not args.images and (args.area or args.crs or args.bands or args.not_buildings):
-        raise EavesError("--area, --crs, --bands and --not-buildings go with --images.")
+    if not args.images and (args.area or args.crs or args.bands or args.pan or args.not_buildings):
+        raise EavesError("--area, --crs, --bands, --pan and --not-buildings go with --images.")
     if args.average and not args.tiles:
         raise EavesError("--average goes with a folder of tiles.")
     if args.tiles and (args.method != "fast" or args.save_coco or args.train_on):

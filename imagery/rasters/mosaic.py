@@ -19,7 +19,7 @@ from core.crs import WGS84
 from core.progress import Progress, between, silent
 from imagery.rasters import placement
 from imagery.rasters.appearance import with_appearance
-from imagery.rasters.bands import RGB, parse_bands
+from imagery.rasters.bands import RGB, pan_sharpened, parse_bands
 from imagery.rasters.collars import with_collars
 from imagery.rasters.files import ImageFile, find_images
 from imagery.rasters.grid import Grid, Pixels
@@ -122,6 +122,21 @@ class Mosaic:
             for number in np.sort(tree.query(area)):
                 if layer := resample(lattices[number], grid, nodes, bands):
                     yield layer
+
+
+@dataclass(frozen=True, eq=False)
+class SharpenedMosaic(Mosaic):
+    """Coarse colours, read with the detail of a panchromatic mosaic of the same ground."""
+
+    pan: Mosaic
+
+    @cached_property
+    def metres_per_pixel(self) -> float:
+        return self.pan.metres_per_pixel
+
+    def read(self, grid: Grid, bands: Sequence[str] = RGB) -> tuple[Pixels, Mask]:
+        (colours, valid), (pan, has_pan) = super().read(grid, bands), self.pan.read(grid, ["pan"])
+        return np.where(has_pan[..., None], pan_sharpened(colours, pan[..., 0]), colours), valid
 
 
 def open_mosaic(
