@@ -42,7 +42,7 @@ USE = Kind(
     shipped=use.SHIPPED / "trees",
     headlines={
         "Score in cities it never saw": ("unseen city", "mean", "macro-F1"),
-        "Score on blocks it never saw": ("same city", "mean", "macro-F1"),
+        "Score where it learnt, on hidden blocks": ("same city", "mean", "macro-F1"),
         "Score of always giving one answer": ("unseen city", "mean", "trivial"),
     },
     try_out=_try_out,

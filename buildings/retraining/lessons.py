@@ -7,7 +7,7 @@ import numpy as np
 
 from buildings.use.examples import MIN_KNOWN_PER_USE
 from buildings.use.features import Features
-from buildings.use.training import TRAINING_FILES
+from buildings.use.model import TRAINING_FILES
 from core.arrays import Floats, Integers, Mask
 from core.cards import Card
 from core.errors import EavesError

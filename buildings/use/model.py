@@ -24,6 +24,7 @@ from core.progress import Progress, silent
 TASK = "use"
 SHIPPED = Path(__file__).parent / "weights"
 TYPES_SHA256 = "types_sha256"
+TRAINING_FILES = "training_files"
 WELL_COVERED_SHARE = 0.95
 LAYER_WORDS = {"roads": "roads", "land": "land use", "pois": "points of interest"}
 

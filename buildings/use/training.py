@@ -14,11 +14,9 @@ from buildings.use.evaluation import (
 )
 from buildings.use.examples import enough_known
 from buildings.use.fitting import FITS, Fit, fit_types
-from buildings.use.model import TASK, TYPES_SHA256, UseModel, digest
+from buildings.use.model import TASK, TRAINING_FILES, TYPES_SHA256, UseModel, digest
 from core.cards import Card
 from core.progress import Progress, silent
-
-TRAINING_FILES = "training_files"
 
 
 def train(

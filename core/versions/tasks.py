@@ -57,9 +57,7 @@ def start_loading(upload: Upload, owner: User) -> Job:
 
 
 def load_version(job: Job, progress: Progress, upload: str) -> Result:
-    stored = Upload.objects.filter(pk=upload).first()
-    if stored is None:
-        raise EavesError("The file is no longer on the server. Upload it again.")
+    stored = uploads.by_id(upload)
     progress(0, f"Checking {stored.name}")
     with TemporaryDirectory() as scratch, stored.file.open("rb") as file:
         folder = Path(scratch)

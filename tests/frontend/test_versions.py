@@ -17,7 +17,11 @@ def test_retrain_compare_switch_go_back_and_download(page, server, tmp_path):
     headers = {"X-CSRFToken": cookies["eaves_csrf"]}
     outlines, home = odd_town.layout(side=14)
     path = odd_town.write(tmp_path / "town.gpkg", outlines, home)
-    file = {"name": "<b>Town.gpkg", "mimeType": "", "buffer": path.read_bytes()}
+    file = {
+        "name": "<b>Town.gpkg",
+        "mimeType": "application/geopackage+sqlite3",
+        "buffer": path.read_bytes(),
+    }
     upload = page.request.post("/api/uploads/", multipart={"file": file}, headers=headers).json()
     order = {"upload": upload["id"], "columns": odd_town.COLUMNS}
     page.request.post("/api/layers/", data=order, headers=headers)
