@@ -36,7 +36,7 @@ METHODS = {
         "The most accurate, and the quickest to detect with. Choose this one.",
         "imagery.detection.fast.tuning",
         minutes=10,
-        resolutions=(0.3, 0.35),
+        resolutions=(0.35, 0.35),
     ),
     "maskrcnn": Method(
         "Mask R-CNN",

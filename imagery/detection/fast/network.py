@@ -69,10 +69,10 @@ class Network(nn.Module):
 
 def colours(image: Tensor, bands: tuple[str, ...]) -> Tensor:
     """Red, green, blue and any infrared, with the stand-ins that `bands.compose` gives."""
-    if bands[: len(RGB)] == RGB:
+    if bands in (RGB, (*RGB, "nir")):
         return image
     planes = dict(zip(bands, image.split(1, dim=1), strict=True))
-    red, green = (planes.get(band, image) for band in ("red", "green"))
+    red, green = (planes[band if band in planes else "pan"] for band in ("red", "green"))
     planes = {"red": red, "green": green, "blue": (red + green) / 2 - (red - green).abs()} | planes
     light = torch.cat([planes[band] for band in (*RGB, "nir") if band in planes], dim=1)
     return light.clamp(min=0).contiguous(memory_format=torch.channels_last)

@@ -54,7 +54,8 @@ def train(
         network, lambda _: loss_on(network, *chips.batch(BATCH, CHIP_PIXELS)), [STAGE], budget
     )
     if start and average:
-        _average(network, weights.load(start))
+        # Halfway between two stages of one training, a network does better in new places.
+        weights.blend(network, start, 0.5)
 
     earlier = Card.read(start) if start else None
     places = ", ".join(sorted({example.place for example in examples}))
@@ -74,13 +75,6 @@ def train(
     )
     card.write(folder)
     return card
-
-
-def _average(network: Network, other: Network) -> None:
-    """Halfway between two stages of one training, a network does better in new places."""
-    for own, theirs in zip(network.state_dict().values(), other.state_dict().values(), strict=True):
-        if own.is_floating_point():
-            own.lerp_(theirs, 0.5)
 
 
 def _pretrained() -> Network:

@@ -1,6 +1,5 @@
 """Fine-tunes a `fast` detector on a city's own imagery."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -9,8 +8,6 @@ from torch import Tensor, nn
 
 from core.arrays import Floats
 from core.cards import Card
-from imagery.detection import segmenter
-from imagery.detection.calibration import best_cut
 from imagery.detection.detector import SHIPPED, TASK
 from imagery.detection.examples import GROUND, Labels
 from imagery.detection.fast import weights
@@ -28,13 +25,16 @@ STATISTICS_MOMENTUM = 0.03
 """Low, so that neither a run of a few steps nor the last few batches sway the batch norms."""
 HOUSE_M2 = 200
 MAX_EMPHASIS = 3
-CALIBRATION_SHARE = 0.02
+FEW_BUILDINGS = 50
+"""With no more, the result lies halfway back to the start. With four times as many, a quarter."""
+CUT = 0.5
+"""Chosen on held-out ground. The training ground is learned too well to tell where it should be."""
 SAVING_SECONDS = 3
 
 
 def train(lesson: Lesson, folder: Path) -> Card:
     seconds = lesson.minutes * 60
-    for_fitting = max(seconds * (1 - CALIBRATION_SHARE) - SAVING_SECONDS, seconds / 2)
+    for_fitting = max(seconds - SAVING_SECONDS, seconds / 2)
     budget = Budget(for_fitting, lesson.report, lesson.checkpoints)
     start = Path(lesson.weights or SHIPPED)
     earlier, network = Card.read(start), weights.load(start, lesson.bands)
@@ -48,17 +48,17 @@ def train(lesson: Lesson, folder: Path) -> Card:
         return loss_on(network, pixels, np.stack([_targets(c, metres_per_pixel) for c in labels]))
 
     steps = fit(network, loss_at, [STAGE], budget)
-    card = Card(
+    # What it knew of other towns makes up for the kinds of roof that a few examples lack.
+    weights.blend(network, start, 0.5 / max(len(chips.buildings) / FEW_BUILDINGS, 1) ** 0.5)
+    return Card(
         task=TASK,
         method=weights.METHOD,
         version=weights.save(network, folder),
         data=f"{steps:,} steps, starting from {earlier.version}.",
         credits=earlier.credits,
         inputs=list(lesson.bands),
-        settings={"metres_per_pixel": metres_per_pixel, "maps": list(MAP_NAMES)},
+        settings={"metres_per_pixel": metres_per_pixel, "maps": list(MAP_NAMES), "cut": CUT},
     )
-    cut = best_cut(segmenter.load(folder, card), lesson.examples, seconds * CALIBRATION_SHARE)
-    return replace(card, settings=card.settings | {"cut": cut})
 
 
 def _targets(labels: Labels, metres_per_pixel: float) -> Floats:

@@ -29,9 +29,17 @@ def load(folder: Path, bands: tuple[str, ...] = RGB) -> Network:
         network.load_state_dict({name: state[name] for name in fresh})
     except (OSError, KeyError, RuntimeError, safetensors.SafetensorError) as error:
         raise EavesError(
-            f"{folder} has no usable {STATE_NAME}. Give a folder that `train detector` wrote."
+            f"{folder} has no usable {STATE_NAME}. Start from a detector of the fast method."
         ) from error
     return network
+
+
+def blend(network: Network, folder: Path, share: float) -> None:
+    """Move the weights a `share` of the way back to those that they started from."""
+    earlier = load(folder, network.bands).state_dict()
+    for name, own in network.state_dict().items():
+        if own.is_floating_point():
+            own.lerp_(earlier[name], share)
 
 
 def save(network: Network, folder: Path) -> str:

@@ -75,6 +75,14 @@ def test_a_card_that_belies_its_network_is_refused(tmp_path, options, cause):
         load_detector(add_detector(tmp_path, **options))
 
 
+def test_the_cut_of_a_card_becomes_the_default_one(tmp_path):
+    pixels = np.full((32, 32, 3), round(255 * (0.35 + 0.65 * 0.4)), np.uint8)
+    roofs = load_detector(add_detector(tmp_path, cut=0.4, activation="none", mean=0, std=1)).find(
+        pixels
+    )
+    assert roofs.confidences[roofs.labels] == pytest.approx(0.6, abs=0.01)
+
+
 def test_another_kind_of_model_is_refused():
     with pytest.raises(EavesError, match="shape model"):
         load_detector(SHAPE_MODEL)

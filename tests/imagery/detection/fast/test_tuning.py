@@ -63,6 +63,14 @@ def test_a_few_steps_give_a_detector_that_is_no_worse_and_can_be_tuned_again(tmp
     assert not hasattr(weights.load(folder, RGB), "infrared")
 
 
+def test_a_blend_lies_between_the_weights_and_their_start():
+    network = weights.load(SHIPPED)
+    start = network.head.bias.detach().clone()
+    network.head.bias.data += 1
+    weights.blend(network, SHIPPED, 0.25)
+    assert torch.allclose(network.head.bias, start + 0.75)
+
+
 def test_weights_that_are_no_fast_detector_are_refused(tmp_path):
     load_detector().card.write(tmp_path)
     with pytest.raises(EavesError, match="no usable"):
