@@ -113,7 +113,7 @@ def cut(
         angle, mirror = rng.normal(0, UPRIGHT_SPREAD_RADIANS), 1
     else:
         angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.8 else rng.integers(4) * np.pi / 2
-        mirror = rng.choice((-1, 1))
+        mirror = int(rng.choice((-1, 1)))
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     linear = turn * scale * np.array([mirror, rng.normal(1, 0.04)])
     size = np.array(example.labels.shape[::-1])
