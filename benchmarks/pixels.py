@@ -42,7 +42,7 @@ def rows(folder: Path) -> Iterator[list[str | float]]:
     plain = StackingClassifier(named, combiner, cv="prefit")
     plain.fit(learners.scaler.transform(sample.values[aside]), sample.is_roof[aside])
 
-    values = np.vstack([np.vstack(measure(example.pixels)) for example in tested])
+    values = np.vstack([row for example in tested for row in measure(example.pixels)])
     is_roof = np.concatenate([example.labels.ravel() > 0 for example in tested])
     methods = {
         "Eaves": ours.probabilities,

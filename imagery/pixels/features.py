@@ -49,9 +49,8 @@ def features(
     equalised = [levels[at][colours[..., at]] for at in range(len(levels))]
     enhanced = [cv2.filter2D(band, -1, EDGE_KERNEL) for band in equalised]
     first = np.tensordot(np.float32(enhancement.component), equalised, 1)
-    by_role = dict(
-        zip([b for b in bands if b != "pan"], np.float32(cv2.split(colours)), strict=False)
-    )
+    roles = [band for band in bands if band != "pan"]
+    by_role = {role: colours[..., at].astype(np.float32) for at, role in enumerate(roles)}
     spectral = [first, *_indices(by_role)]
 
     def blurred(plane: Floats, metres: float) -> Floats:

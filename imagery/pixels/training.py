@@ -58,7 +58,7 @@ def train(lesson: Lesson, folder: Path) -> Card:
     graph = as_onnx(Learners.fitted(sample.values, sample.is_roof), combiner)
     lesson.report(Step(monotonic() - start, combiner.train_score_[-1] / 2, "The stack"))
 
-    counted = 0
+    counted = []
     for fold, learners in without.items():
         stack = Stack(as_onnx(learners, fit_combiner(votes[folds != fold], is_roof[folds != fold])))
         left_out = [
@@ -67,10 +67,10 @@ def train(lesson: Lesson, folder: Path) -> Card:
             if fold in each
         ]
         left_out.sort(key=lambda example: -len(np.unique(example.labels)))
-        counted += _counted(stack, left_out, measure)
+        counted.append(_counted(stack, left_out, measure))
 
     (folder / GRAPH_NAME).write_bytes(graph)
-    scores = dict(zip((*LEARNERS, STACK), map(figures, counted), strict=True))
+    scores = dict(zip((*LEARNERS, STACK), map(figures, np.sum(counted, axis=0)), strict=True))
     card = Card(
         task=TASK,
         method=METHOD,
