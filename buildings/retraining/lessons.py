@@ -38,7 +38,9 @@ class Lesson:
         return self.sha256 in files.values() or LISTED_AS.get(self.sha256) in files
 
 
-def of_known[Array: (Floats, Integers)](lessons: Sequence[Lesson], each: Sequence[Array]) -> Array:
+def of_known[Array: (Floats, Integers, Mask)](
+    lessons: Sequence[Lesson], each: Sequence[Array]
+) -> Array:
     """Join an array for each lesson, keeping the buildings whose use is known."""
     return np.concatenate([one[lesson.known] for lesson, one in zip(lessons, each, strict=True)])
 

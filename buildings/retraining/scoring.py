@@ -17,7 +17,7 @@ CLASSES = {"Residential": True, "Other": False}
 JACKKNIFE_GROUPS = 20
 MARGIN_STANDARD_ERRORS = 2
 # On a fair sample of a city, a model is seldom wrong this often.
-HARD_FROM_SHARE = 1 / 3
+MAX_FAIR_MENDED_SHARE = 1 / 3
 
 
 def compare(
@@ -25,6 +25,7 @@ def compare(
 ) -> Comparison:
     cities, home = [lesson.features for lesson in lessons], known_uses(lessons)
     blocks = of_known(lessons, [city.blocks for city in cities])
+    corrected = of_known(lessons, [city.corrected for city in cities])
     alone, adapted = [], []
     for done, model in enumerate((candidate, current)):
         progress(done / 2, "Testing on blocks that were kept aside")
@@ -32,6 +33,8 @@ def compare(
         alone.append(of_known(lessons, [judge.log_odds(city) for city in cities]))
         answers = [adapted_without_fold(city, judge, city.ground_folds) for city in cities]
         adapted.append(of_known(lessons, answers))
+
+    mended = float(np.mean(corrected & ((alone[1] >= 0) != home)))
 
     def trial(title: str, explanation: str, new: Floats, old: Floats) -> Trial:
         return Trial(
@@ -65,7 +68,7 @@ def compare(
                 *alone,
             ),
         ],
-        cautions=_cautions([candidate, current], lessons, np.mean((alone[1] >= 0) != home)),
+        cautions=_cautions([candidate, current], lessons, mended),
     )
 
 
@@ -95,7 +98,7 @@ def _margin(home: Mask, new: Mask, old: Mask, blocks: Integers) -> float:
     return round(float(MARGIN_STANDARD_ERRORS * standard_error), SCORE_DECIMALS)
 
 
-def _cautions(models: Sequence[UseModel], lessons: Sequence[Lesson], wrong: float) -> list[str]:
+def _cautions(models: Sequence[UseModel], lessons: Sequence[Lesson], mended: float) -> list[str]:
     cautions = []
     seen = [each for each in lessons if any(each.was_learnt_by_heart(m.card) for m in models)]
     if seen:
@@ -103,10 +106,9 @@ def _cautions(models: Sequence[UseModel], lessons: Sequence[Lesson], wrong: floa
             f"{layer_names(seen)} was among the files that one or both of these models were first "
             "trained on, so its buildings are no fair test. Expect lower scores on other data."
         )
-    if wrong > HARD_FROM_SHARE:
+    if mended > MAX_FAIR_MENDED_SHARE:
         cautions.append(
-            f"The model in use is wrong on {wrong:.0%} of these buildings, so they are probably "
-            "its mistakes and hard cases, and no fair sample. That favours any other model. "
-            "Confirming the uses of some ordinary buildings makes the test fairer."
+            f"{mended:.0%} of these uses correct mistakes of the model in use, so they are no fair "
+            "sample, and favour any other model. Confirm the uses of some ordinary buildings too."
         )
     return cautions

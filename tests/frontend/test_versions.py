@@ -5,6 +5,7 @@ from zipfile import ZipFile
 from playwright.sync_api import expect
 
 from tests import odd_town
+from tests.installed import eventually
 
 
 def test_retrain_compare_switch_go_back_and_download(page, server, tmp_path):
@@ -25,7 +26,7 @@ def test_retrain_compare_switch_go_back_and_download(page, server, tmp_path):
     upload = page.request.post("/api/uploads/", multipart={"file": file}, headers=headers).json()
     order = {"upload": upload["id"], "columns": odd_town.COLUMNS}
     page.request.post("/api/layers/", data=order, headers=headers)
-    expect(page.get_by_role("region", name="Jobs")).to_contain_text("Classified 196 buildings")
+    eventually(lambda: "use-trees" in page.request.get("/api/layers/").text())
 
     use.get_by_role("button", name="Retrain").click()
     version = use.get_by_role("article", name="Version 1")
@@ -39,7 +40,7 @@ def test_retrain_compare_switch_go_back_and_download(page, server, tmp_path):
     expect(page.get_by_label("Classify 1 layer again now")).to_be_checked()
     page.keyboard.press("Enter")
     expect(version.get_by_text("In use", exact=True)).to_be_visible()
-    expect(use.get_by_role("button", name="Classify 1 layer again")).to_be_hidden()
+    eventually(lambda: "use-retrained" in page.request.get("/api/layers/").text())
     use.get_by_role("button", name="Go back to the shipped model").click()
     expect(use).to_contain_text("In use: the shipped model")
     expect(use.get_by_role("button", name="Classify 1 layer again")).to_be_visible()
