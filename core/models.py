@@ -102,6 +102,11 @@ class Job(models.Model):
     )
     owner = models.ForeignKey(settings.AUTH_USER_MODEL, models.SET_NULL, null=True, blank=True)
     private = models.BooleanField(default=False, help_text="No list or page is told of it.")
+    trains = models.BooleanField(
+        default=False,
+        db_default=False,
+        help_text="It gets every library and core, and goes on from its checkpoints after a crash.",
+    )
 
     whole = models.ForeignKey(
         "self",

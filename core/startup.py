@@ -4,6 +4,8 @@ import atexit
 import gc
 import os
 import sys
+from importlib.abc import Loader
+from importlib.machinery import ModuleSpec
 
 # pyogrio, pyarrow and LightGBM import these whenever they are installed, which takes longer
 # than classifying a city does.
@@ -12,10 +14,17 @@ SWITCH_INTERVAL_SECONDS = 0.0005
 ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
 
-class _Refusal:
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
-        if name in UNUSED_LIBRARIES:
-            raise ModuleNotFoundError(f"{name} is hidden from this process", name=name)
+class _Refusal(Loader):
+    """Only the import fails. torch asks where these libraries are, and cannot take an error."""
+
+    def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
+        return ModuleSpec(name, self) if name in UNUSED_LIBRARIES else None
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        raise ModuleNotFoundError(f"{spec.name} is hidden from this process", name=spec.name)
+
+    def exec_module(self, module: object) -> None:
+        """Never reached, but Python takes a loader without it for an obsolete one."""
 
 
 def travel_light() -> None:

@@ -31,6 +31,7 @@ ROOT_URLCONF = "eaves.urls"
 INSTALLED_APPS = [
     "frontend",
     "imagery",
+    "imagery.training",
     "retrieval",
     "buildings",
     "buildings.corrections",
@@ -80,7 +81,11 @@ TEMPLATES = [
         },
     }
 ]
-MODEL_KINDS = {"use": "buildings.retraining.kinds.USE", "shape": "buildings.retraining.kinds.SHAPE"}
+MODEL_KINDS = {
+    "use": "buildings.retraining.kinds.USE",
+    "detector": "imagery.training.kinds.DETECTOR",
+    "shape": "buildings.retraining.kinds.SHAPE",
+}
 TIME_ZONE = "UTC"
 LOGGING = {
     "version": 1,
@@ -198,6 +203,10 @@ SPECTACULAR_SETTINGS = {
         "UpAxis": "retrieval.models.AXES",
         "QueryState": "retrieval.serializers.QUERY_STATES",
         "StateEnum": "core.models.Job.State",
+        "TrainingMethodId": "imagery.training.models.METHOD_CHOICES",
+        "TrainingBands": "imagery.training.serializers.TRAINING_BANDS",
+        "TrainingSource": "imagery.training.models.StoredSet.Origin",
+        "Suspicion": "imagery.training.models.Suspect.Suspicion",
         "CollectionState": "imagery.models.Collection.State",
     },
     "SWAGGER_UI_DIST": "SIDECAR",

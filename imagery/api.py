@@ -83,7 +83,7 @@ class CollectionViewSet(
 class DetectorViewSet(viewsets.ViewSet):
     @extend_schema(responses=serializers.DetectorSerializer(many=True))
     def list(self, request: Request) -> Response:
-        """The shipped detector, and then those in the server's `models` folder."""
+        """The one in use, the other versions, and those in the server's `models` folder."""
         return Response(serializers.DetectorSerializer(detectors.installed(), many=True).data)
 
 

@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 import pyarrow as pa
-import shapely
 from django.contrib.gis.geos import GEOSGeometry, Polygon
 from django.db import transaction
 from pyproj import CRS
@@ -24,7 +23,7 @@ from core.jobs.queue import Result, Split
 from core.models import Job, User
 from core.progress import Progress
 from imagery import detectors, reading
-from imagery.detection.detector import DEFAULT_MIN_CONFIDENCE, has_cuda, load_detector
+from imagery.detection.detector import DEFAULT_MIN_CONFIDENCE, has_cuda
 from imagery.detection.survey import NOTHING_FOUND, Detections, Survey
 from imagery.detection.windows import WINDOWS_AT_ONCE, Window
 from imagery.models import Collection, Detection
@@ -38,8 +37,7 @@ MAX_CHUNK_WINDOWS = 256
 
 
 def estimate(collection: Collection, area: str = "", detector: str = "") -> dict[str, float]:
-    survey = _survey(collection, detectors.find(detector), area)
-    return {"seconds": survey.estimate_seconds(), "square_km": survey.square_km}
+    return detectors.find(detector).estimate(collection, area)
 
 
 @transaction.atomic
@@ -48,9 +46,10 @@ def start(
 ) -> Detection:
     """Make an empty layer, and start the job that fills it. The area is WKT, in WGS 84."""
     collection, chosen = reading.locked(collection), detectors.find(detector)
-    survey = _survey(collection, chosen, area)  # What cannot work is refused now.
-    mosaic = survey.mosaic
-    (ground,) = reproject(np.array([survey.wanted]), mosaic.metric_crs, WGS84)
+    wanted, mosaic = chosen.ground_in(collection, area), mosaic_of(collection)
+    if not chosen.needs_torch:
+        chosen.survey(collection, area)  # What cannot work is refused now.
+    (ground,) = reproject(np.array([wanted]), mosaic.metric_crs, WGS84)
     layer = store.create_layer(
         _footprints(Detections.together([]), mosaic.crs, first_id=1),
         Columns(),
@@ -113,11 +112,6 @@ def join_pieces(job: Job, progress: Progress, layer: int) -> Result:
     return {"layer": layer, "buildings": count}
 
 
-def _survey(collection: Collection, detector: detectors.Installed, area: str) -> Survey:
-    within = shapely.from_wkt(area) if area else None
-    return Survey(mosaic_of(collection), load_detector(detector.folder), within)
-
-
 def _survey_for(layer: int) -> Survey:
     """The survey that fills a layer, unless what it rests on has changed since it began."""
     detection = live_layer(layer).detection
@@ -133,7 +127,7 @@ def _survey_for(layer: int) -> Survey:
 def _survey_at_hand(detection: Detection) -> Survey:
     collection = Collection.objects.defer("mosaic").get(detections=detection)
     area = detection.area.wkt if detection.area else ""
-    return _survey(collection, detectors.find(detection.detector), area)
+    return detectors.find(detection.detector).survey(collection, area)
 
 
 def _add(layer: int, found: Detections, crs: CRS) -> Layer:

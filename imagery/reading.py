@@ -11,7 +11,6 @@ from django.db.models.functions import Coalesce
 
 from core.errors import EavesError
 from core.jobs import queue
-from core.jobs.live import announce
 from core.jobs.queue import Result, Split
 from core.models import Job, Upload, User
 from core.progress import Progress, between
@@ -62,7 +61,7 @@ def read_again(collection: Collection, owner: User | None) -> Job:
     collection = locked(collection)
     if collection.detections.filter(job__state__in=Job.ACTIVE).exists():
         raise EavesError("Buildings are being detected in this imagery. Wait, or cancel that job.")
-    _stop(collection.job)
+    queue.withdraw(collection.job)
     job = queue.start(read_collection, f"Read {collection.name}", owner, collection=collection.pk)
     unread = {name: Collection._meta.get_field(name).get_default() for name in Collection.FINDINGS}  # type: ignore[union-attr]
     changes = {"job": job, "revision": collection.revision + 1, **unread}
@@ -77,7 +76,7 @@ def delete(collection: Collection) -> None:
         collection = locked(collection)
         detections = collection.detections.select_related("job")
         for job in (collection.job, *(detection.job for detection in detections)):
-            _stop(job)
+            queue.withdraw(job)
         uploads = collection.uploads()
         collection.delete()
     discard(uploads)
@@ -88,6 +87,10 @@ def locked(collection: Collection) -> Collection:
     """The collection as it is now, and as it stays until the transaction ends."""
     rows = Collection.objects.defer("mosaic").select_for_update(no_key=True)
     return _found(rows.filter(pk=collection.pk).first())
+
+
+def by_id(id: int | None) -> Collection:
+    return _found(Collection.objects.defer("mosaic").filter(pk=id or 0).first())
 
 
 def read_collection(job: Job, progress: Progress, collection: int) -> Split:
@@ -126,8 +129,7 @@ def finish_pyramid(job: Job, progress: Progress, collection: int) -> Result:
 
 
 def _read_by(job: Job) -> Collection:
-    rows = Collection.objects.defer("mosaic").filter(pk=job.arguments["collection"])
-    collection = _found(rows.first())
+    collection = by_id(job.arguments["collection"])
     if collection.job_id != job.pk:
         raise EavesError("A later job reads this imagery. See how it stands under Data.")
     return collection
@@ -137,8 +139,3 @@ def _found(collection: Collection | None) -> Collection:
     if collection is None:
         raise EavesError("The imagery has been deleted. Add it again under Data.")
     return collection
-
-
-def _stop(job: Job) -> None:
-    if queue.stop(job):
-        transaction.on_commit(lambda: announce(job))

@@ -91,7 +91,7 @@ class ReadingJobSerializer(JobSerializer):
 
 
 class SurveySerializer(Strict, AreaSerializer):
-    detector = text_field(help_text="A detector's id. By default, the shipped one.")
+    detector = text_field(help_text="A detector's id. By default, the one in use.")
 
 
 class NewDetectionSerializer(SurveySerializer):
@@ -122,4 +122,6 @@ class CardSerializer(serializers.Serializer):
 class DetectorSerializer(serializers.Serializer):
     id = serializers.CharField()
     shipped = serializers.BooleanField()
+    in_use = serializers.BooleanField()
+    version = serializers.IntegerField(allow_null=True, help_text="Its id under `models/`.")
     card = CardSerializer()

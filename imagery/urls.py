@@ -2,10 +2,12 @@ from django.urls import path
 from rest_framework.routers import SimpleRouter
 
 from imagery import api
+from imagery.training import urls as training
 
 router = SimpleRouter()
 router.register("collections", api.CollectionViewSet, "collection")
 router.register("detectors", api.DetectorViewSet, "detector")
+router.registry += training.router.registry
 
 urlpatterns = [
     path("api/collections/<int:id>/tiles/<int:z>/<int:x>/<int:y>", api.ImageTileView.as_view()),

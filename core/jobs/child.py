@@ -31,6 +31,7 @@ from core.startup import travel_light
 if TYPE_CHECKING:
     from core.models import Job
 
+TRAINS = "--trains"
 UNEXPECTED = "Eaves met a fault of its own. The job's log has the details."
 DISK_FULL = "The server's disk is full. Free some space and try again."
 
@@ -39,7 +40,8 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The supervisor decides when this ends.
     reports = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's chatter is not a report.
-    travel_light()
+    if TRAINS not in sys.argv:
+        travel_light()
     django.setup()
     import_module(settings.ROOT_URLCONF)  # The views import every task.
     from core.jobs import scratch

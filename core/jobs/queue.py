@@ -61,9 +61,12 @@ def start(
     parent: Job | None = None,
     *,
     private: bool = False,
+    trains: bool = False,
     **arguments: Any,
 ) -> Job:
+    """A job that `trains` goes to the `gpu` queue, and so never holds up the `cpu` one."""
     details = {"title": title, "owner": owner, "parent": parent, "private": private}
+    details |= {"trains": trains, "queue": Job.GPU if trains else Job.CPU}
     job = Job.objects.create(task=name_of(task), arguments=arguments, **details)
     wake(job.queue)
     return job
@@ -110,6 +113,12 @@ def stop(job: Job, state: str = Job.State.CANCELLED, **outcome: Any) -> bool:
     stopped = Job.objects.filter(pk=job.pk).active().end(state, **outcome)
     Job.objects.filter(whole=job).active().end(Job.State.CANCELLED)
     return bool(stopped)
+
+
+def withdraw(job: Job) -> None:
+    """Cancel a job whose subject is going, unless it has ended."""
+    if stop(job):
+        transaction.on_commit(lambda: announce(job))
 
 
 def cancel(job: Job) -> None:

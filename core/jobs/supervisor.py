@@ -18,6 +18,7 @@ from django.utils import timezone
 
 from core.errors import ChoiceError, EavesError
 from core.jobs import outcomes, queue, scratch
+from core.jobs.child import TRAINS
 from core.jobs.live import announce
 from core.models import Job
 from core.progress import Progress, silent
@@ -35,8 +36,8 @@ type Report = tuple[float, str]
 class Child:
     """The process in `core.jobs.child`, from the outside."""
 
-    def __init__(self) -> None:
-        command, pipe = [sys.executable, "-P", "-m", "core.jobs.child"], subprocess.PIPE
+    def __init__(self, *flags: str) -> None:
+        command, pipe = [sys.executable, "-P", "-m", "core.jobs.child", *flags], subprocess.PIPE
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
         self._lines: SimpleQueue[str] = SimpleQueue()
         threading.Thread(target=self._relay, daemon=True).start()
@@ -134,7 +135,7 @@ def _work(among: Q, progress: Progress, between_runs: Callable[[], None] = lambd
             if not (child and follows and child.is_alive):
                 if child:
                     child.kill()
-                child = _fresh_child()
+                child = Child(TRAINS) if run.trains else _fresh_child()
             _supervise(last := run, child, progress)
             if run.private and child.is_alive:
                 _spares.append(child)
@@ -194,7 +195,7 @@ def _supervise(run: Job, child: Child, progress: Progress) -> None:
             return
     if child.is_alive:
         return
-    if run.whole_id:
+    if run.whole_id or run.trains:
         outcomes.try_again(run, CRASHED)
     else:
         outcomes.fail(run, error=CRASHED)

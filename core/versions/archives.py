@@ -22,13 +22,14 @@ def pack(folder: Path, path: Path) -> None:
                 archive.write(file, file.name)
 
 
-def unpack(file: IO[bytes], folder: Path) -> None:
-    """Take the card and the weights beside it, however deep in the zip they lie."""
+def unpack(file: IO[bytes], folder: Path, only: str = "") -> None:
+    """Take the card and the weights beside it, or only one file, however deep they lie."""
     try:
         with ZipFile(file) as archive:
             for name, member in _model_files(archive).items():
-                with archive.open(member) as packed, (folder / name).open("wb") as unpacked:
-                    shutil.copyfileobj(packed, unpacked)
+                if only in ("", name):
+                    with archive.open(member) as packed, (folder / name).open("wb") as unpacked:
+                        shutil.copyfileobj(packed, unpacked)
     # RuntimeError is how zipfile reports a password, or a compression method that it lacks.
     except (BadZipFile, EOFError, RuntimeError, UnicodeError, zlib.error) as error:
         raise EavesError(

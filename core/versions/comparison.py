@@ -9,7 +9,8 @@ SCORE_DECIMALS = 3
 class Figure:
     label: str
     value: float
-    """From 0 to 1."""
+    unit: str = ""
+    """With none, the value is a share from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class Trial:
     explanation: str
     candidate: Outcome
     current: Outcome
-    trivial: Outcome
+    trivial: Outcome | None
     margin: float
     """Scores that differ by no more than this may differ by chance."""
 

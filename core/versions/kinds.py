@@ -28,6 +28,6 @@ class Kind:
 
 def kind_of(task: str) -> Kind:
     if task not in settings.MODEL_KINDS:
-        known = " and ".join(settings.MODEL_KINDS)
+        known = ", ".join(settings.MODEL_KINDS)
         raise EavesError(f"Eaves keeps versions of {known} models, and not of {task[:40]!r} ones.")
     return import_string(settings.MODEL_KINDS[task])

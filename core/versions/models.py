@@ -3,13 +3,14 @@ from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO
 from uuid import uuid4
 
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
-from core.cards import Card
+from core.cards import CARD_NAME, Card
 from core.errors import EavesError
 from core.versions import archives
 from core.versions.comparison import Figure
@@ -75,15 +76,25 @@ class Version(models.Model):
             yield kind_of(self.task).shipped
             return
         with TemporaryDirectory(prefix="eaves-") as folder:
-            try:
-                with self.archive.open("rb") as file:
-                    archives.unpack(file, Path(folder))
-            except FileNotFoundError as error:
-                raise EavesError(
-                    f"The file of the {self.task} model's {self} is gone. Restore it from a "
-                    "backup, or switch to another version under Models."
-                ) from error
+            with self._open() as file:
+                archives.unpack(file, Path(folder))
             yield Path(folder)
+
+    def card(self) -> Card:
+        if not self.pk:
+            return Card.read(kind_of(self.task).shipped)
+        with TemporaryDirectory(prefix="eaves-") as folder, self._open() as file:
+            archives.unpack(file, Path(folder), only=CARD_NAME)
+            return Card.read(Path(folder))
+
+    def _open(self) -> IO[bytes]:
+        try:
+            return self.archive.open("rb")
+        except FileNotFoundError as error:
+            raise EavesError(
+                f"The file of the {self.task} model's {self} is gone. Restore it from a "
+                "backup, or switch to another version under Models."
+            ) from error
 
 
 def _version_or_shipped() -> models.ForeignKey:

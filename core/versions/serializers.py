@@ -12,7 +12,8 @@ from core.versions.switching import warning_about
 
 class FigureSerializer(serializers.Serializer):
     label = serializers.CharField()  # type: ignore[assignment]
-    value = serializers.FloatField(help_text="From 0 to 1.")
+    value = serializers.FloatField(help_text="From 0 to 1, unless it has a unit.")
+    unit = serializers.CharField(default="")
 
 
 class OutcomeSerializer(serializers.Serializer):
@@ -29,7 +30,7 @@ class TrialSerializer(serializers.Serializer):
     explanation = serializers.CharField()
     candidate = OutcomeSerializer()
     current = OutcomeSerializer()
-    trivial = OutcomeSerializer()
+    trivial = OutcomeSerializer(allow_null=True)
     margin = serializers.FloatField(help_text="Scores this near may differ by chance.")
 
 

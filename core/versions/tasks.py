@@ -43,8 +43,8 @@ def keep(folder: Path, owner: User | None, source: str = "") -> tuple[Version, b
     return version, True
 
 
-def record(comparison: Comparison, candidate: Version, current: Version) -> None:
-    Report.objects.create(
+def record(comparison: Comparison, candidate: Version, current: Version) -> Report:
+    return Report.objects.create(
         task=current.task,
         candidate_id=candidate.pk,
         current_id=current.pk,

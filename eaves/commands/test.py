@@ -20,6 +20,7 @@ APPS = (
     "districts",
     "lookalikes",
     "imagery",
+    "training",
     "retrieval",
 )
 # A file's tests share servers and browsers, so each file stays in one process.

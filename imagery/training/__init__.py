@@ -1,0 +1,1 @@
+"""“Improve for my city”: stored training sets, the runs that train on them, and masks."""

@@ -1,0 +1,59 @@
+"""The jobs that give a detector's buildings as pixels: for the map, or as a GeoTIFF."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.core.files.base import ContentFile
+from django.utils.text import slugify
+
+from core import uploads
+from core.errors import LimitError
+from core.jobs import queue
+from core.jobs.queue import Result
+from core.models import Job, User
+from core.progress import Progress
+from imagery import detectors, reading
+from imagery.detection.masks import mask_picture, write_mask
+from imagery.models import Collection
+
+MAX_PREVIEW_KM2 = 2
+
+
+def start_preview(owner: User, collection: Collection, area: str = "", detector: str = "") -> Job:
+    chosen = detectors.find(detector)
+    if chosen.ground_in(collection, area).area / 1e6 > MAX_PREVIEW_KM2:
+        raise LimitError(f"A preview may cover {MAX_PREVIEW_KM2} km² of imagery. Zoom in.")
+    order = {"collection": collection.pk, "area": area, "detector": chosen.id}
+    return queue.start(preview_mask, "Preview a mask", owner, private=True, **order)
+
+
+def start_download(owner: User, collection: Collection, area: str = "", detector: str = "") -> Job:
+    chosen = detectors.find(detector)
+    chosen.ground_in(collection, area)
+    order = {"collection": collection.pk, "area": area, "detector": chosen.id}
+    return queue.start(export_mask, f"Make a mask of {collection.name}", owner, **order)
+
+
+def preview_mask(job: Job, progress: Progress, collection: int, area: str, detector: str) -> Result:
+    with _mask(reading.by_id(collection), area, detector, progress) as path:
+        picture, bounds = mask_picture(path)
+    job.output.save("mask.png", ContentFile(picture), save=False)
+    return {"bounds": bounds}
+
+
+def export_mask(job: Job, progress: Progress, collection: int, area: str, detector: str) -> Result:
+    imagery = reading.by_id(collection)
+    with _mask(imagery, area, detector, progress) as path:
+        uploads.store(job.output, f"{slugify(f'{imagery.name} mask')}.tif", path)
+    progress(1, "The mask is ready")
+    return {"collection": collection}
+
+
+@contextmanager
+def _mask(collection: Collection, area: str, detector: str, progress: Progress) -> Iterator[Path]:
+    survey = detectors.find(detector).survey(collection, area)
+    with TemporaryDirectory() as scratch:
+        write_mask(survey, path := Path(scratch, "mask.tif"), progress=progress)
+        yield path
