@@ -1,15 +1,17 @@
-import { Clock, Lasso } from "lucide-preact";
+import { Clock } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, byId, call, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { duration, squareKm } from "../format";
-import { Button, Choice, Facts, Problem, Progress, Text } from "../shell/controls";
+import { Choice, Facts, Problem, Progress, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { type Imagery, mapOfImagery } from "../state/collections";
 import { drawing } from "../state/drawing";
 import { track } from "../state/jobs";
 import { layers, loadLayers } from "../state/layers";
 import { area, go, mapOf, page } from "../state/route";
+import { AreaChoice } from "./AreaChoice";
+import { labelOf, useDetectors } from "./detectors";
 
 export function DetectDialog({ imagery, onClose }: { imagery: Imagery; onClose(): void }) {
   const [inArea, setInArea] = useState(Boolean(area.value));
@@ -43,28 +45,13 @@ export function DetectDialog({ imagery, onClose }: { imagery: Imagery; onClose()
       onClose={onClose}
       action={{ label: "Detect", run, disabled: estimate.loading || !estimate.value }}
     >
-      <fieldset class="options">
-        <legend>Where</legend>
-        <label>
-          <input type="radio" name="where" checked={!inArea} onChange={() => setInArea(false)} />
-          The whole collection
-        </label>
-        <div>
-          <label>
-            <input
-              type="radio"
-              name="where"
-              checked={inArea}
-              disabled={!area.value}
-              onChange={() => setInArea(true)}
-            />
-            A drawn area
-          </label>
-          <Button icon={Lasso} onClick={draw}>
-            {area.value ? "Draw another" : "Draw it"}
-          </Button>
-        </div>
-      </fieldset>
+      <AreaChoice
+        whole="The whole collection"
+        area={area.value}
+        inArea={inArea}
+        onChange={setInArea}
+        onDraw={draw}
+      />
       <div aria-live="polite">
         {estimate.error ? (
           <Problem>{estimate.error.message}</Problem>
@@ -102,18 +89,15 @@ function Estimate({ seconds, square_km }: Schemas["Estimate"]) {
 }
 
 function DetectorChoice({ value, onChange }: { value: string; onChange(id: string): void }) {
-  const { value: detectors = [], error } = useAnswer(null, () => call(api.GET("/api/detectors/")));
-  const chosen = detectors.find(({ id }) => id === value) ?? detectors[0];
+  const { value: detectors = [], error } = useDetectors();
+  const chosen = detectors.find(({ id }) => id === value) ?? detectors.find(({ in_use }) => in_use);
   return (
     <div class="stack">
       <Choice
         label="Detector"
         value={chosen?.id ?? ""}
         onChange={onChange}
-        options={detectors.map(({ id, shipped, card }) => ({
-          value: id,
-          label: `${shipped ? "Built in" : id.replace(/.*\//, "")} (${card.method})`,
-        }))}
+        options={detectors.map((each) => ({ value: each.id, label: labelOf(each) }))}
       />
       <Facts
         rows={[

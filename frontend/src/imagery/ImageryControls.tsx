@@ -2,9 +2,10 @@ import { Maximize, ScanSearch } from "lucide-preact";
 import { boundsFrom, overlap } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
 import { Button, Choice, IconButton, Slider } from "../shell/controls";
+import { Link } from "../shell/Link";
 import { currentImagery, dated, type Imagery, imageries, versus } from "../state/collections";
 import { currentLayer } from "../state/layers";
-import { NONE, opacity, slide, update } from "../state/route";
+import { addressWith, NONE, opacity, slide, update } from "../state/route";
 
 const option = (imagery: Imagery) => ({ value: String(imagery.id), label: dated(imagery) });
 
@@ -62,6 +63,9 @@ export function ImageryControls({ canvas, onDetect }: { canvas?: Canvas; onDetec
           <Button class={layer ? "" : "primary"} icon={ScanSearch} onClick={onDetect}>
             Detect buildings
           </Button>
+          <Link href={addressWith({ patches: "on", layer: NONE, building: null })}>
+            Train from patches
+          </Link>
         </>
       )}
     </section>

@@ -1,10 +1,11 @@
-import { ChevronLeft, ChevronRight, SearchX } from "lucide-preact";
+import { SearchX } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { api, call } from "../api/client";
 import { afterTyping, useAnswer } from "../api/useAnswer";
 import { count, counted } from "../format";
 import { Choice, Problem, Text } from "../shell/controls";
 import { Link } from "../shell/Link";
+import { Pager } from "../shell/Pager";
 import { library, libraryRevision } from "../state/library";
 import { addressWith, modelId, offset, search, slide, sort, tag, update } from "../state/route";
 import { EmptyLibrary, LibraryActions } from "./LibraryActions";
@@ -79,8 +80,8 @@ function Shelves() {
           <Link href="/library/">Show them all</Link>
         </p>
       )}
-      {value && value.results.length > 0 && value.count > PAGE_MODELS && (
-        <Pager total={value.count} />
+      {value && value.results.length > 0 && (
+        <Pager label="Pages of models" total={value.count} size={PAGE_MODELS} />
       )}
     </div>
   );
@@ -115,29 +116,5 @@ function Filters() {
         onChange={(order) => update({ sort: order, from: null })}
       />
     </search>
-  );
-}
-
-function Pager({ total }: { total: number }) {
-  const from = offset.value;
-  const to = Math.min(from + PAGE_MODELS, total);
-  return (
-    <nav class="pager" aria-label="Pages of models">
-      {from > 0 && (
-        <Link class="button" href={addressWith({ from: Math.max(from - PAGE_MODELS, 0) })}>
-          <ChevronLeft size={16} aria-hidden />
-          Previous
-        </Link>
-      )}
-      <span>
-        {count(from + 1)} to {count(to)} of {count(total)}
-      </span>
-      {to < total && (
-        <Link class="button" href={addressWith({ from: to })}>
-          Next
-          <ChevronRight size={16} aria-hidden />
-        </Link>
-      )}
-    </nav>
   );
 }

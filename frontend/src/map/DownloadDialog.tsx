@@ -4,7 +4,7 @@ import { config } from "../config";
 import { counted } from "../format";
 import { Choice, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
-import { ending } from "../state/jobs";
+import { downloadAfter } from "../state/jobs";
 import { minConfidence } from "../state/layers";
 import { area, classFilter, isFiltered, type Selection, selection } from "../state/route";
 import { useSummary } from "./Legend";
@@ -45,11 +45,7 @@ export function DownloadDialog({ layer, offer, onClose }: Props) {
       format,
       crs: crs === OTHER ? otherCrs : crs,
     };
-    const job = await call(api.POST("/api/layers/{id}/export/", { ...byId(layer.id), body }));
-    void ending(job).then(({ download }) => {
-      if (download)
-        Object.assign(document.createElement("a"), { href: download, download: "" }).click();
-    });
+    downloadAfter(await call(api.POST("/api/layers/{id}/export/", { ...byId(layer.id), body })));
   }
 
   return (

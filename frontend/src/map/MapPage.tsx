@@ -23,7 +23,7 @@ import {
   imageries,
   versus,
 } from "../state/collections";
-import { drawing } from "../state/drawing";
+import { drawing, type Purpose } from "../state/drawing";
 import { currentLayer, layers, minConfidence } from "../state/layers";
 import { library } from "../state/library";
 import {
@@ -38,6 +38,9 @@ import {
   update,
 } from "../state/route";
 import { AreaResidents } from "../summary/AreaResidents";
+import { ImproveDialog } from "../training/dialogs";
+import { PatchPanel } from "../training/PatchPanel";
+import { showsPatches } from "../training/patches";
 import { BuildingPanel } from "./BuildingPanel";
 import { boxAround } from "./bounds";
 import type { Canvas } from "./canvas";
@@ -51,7 +54,8 @@ import { Search } from "./Search";
 import { useCountries } from "./useCountries";
 import { useArea, usePicking, useView } from "./useMapControls";
 
-type DialogName = "download" | "detect";
+/** Each purpose that has a dialog comes back to it once its area is drawn. */
+type DialogName = "download" | Purpose;
 
 export function MapPage() {
   const layer = currentLayer.value;
@@ -97,8 +101,8 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
   const close = () => setOpen(undefined);
   useView(canvas);
   useCountries(canvas);
-  useArea(canvas, () => setOpen("detect"));
-  usePicking(canvas, !drawing.value);
+  useArea(canvas, setOpen);
+  usePicking(canvas, !drawing.value && !showsPatches.value);
 
   const model = Number(modelId.value);
   const id = Number(buildingId.value);
@@ -124,7 +128,9 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
 
   return (
     <main class={`map-page ${drawing.value ? "drawing" : ""}`}>
-      {layer && isSeeking.value ? (
+      {imagery && showsPatches.value ? (
+        <PatchPanel key={imagery.id} imagery={imagery} canvas={canvas} />
+      ) : layer && isSeeking.value ? (
         <LookalikesPanel layer={layer} canvas={canvas} onPick={seek} />
       ) : (
         <LayerPanel layer={layer} imagery={imagery} canvas={canvas} onOpen={setOpen} />
@@ -173,7 +179,8 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
       {/* Keeps the panel's room, so that a link's view is centred as its sender saw it. */}
       {id > 0 && !building && selected.loading && <div class="panel right" />}
       {open === "download" && layer && <DownloadDialog layer={layer} onClose={close} />}
-      {open === "detect" && imagery && <DetectDialog imagery={imagery} onClose={close} />}
+      {open === "detection" && imagery && <DetectDialog imagery={imagery} onClose={close} />}
+      {open === "training" && <ImproveDialog onClose={close} />}
     </main>
   );
 }
@@ -200,7 +207,7 @@ function LayerPanel({ layer, imagery, canvas, onOpen }: LayerPanelProps) {
       )}
       <ModelSwitch canvas={canvas} />
       {imageries.value.length > 0 && (
-        <ImageryControls canvas={canvas} onDetect={() => onOpen("detect")} />
+        <ImageryControls canvas={canvas} onDetect={() => onOpen("detection")} />
       )}
       {layers.value.length === 0 && (
         <section>

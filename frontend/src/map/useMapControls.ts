@@ -5,7 +5,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { togglePicked } from "../corrections/picked";
 import { seekDrawn } from "../lookalikes/question";
 import { currentImagery } from "../state/collections";
-import { drawing } from "../state/drawing";
+import { drawing, type Purpose } from "../state/drawing";
 import { currentLayer } from "../state/layers";
 import { library } from "../state/library";
 import { area, at, imageryId, NONE, update } from "../state/route";
@@ -53,17 +53,17 @@ function viewOf(map: L.Map): string {
   return [map.getZoom(), lat.toFixed(6), lng.toFixed(6)].join();
 }
 
-export function useArea(canvas: Canvas | undefined, onDrawnToDetect: () => void): void {
+export function useArea(canvas: Canvas | undefined, onDrawn: (purpose: Purpose) => void): void {
   const wkt = area.value;
   const purpose = drawing.value;
   useEffect(() => {
-    if (!canvas || !(purpose || wkt)) return;
+    if (!canvas || !(purpose || wkt) || purpose === "patch") return;
     if (purpose) {
       return drawArea(canvas.map, (drawn) => {
         if (drawn && purpose === "outline") seekDrawn(drawn);
         else if (drawn) update({ area: drawn });
         drawing.value = null;
-        if (drawn && purpose === "detection") onDrawnToDetect();
+        if (drawn) onDrawn(purpose);
       });
     }
     const shape = areaShape(wkt).addTo(canvas.map);

@@ -8,11 +8,21 @@ import type { Chosen } from "../data/chosen";
 import { FilePicker } from "../data/DropZone";
 import { Problem, Progress } from "../shell/controls";
 import { attempt } from "../state/notices";
+import { parameter } from "../state/route";
+import { DetectorSection } from "../training/DetectorSection";
+import { SuspectsPage } from "../training/SuspectsPage";
 import { Retraining } from "./Retraining";
 import { TaskSection } from "./TaskSection";
 import { openNewestAfter, revision } from "./versions";
 
+const suspectsOf = parameter("suspects");
+
 export function ModelsPage() {
+  const set = Number(suspectsOf.value);
+  return set ? <SuspectsPage key={set} id={set} /> : <Tasks />;
+}
+
+function Tasks() {
   const { value: tasks, error } = useAnswer(revision.value, (signal) =>
     call(api.GET("/api/models/", { signal })),
   );
@@ -23,11 +33,15 @@ export function ModelsPage() {
         {config.user.isAdministrator && <LoadModel />}
       </header>
       <Problem>{error?.message}</Problem>
-      {tasks?.map((task) => (
-        <TaskSection key={task.task} task={task}>
-          {task.task === "use" && <Retraining />}
-        </TaskSection>
-      ))}
+      {tasks?.map((task) =>
+        task.task === "detector" ? (
+          <DetectorSection key={task.task} task={task} />
+        ) : (
+          <TaskSection key={task.task} task={task}>
+            {task.task === "use" && <Retraining />}
+          </TaskSection>
+        ),
+      )}
     </main>
   );
 }

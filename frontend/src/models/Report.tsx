@@ -2,10 +2,12 @@
 
 import { Equal, TrendingDown, TrendingUp } from "lucide-preact";
 import type { Schemas } from "../api/client";
-import { count, moment } from "../format";
+import { count, measure, moment } from "../format";
 import { share, titleOf, type VersionId } from "./versions";
 
 type Outcome = Schemas["Outcome"];
+
+const ROLES = ["candidate", "current", "trivial"] as const;
 
 export function Report({ id, report }: { id: VersionId; report: Schemas["VersionReport"] }) {
   const { basis, measure, baseline, classes, trials, cautions } = report.comparison;
@@ -13,11 +15,7 @@ export function Report({ id, report }: { id: VersionId; report: Schemas["Version
   return (
     <>
       <p>{basis}</p>
-      {cautions.map((caution) => (
-        <p key={caution} class="caution">
-          {caution}
-        </p>
-      ))}
+      <Cautions cautions={cautions} />
       {trials.map((trial) => (
         <section key={trial.title} class="version-trial" aria-label={trial.title}>
           <header>
@@ -26,13 +24,18 @@ export function Report({ id, report }: { id: VersionId; report: Schemas["Version
           </header>
           <p class="muted">{trial.explanation}</p>
           <div>
-            {(["candidate", "current", "trivial"] as const).map((role) => (
-              <figure key={role} class={role}>
-                <figcaption>{titles[role]}</figcaption>
-                <Scores outcome={trial[role]} />
-                <Confusion counts={trial[role].confusion} classes={classes} />
-              </figure>
-            ))}
+            {ROLES.map((role) => {
+              const outcome = trial[role];
+              return (
+                outcome && (
+                  <figure key={role} class={role}>
+                    <figcaption>{titles[role]}</figcaption>
+                    <Scores outcome={outcome} />
+                    <Confusion counts={outcome.confusion} classes={classes} />
+                  </figure>
+                )
+              );
+            })}
           </div>
         </section>
       ))}
@@ -43,7 +46,15 @@ export function Report({ id, report }: { id: VersionId; report: Schemas["Version
   );
 }
 
-function Verdict({ trial: { candidate, current, margin } }: { trial: Schemas["Trial"] }) {
+export function Cautions({ cautions }: { cautions: string[] }) {
+  return cautions.map((caution) => (
+    <p key={caution} class="caution">
+      {caution}
+    </p>
+  ));
+}
+
+export function Verdict({ trial: { candidate, current, margin } }: { trial: Schemas["Trial"] }) {
   const gain = candidate.score - current.score;
   const size = `${(100 * Math.abs(gain)).toFixed(1)} points`;
   const near = gain ? `About the same: ${size} apart, which can be chance` : "The same";
@@ -61,17 +72,17 @@ function Verdict({ trial: { candidate, current, margin } }: { trial: Schemas["Tr
   );
 }
 
-function Scores({ outcome: { score, figures } }: { outcome: Outcome }) {
+export function Scores({ outcome: { score, figures } }: { outcome: Outcome }) {
   return (
     <>
       <data value={score} style={{ "--share": score }}>
         <small>Score</small> {share(score)}
       </data>
       <dl>
-        {figures.map(({ label, value }) => (
+        {figures.map(({ label, value, unit }) => (
           <div key={label}>
             <dt>{label}</dt>
-            <dd>{share(value)}</dd>
+            <dd>{unit ? `${measure(value)} ${unit}` : share(value)}</dd>
           </div>
         ))}
       </dl>

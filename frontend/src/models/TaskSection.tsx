@@ -5,6 +5,7 @@ import { counted, moment } from "../format";
 import { Button } from "../shell/controls";
 import { isActive, jobs } from "../state/jobs";
 import { attempt } from "../state/notices";
+import { Report } from "./Report";
 import { VersionCard } from "./VersionCard";
 import {
   classifiedOtherwise,
@@ -17,7 +18,15 @@ import {
   type Version,
 } from "./versions";
 
-export function TaskSection({ task, children }: { task: Task; children: ComponentChildren }) {
+interface Props {
+  task: Task;
+  testOf?(version: Version): ComponentChildren;
+  children: ComponentChildren;
+}
+
+const reportOf = ({ id, report }: Version) => report && <Report id={id} report={report} />;
+
+export function TaskSection({ task, testOf = reportOf, children }: Props) {
   const { versions } = task;
   const inUse = versions.find(({ id }) => id === task.in_use);
   const opened = versions.find(({ id }) => keyOf(id) === openedVersion.value) ?? versions[0];
@@ -40,7 +49,13 @@ export function TaskSection({ task, children }: { task: Task; children: Componen
       {inUse && <Outdated task={task} version={inUse} />}
       {children}
       {versions.map((version) => (
-        <VersionCard key={version.name} task={task} version={version} open={version === opened} />
+        <VersionCard
+          key={version.name}
+          task={task}
+          version={version}
+          open={version === opened}
+          test={testOf(version)}
+        />
       ))}
       {latest && <Switches task={task} />}
     </section>

@@ -1,4 +1,5 @@
 import { Check, Download, Scale } from "lucide-preact";
+import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { config } from "../config";
 import { counted, moment } from "../format";
@@ -6,7 +7,6 @@ import { Button, Facts } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { attempt } from "../state/notices";
 import { update } from "../state/route";
-import { Report } from "./Report";
 import {
   classifiedOtherwise,
   classifyAgain,
@@ -26,7 +26,13 @@ interface Props {
   version: Version;
 }
 
-export function VersionCard({ task, version, open }: Props & { open: boolean }) {
+interface CardProps extends Props {
+  open: boolean;
+  /** What an open card shows of the version's test, if it has had one. */
+  test: ComponentChildren;
+}
+
+export function VersionCard({ task, version, open, test }: CardProps) {
   const [switching, setSwitching] = useState(false);
   const { id, report, download } = version;
   const inUse = id === task.in_use;
@@ -50,7 +56,7 @@ export function VersionCard({ task, version, open }: Props & { open: boolean }) 
           </Button>
         )}
       </header>
-      {open && report ? <Report id={id} report={report} /> : <Headlines version={version} />}
+      {open && test ? test : <Headlines version={version} />}
       {id === null ? (
         <Details version={version} />
       ) : (
@@ -61,7 +67,7 @@ export function VersionCard({ task, version, open }: Props & { open: boolean }) 
       )}
       {!inUse && !config.user.isAdministrator && <small>An administrator can switch to it.</small>}
       <div class="buttons">
-        {report && !open && (
+        {test && !open && (
           <Button onClick={() => update({ version: keyOf(id) })}>Show its test</Button>
         )}
         {task.comparable && !inUse && (

@@ -11,7 +11,7 @@ export type Version = Schemas["Version"];
 /** Null is the shipped model. */
 export type VersionId = Version["id"];
 
-const JOB_KINDS = ["retrain_use", "load_version", "compare_version"];
+const JOB_KINDS = ["retrain_use", "train_detector", "load_version", "compare_version"];
 
 const modelJobs = computed(() =>
   Object.values(jobs.value).filter((job) => JOB_KINDS.includes(job.kind)),

@@ -1,4 +1,6 @@
 import { signal } from "@preact/signals";
 
+export type Purpose = "selection" | "detection" | "training" | "outline" | "patch";
+
 /** What the area that the user is drawing on the map is for, while they draw it. */
-export const drawing = signal<"selection" | "detection" | "outline" | null>(null);
+export const drawing = signal<Purpose | null>(null);

@@ -91,6 +91,14 @@ export function ending(job: Job): Promise<Job> {
   });
 }
 
+/** Save the file that a job makes, once it is there. */
+export function downloadAfter(job: Job): void {
+  void ending(job).then(({ download }) => {
+    if (download)
+      Object.assign(document.createElement("a"), { href: download, download: "" }).click();
+  });
+}
+
 export function followJobs(): void {
   connect();
   quietly(refresh());

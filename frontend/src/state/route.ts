@@ -38,7 +38,12 @@ type Parameter =
   | "matches"
   | "measure"
   | "district"
-  | "version";
+  | "version"
+  | "case"
+  | "of"
+  | "suspects"
+  | "suspect"
+  | "patches";
 type Changes = Partial<Record<Parameter, string | number | null>>;
 export type Selection = Pick<Schemas["ExportRequest"], Field | "id" | "area" | "min_confidence">;
 
@@ -158,5 +163,9 @@ effect(() => {
   if (page.value === "/") lastMap.value = `/${url.value.search}`;
   if (page.value === "/library/" && !subject.value) lastGallery.value = url.value.href;
 });
+
+export const lastArea = computed(
+  () => new URL(lastMap.value, url.peek()).searchParams.get("area") ?? "",
+);
 
 export const mapOf = (layer: number) => `/?layer=${layer}`;

@@ -1,0 +1,108 @@
+/** What a trained model takes for buildings: laid over the present view, or as a file. */
+
+import L from "leaflet";
+import { Download, Eye } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
+import { api, byId, call, type Schemas } from "../api/client";
+import { pause, useAnswer } from "../api/useAnswer";
+import { viewedArea } from "../map/area";
+import { boundsFrom } from "../map/bounds";
+import type { Canvas } from "../map/canvas";
+import { keyOf, nameOf } from "../models/versions";
+import { Button, Problem, Progress, Slider } from "../shell/controls";
+import { Dialog } from "../shell/Dialog";
+import { Link } from "../shell/Link";
+import type { Imagery } from "../state/collections";
+import { downloadAfter } from "../state/jobs";
+import type { Run } from "./trainings";
+
+type Mask = Schemas["NewMaskRequest"];
+
+const POLL_MS = 500;
+
+interface Props {
+  run: Run;
+  imagery: Imagery;
+  canvas: Canvas;
+}
+
+export function MaskPreview({ run, imagery, canvas: { map } }: Props) {
+  const mask = { collection: imagery.id, detector: run.detector ?? "" };
+  const [times, setTimes] = useState(0);
+  const [percent, setPercent] = useState(70);
+  const [downloading, setDownloading] = useState(false);
+  const { value, error, loading } = useAnswer([mask, times], (signal) =>
+    preview({ ...mask, area: viewedArea(map) }, signal),
+  );
+
+  useEffect(() => {
+    if (!value?.picture || !value.bounds) return;
+    const options = { pane: "drawing", opacity: percent / 100, alt: "Preview of the buildings" };
+    const overlay = L.imageOverlay(value.picture, boundsFrom(value.bounds), options).addTo(map);
+    return () => overlay.remove();
+  }, [value, percent]);
+
+  return (
+    <>
+      <section>
+        <Button icon={Eye} disabled={loading} onClick={() => setTimes(times + 1)}>
+          Preview this view
+        </Button>
+        {loading && <Progress label="Finding the buildings in view" />}
+        <Problem>{error?.message}</Problem>
+        {value && (
+          <>
+            <Slider label="Preview" percent={percent} onChange={(to) => setPercent(Number(to))} />
+            <p class="muted">
+              Orange is what it takes for buildings. Where that is wrong, draw more patches and
+              train again.
+            </p>
+          </>
+        )}
+        <Link href={`/models/?version=${keyOf(run.version)}`}>
+          See the scores of {nameOf(run.version)}
+        </Link>
+      </section>
+      <section class="actions">
+        <Button icon={Download} onClick={() => setDownloading(true)}>
+          Download the mask
+        </Button>
+      </section>
+      {downloading && (
+        <MaskDialog mask={mask} view={viewedArea(map)} onClose={() => setDownloading(false)} />
+      )}
+    </>
+  );
+}
+
+async function preview(body: Mask & { area: string }, signal: AbortSignal) {
+  let made = await call(api.POST("/api/mask-previews/", { body, signal }));
+  while (made.state === "queued" || made.state === "running") {
+    await pause(POLL_MS);
+    made = await call(api.GET("/api/mask-previews/{id}/", { ...byId(made.id), signal }));
+  }
+  if (made.state !== "succeeded") throw new Error(made.error || "The preview was cancelled.");
+  return made;
+}
+
+function MaskDialog({ mask, view, onClose }: { mask: Mask; view: string; onClose(): void }) {
+  const [area, setArea] = useState("");
+  const run = async () =>
+    downloadAfter(await call(api.POST("/api/masks/", { body: { ...mask, area } })));
+  return (
+    <Dialog title="Download the mask" onClose={onClose} action={{ label: "Download", run }}>
+      <fieldset class="options">
+        <legend>Where</legend>
+        <label>
+          <input type="radio" name="where" checked={!area} onChange={() => setArea("")} />
+          The whole collection
+        </label>
+        <label>
+          <input type="radio" name="where" checked={Boolean(area)} onChange={() => setArea(view)} />
+          This view
+        </label>
+      </fieldset>
+      <p class="muted">A GeoTIFF of the buildings, ready for QGIS.</p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,139 @@
+/** How to train: the choices that lie under Advanced. */
+
+import { useState } from "preact/hooks";
+import { api, call } from "../api/client";
+import { useAnswer } from "../api/useAnswer";
+import { config } from "../config";
+import { labelOf, useDetectors } from "../imagery/detectors";
+import { Choice, Problem, Quantity, Text } from "../shell/controls";
+import { FileField, useFile } from "./FileField";
+import type { Order } from "./trainings";
+
+const BANDS = [
+  { value: "rgb", label: "Red, green, blue", needs: ["red", "green", "blue"] },
+  { value: "nrg", label: "Near-infrared, red, green", needs: ["nir", "red", "green"] },
+  { value: "rgbn", label: "All four bands", needs: ["red", "green", "blue", "nir"] },
+];
+const WORDS: Record<string, string> = {
+  preset: "Size of the network",
+  slim: "Slim, for a CPU",
+  paper: "ResNet-101, for a GPU",
+  layers: "What learns",
+  all: "Heads, then all layers",
+  heads: "The heads alone",
+};
+/** The methods of the versions that each method can go on from. */
+const STARTS_FROM: Record<string, string[]> = { fast: ["fast"], maskrcnn: ["fast", "maskrcnn"] };
+const FILE = "uploads/";
+const HUB = "hub/";
+const FOREIGN_STARTS = [
+  { value: FILE, label: "A file of COCO or ImageNet weights…" },
+  { value: HUB, label: "A model on Hugging Face…" },
+];
+
+const UNCHOSEN = { minutes: "", options: {} as Record<string, string>, start: "", hubName: "" };
+
+export function useOrder(fromPatches = false) {
+  const { value = [], error } = useAnswer(null, () => call(api.GET("/api/training-methods/")));
+  const methods = value.filter((each) => each.learns_from_patches || !fromPatches);
+  const [draft, setDraft] = useState({ ...UNCHOSEN, method: "", bands: "" });
+  const change = (changes: Partial<typeof draft>) => setDraft({ ...draft, ...changes });
+  const weightsFile = useFile();
+  const method = methods.find(({ id }) => id === draft.method) ?? methods[0];
+  const minutes = Number(draft.minutes) || method?.minutes;
+
+  async function weights(): Promise<string> {
+    if (draft.start === FILE) return FILE + (await weightsFile.send());
+    return draft.start === HUB ? HUB + draft.hubName.trim() : draft.start;
+  }
+  const complete = async () =>
+    ({
+      method: method?.id,
+      minutes,
+      bands: draft.bands,
+      options: draft.options,
+      weights: await weights(),
+    }) as Order;
+  return { methods, method, minutes, draft, change, weightsFile, complete, error };
+}
+
+type Ordering = ReturnType<typeof useOrder>;
+
+/** `bands` are those of the imagery, if they are known. */
+export function OrderFields({ order, bands }: { order: Ordering; bands?: string[] }) {
+  const { methods, method, draft, change, error } = order;
+  if (!method) return <Problem>{error?.message}</Problem>;
+  const possible = BANDS.filter(({ needs }) =>
+    needs.every((band) => bands?.includes(band) ?? true),
+  );
+  return (
+    <>
+      <Choice
+        label="Method"
+        hint={method.advice}
+        value={method.id}
+        options={methods.map(({ id, label }) => ({ value: id, label }))}
+        onChange={(method) => change({ ...UNCHOSEN, method })}
+      />
+      <div class="pairs">
+        <Quantity
+          label="Minutes to train"
+          min={0.01}
+          placeholder={String(method.minutes)}
+          value={draft.minutes}
+          onChange={(minutes) => change({ minutes })}
+        />
+        <Choice
+          label="Bands"
+          value={draft.bands}
+          options={[{ value: "", label: "Automatic" }, ...possible]}
+          onChange={(bands) => change({ bands })}
+        />
+        {method.options.map(({ name, values }) => (
+          <Choice
+            key={name}
+            label={WORDS[name] ?? name}
+            value={draft.options[name] ?? values[0] ?? ""}
+            options={values.map((value) => ({ value, label: WORDS[value] ?? value }))}
+            onChange={(value) => change({ options: { ...draft.options, [name]: value } })}
+          />
+        ))}
+      </div>
+      {method.id in STARTS_FROM && <StartingWeights order={order} method={method.id} />}
+    </>
+  );
+}
+
+function StartingWeights({ order, method }: { order: Ordering; method: string }) {
+  const { draft, change, weightsFile } = order;
+  const earlier = useDetectors().value?.filter(
+    ({ shipped, card }) => !shipped && STARTS_FROM[method]?.includes(card.method),
+  );
+  return (
+    <>
+      <Choice
+        label="Starting weights"
+        value={draft.start}
+        onChange={(start) => change({ start })}
+        options={[
+          { value: "", label: draft.options.preset === "paper" ? "None" : "The shipped model" },
+          ...(earlier ?? []).map((each) => ({ value: each.id, label: labelOf(each) })),
+          ...(method === "maskrcnn" && config.user.isAdministrator ? FOREIGN_STARTS : []),
+        ]}
+      />
+      {draft.start === FILE && (
+        <FileField label="Choose the weights" suffixes={[]} pending={weightsFile} />
+      )}
+      {draft.start === HUB && (
+        <Text
+          label="Its name"
+          hint="The server will download it."
+          placeholder="timm/resnet50.a1_in1k"
+          required
+          value={draft.hubName}
+          onChange={(hubName) => change({ hubName })}
+        />
+      )}
+    </>
+  );
+}

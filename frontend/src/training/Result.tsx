@@ -1,0 +1,121 @@
+/** What a version of the detector did on held-out ground, beside the model then in use. */
+
+import type { Schemas } from "../api/client";
+import { count, counted, moment } from "../format";
+import { Cautions, Scores, Verdict } from "../models/Report";
+import { nameOf, titleOf, type Version, type VersionId } from "../models/versions";
+import { Problem } from "../shell/controls";
+import { Examples } from "./Examples";
+import { LossCurve } from "./LossCurve";
+import { type Run, type RunDetail, useRun } from "./trainings";
+
+type Report = Schemas["VersionReport"];
+
+const SIGNIFICANT = { minimumSignificantDigits: 3, maximumSignificantDigits: 3 };
+
+/** A version that was loaded from elsewhere has no run. */
+export function Result({ version: { id, report }, run }: { version: Version; run?: Run }) {
+  const { value: detail, error } = useRun(run);
+  return (
+    <>
+      {report ? (
+        <Test id={id} report={report} />
+      ) : (
+        <p class="caution">
+          Patches show no whole buildings, so it has not been tested beside another model. Judge it
+          by its preview on the map.
+        </p>
+      )}
+      <Problem>{error?.message}</Problem>
+      {detail?.report && (
+        <Examples pictures={detail.pictures} candidate={id} current={detail.report.current} />
+      )}
+      {detail?.tables.map((table) => (
+        <Learners key={table.title} {...table} />
+      ))}
+      {detail && detail.curve.length > 1 && (
+        <details>
+          <summary>How it learnt</summary>
+          <LossCurve curve={detail.curve} />
+        </details>
+      )}
+    </>
+  );
+}
+
+function Test({ id, report: { comparison, current, created } }: { id: VersionId; report: Report }) {
+  const { basis, measure, trials, cautions } = comparison;
+  return (
+    <>
+      <Cautions cautions={cautions} />
+      {trials.map((trial) => (
+        <section key={trial.title} class="version-trial" aria-label={trial.title}>
+          <header>
+            <h4>{trial.title}</h4>
+            <Verdict trial={trial} />
+          </header>
+          <p>{adviceOn(trial, current)}</p>
+          <div>
+            <Side kind="candidate" id={id} outcome={trial.candidate} />
+            <Side kind="current" id={current} outcome={trial.current} />
+          </div>
+        </section>
+      ))}
+      <small>
+        {basis} {measure} Tested {moment(created)}.
+      </small>
+    </>
+  );
+}
+
+function adviceOn({ candidate, current, margin }: Schemas["Trial"], other: VersionId): string {
+  const gain = candidate.score - current.score;
+  if (gain > margin) return `It finds your buildings better than ${nameOf(other)} does.`;
+  return `It is ${gain < -margin ? "worse" : "not clearly better"} than ${nameOf(other)}. To do better, check the suspects, give it more minutes, or choose a larger area.`;
+}
+
+function Side(props: { kind: string; id: VersionId; outcome: Schemas["Outcome"] }) {
+  const [[hits = 0, misses = 0] = [], [falseAlarms = 0] = []] = props.outcome.confusion;
+  return (
+    <figure class={props.kind}>
+      <figcaption>{titleOf(props.id)}</figcaption>
+      <Scores outcome={props.outcome} />
+      <p>
+        Finds <strong>{count(hits)}</strong> of {counted(hits + misses, "building")}, with{" "}
+        <strong>{counted(falseAlarms, "false alarm")}</strong>.
+      </p>
+    </figure>
+  );
+}
+
+function Learners({ title, columns, rows }: RunDetail["tables"][number]) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
+    <section class="scroll learners" aria-label={title} tabIndex={0}>
+      <table>
+        <thead>
+          <tr>
+            <th scope="col">{title}</th>
+            {columns.map((column) => (
+              <th key={column} scope="col" class="number">
+                {column}
+              </th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(({ name, values }) => (
+            <tr key={name}>
+              <th scope="row">{name}</th>
+              {values.map((value, at) => (
+                <td key={columns[at]} class="number">
+                  {value.toLocaleString(undefined, SIGNIFICANT)}
+                </td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </section>
+  );
+}
