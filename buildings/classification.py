@@ -9,14 +9,7 @@ from typing import Self
 import numpy as np
 
 from buildings.context import Context
-from buildings.labels import (
-    CORRECTED,
-    NON_RESIDENTIAL,
-    PREDICTED,
-    RESIDENTIAL,
-    RESIDENTIAL_FROM,
-    either,
-)
+from buildings.labels import CORRECTED, PREDICTED, RESIDENTIAL, either, predicted_use
 from buildings.records import Records
 from buildings.results import Results
 from buildings.scenes import scenes
@@ -120,10 +113,7 @@ def combine(
     records: Records, predictions: Predictions, area_m2: Floats, courtyards: Integers
 ) -> Results:
     """What a file says of each building. A prediction never replaces what is known."""
-    predicted = np.where(
-        predictions.p_residential >= RESIDENTIAL_FROM, RESIDENTIAL, NON_RESIDENTIAL
-    )
-    use = either(records.use, predicted)
+    use = either(records.use, predicted_use(predictions.p_residential))
     likeliest_type = np.where(
         use == RESIDENTIAL, predictions.type_if_residential, predictions.type_if_not
     )

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Integers, Mask, Texts
+from core.arrays import Floats, Integers, Mask, Texts
 
 RESIDENTIAL, NON_RESIDENTIAL = "residential", "non_residential"
 RECORDED, CORRECTED, PREDICTED = "recorded", "corrected", "predicted"
@@ -58,6 +58,10 @@ class Labels:
 
 def either(first: Texts, otherwise: Texts | str) -> Texts:
     return np.where(first == "", otherwise, first)
+
+
+def predicted_use(p_residential: Floats) -> Texts:
+    return np.where(p_residential >= RESIDENTIAL_FROM, RESIDENTIAL, NON_RESIDENTIAL)
 
 
 def are_types_of(uses: Texts, types: Texts) -> Mask:

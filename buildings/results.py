@@ -12,20 +12,20 @@ from buildings.formats.columns import renamed
 from buildings.formats.names import set_aside, take_back
 from buildings.labels import (
     CORRECTED,
-    NON_RESIDENTIAL,
     PREDICTED,
     RECORDED,
-    RESIDENTIAL,
-    RESIDENTIAL_FROM,
     USE_TYPES,
     Labels,
     are_types_of,
+    predicted_use,
 )
 from buildings.palette import SHAPES, USES
 from buildings.records import numbers, texts
 from core.arrays import Floats, Integers, Texts
 
 SHAPEFILE_NAME_LENGTH = 10
+UNMARKED = "its {0} was edited but its {0}_source is not `corrected`"
+EITHER_USE = " or ".join(USES)
 
 
 @dataclass(frozen=True)
@@ -84,16 +84,7 @@ def without_results(table: pa.Table, ids: Texts) -> tuple[pa.Table, Texts, Label
     Any other table comes back as it is, with the ids given.
     """
     ours = _find_columns(table)
-    if not {"use", "use_source"} <= ours.keys():
-        return table, ids, None
-    use, use_source = _words(table, ours["use"]), _words(table, ours["use_source"])
-    sources = set(use_source)
-    is_export = PREDICTED in sources or (
-        "source_id" in ours
-        and sources <= {"", RECORDED, CORRECTED}
-        and set(use) <= {"", RESIDENTIAL, NON_RESIDENTIAL}
-    )
-    if not is_export:
+    if not _is_export(table, ours):
         return table, ids, None
 
     source_id = texts(table, ours.get("source_id", ""))
@@ -103,6 +94,17 @@ def without_results(table: pa.Table, ids: Texts) -> tuple[pa.Table, Texts, Label
         np.where(source_id == "", ids, source_id),
         _labels(table, ours),
     )
+
+
+def _is_export(table: pa.Table, ours: dict[str, str]) -> bool:
+    """Our columns tell, whatever was typed into them. If some were deleted, our words do."""
+    if not {"use", "use_source"} <= ours.keys():
+        return False
+    if {"source_id", "p_residential"} <= ours.keys():
+        return True
+    uses, sources = (set(_words(table, ours[name])) for name in ("use", "use_source"))
+    all_known = sources <= {"", RECORDED, CORRECTED} and uses <= {"", *USES}
+    return PREDICTED in sources or ("source_id" in ours and all_known)
 
 
 def _labels(table: pa.Table, ours: dict[str, str]) -> Labels:
@@ -126,20 +128,33 @@ def unmarked_edits(table: pa.Table, ids: Texts) -> list[Flaw]:
     """The rows of an export that someone edited in a way that does not count as a correction."""
     ours = _find_columns(table)
     labels = _labels(table, ours)
-    use, source = (_words(table, ours[name]) for name in ("use", "use_source"))
-    p_residential = numbers(texts(table, ours.get("p_residential", "")))
-    edited = np.where(
-        use == RESIDENTIAL, p_residential < RESIDENTIAL_FROM, p_residential >= RESIDENTIAL_FROM
+    use, use_source, use_type, type_source = (
+        _words(table, ours.get(name))
+        for name in ("use", "use_source", "use_type", "use_type_source")
     )
-    unmarked = edited & (source == PREDICTED) & (labels.corrected_use == "")
-    faults = {"its use was edited but its use_source is not `corrected`": unmarked}
+    p_residential = numbers(texts(table, ours.get("p_residential", "")))
+    as_predicted = np.isnan(p_residential) | (use == predicted_use(p_residential))
+    unmarked = np.where(use_source == PREDICTED, ~as_predicted, (use_source == "") & (use != ""))
+    untouched = (use_source == PREDICTED) & as_predicted
+    faults = {
+        UNMARKED.format("use"): unmarked & (labels.corrected_use == ""),
+        UNMARKED.format("use_type"): (
+            untouched & (type_source == PREDICTED) & ~are_types_of(use, use_type)
+        ),
+        f"its recorded use is not {EITHER_USE}": (use_source == RECORDED) & (labels.use == ""),
+    }
     for name, corrected, expected in (
-        ("use", labels.corrected_use, " or ".join(USES)),
+        ("use", labels.corrected_use, EITHER_USE),
         ("use_type", labels.corrected_type, "a type of its use"),
         ("shape", labels.corrected_shape, "one of the shapes"),
     ):
-        marked = _words(table, ours.get(f"{name}_source")) == CORRECTED
-        faults[f"its corrected {name} is not {expected}"] = marked & (corrected == "")
+        source = _words(table, ours.get(f"{name}_source"))
+        faults[f"its corrected {name} is not {expected}"] = (source == CORRECTED) & (
+            corrected == ""
+        )
+        faults[f"its {name}_source should be `corrected` if its {name} was edited"] = ~np.isin(
+            source, ["", PREDICTED, RECORDED, CORRECTED]
+        )
     return [
         Flaw(id, f"{fault}, so it is predicted afresh", skipped=False)
         for fault, rows in faults.items()

@@ -126,3 +126,35 @@ def test_a_correction_typed_into_an_export_counts_however_it_is_spelt_or_else_is
     assert list(labels.corrected_shape) == ["L", "other", "", ""]
     flaws = [(flaw.id, flaw.reason.split()[2]) for flaw in unmarked_edits(table, ids)]
     assert flaws == [("way/2", "use"), ("way/3", "use_type"), ("way/3", "shape")]
+
+
+def edited(**columns):
+    return pa.table(result_table(pa.table({}), RESULTS).to_pydict() | columns)
+
+
+def test_one_mistyped_cell_costs_no_other_row_its_record_or_correction():
+    table = edited(
+        use=["residential", "non_residential", "house", "residential"],
+        use_source=["recorded", "corrected", "recorded", "manual"],
+    )
+    _, ids, labels = without_results(table, RESULTS.source_id)
+    assert list(labels.use) == ["residential", "non_residential", "", ""]
+    assert [flaw.id for flaw in unmarked_edits(table, ids)] == ["way/3", "way/4"]
+
+
+@pytest.mark.parametrize(
+    ("column", "row", "value"),
+    [
+        ("use", 2, ""),
+        ("use", 3, "residential"),
+        ("use_type", 2, "civic"),
+        ("use_type_source", 2, "fixed"),
+        ("shape_source", 2, "by hand"),
+    ],
+)
+def test_an_edit_that_does_not_count_is_listed(column, row, value):
+    values = getattr(RESULTS, column).copy()
+    values[row] = value
+    (flaw,) = unmarked_edits(edited(**{column: values}), RESULTS.source_id)
+    assert flaw.id == RESULTS.source_id[row]
+    assert f"its {column} " in flaw.reason
