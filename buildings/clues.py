@@ -12,9 +12,9 @@ from core.arrays import Floats, Integers
 
 MAX_COLUMNS = 64
 MAX_CLASSES = 12
-# A column of ids or notes tells only whether it is filled.
+# A column of ids or notes tells only whether it is filled. Numbers with fractions are no ids.
 UNIQUE_FROM_SHARE = 0.9
-NUMBER = r"^-?\d{1,18}([.,]\d+)?$"
+NUMBER = r"^-?\d{1,18}([.,]\d+)?([eE][-+]?\d{1,2})?$"
 MAX_VALUE_LETTERS = 40
 
 
@@ -49,15 +49,19 @@ class Clues:
 
 def _classes(column: pa.ChunkedArray) -> tuple[Integers, list[str]]:
     """Each row's class, and the words for all but the blank one. The column's type is ignored."""
+    if pa.types.is_floating(column.type):  # A stored layer keeps no NaN or infinity either.
+        column = pc.if_else(pc.is_finite(column), column, None)
     texts = pc.utf8_trim_whitespace(column.cast(pa.string()))
     distinct = pc.unique(texts.filter(pc.not_equal(texts, "")))
     which = pc.index_in(texts, distinct).fill_null(-1).to_numpy()
     counts = np.bincount(which[which >= 0])
-    if len(distinct) >= UNIQUE_FROM_SHARE * counts.sum():
+    numbers = np.empty(0)
+    if pc.all(pc.match_substring_regex(distinct, NUMBER)).as_py():
+        numbers = pc.replace_substring(distinct, ",", ".").cast(pa.float64()).to_numpy()
+    if len(distinct) >= UNIQUE_FROM_SHARE * counts.sum() and not (numbers % 1).any():
         classes, words = np.zeros(len(distinct), int), ["filled in"]
-    elif pc.all(pc.match_substring_regex(distinct, NUMBER)).as_py():
-        numbers = pc.replace_substring(distinct, ",", ".").cast(pa.float64())
-        classes, words = _ranges(numbers.to_numpy(), counts)
+    elif len(numbers):
+        classes, words = _ranges(numbers, counts)
     else:
         classes, words = _commonest(distinct.to_pylist(), counts)
     return np.append(classes + 1, 0).astype(np.uint8)[which], words

@@ -22,6 +22,9 @@ from core.scores import macro_f1
 # share of the buildings would have to change class. A second spelling of the use fails this, and so
 # does a column that was left blank or zero along with it.
 MAX_DRIFT_SHARE = 0.2
+# A column that is seldom filled passes that anyway. So its rarer classes together must also be at
+# least this share as common where the use is not known as where it is.
+MIN_CARRY_OVER_SHARE = 1 / 3
 MAX_EXAMPLES = 10_000
 RIDGE = 1.0
 NEWTON_STEPS = 8
@@ -71,10 +74,13 @@ def weigh(features: Features, log_odds: Floats) -> Weighing | None:
 
 
 def _steady(clues: Clues, known: Mask) -> Clues:
-    def drift(classes: Integers) -> float:
-        return np.abs(np.bincount(classes, known / known.sum() - ~known / (~known).sum())).sum() / 2
+    def is_steady(classes: Integers) -> bool:
+        learnt, asked = (np.bincount(classes, rows) / rows.sum() for rows in (known, ~known))
+        usual = learnt.argmax()
+        carries_over = 1 - asked[usual] >= MIN_CARRY_OVER_SHARE * (1 - learnt[usual])
+        return carries_over and np.abs(learnt - asked).sum() / 2 <= MAX_DRIFT_SHARE
 
-    kept = [at for at, classes in enumerate(clues.classes.T) if drift(classes) <= MAX_DRIFT_SHARE]
+    kept = [at for at, classes in enumerate(clues.classes.T) if is_steady(classes)]
     return Clues(clues.classes[:, kept], [clues.words[at] for at in kept])
 
 

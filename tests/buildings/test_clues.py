@@ -3,6 +3,7 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
+from buildings.attributes import from_json, to_json
 from buildings.clues import MAX_CLASSES, Clues
 
 
@@ -26,6 +27,16 @@ def test_the_use_and_columns_that_tell_nothing_are_left_out():
 
 def test_a_column_of_notes_tells_only_whether_it_is_filled():
     assert said(["a", "b", None]) == ["has flats filled in"] * 2 + ["has no flats"]
+
+
+def test_measurements_count_though_no_two_are_equal():
+    assert said([3.25, 1e-7, 12.5]) == [f"has flats = {n}" for n in ("3.25", "1e-07", "12.5")]
+
+
+def test_what_is_not_a_number_is_blank_as_it_is_in_a_stored_layer():
+    table = pa.table({"flats": [1, 1, 2, 2, np.nan, np.inf]})
+    stored = from_json([*to_json(table)], table.schema)
+    assert said(table["flats"]) == said(stored["flats"])
 
 
 @given(st.lists(st.integers(-30, 30) | st.none(), min_size=1), st.sampled_from(["{}", "x{}"]))

@@ -42,6 +42,11 @@ def test_a_column_that_was_left_out_along_with_the_use_is_ignored(predict, homes
     )
 
 
+def test_so_is_one_that_only_a_few_known_uses_fill_in(predict, homes, east):
+    trade = np.where(~homes & ~east & (np.arange(len(east)) % 2 == 0), "shop", "")
+    assert "other columns" not in predict(east, trade=trade).basis
+
+
 def test_a_copy_of_a_complete_use_column_does_not_become_an_echo(predict, homes):
     assert "other columns" not in predict(False, code=homes * 1).basis
 
