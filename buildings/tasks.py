@@ -22,7 +22,7 @@ from buildings.surroundings.meanings import Meanings
 from buildings.surroundings.sources import layers_surrounded_by
 from buildings.surroundings.stored import add_features, load_inputs, save_own_layer
 from core import uploads
-from core.errors import EavesError
+from core.errors import ChoiceError, EavesError
 from core.jobs import queue
 from core.jobs.queue import Result
 from core.models import Job, Upload, User
@@ -70,6 +70,13 @@ def import_layer(
     if not holds and columns and columns.get("residential"):
         holds = Layer.Holds.BUILDINGS
     stored, holds, features = _read(upload, options, holds, progress)
+    if holds == "districts":
+        raise ChoiceError(
+            f"The polygons in {stored.name} are too large to be buildings. Load districts on the "
+            "Summary page, or say what the file holds.",
+            "holds",
+            Layer.Holds.values,
+        )
     details = {
         "name": name or _layer_name(stored, holds, features),
         "upload": stored,

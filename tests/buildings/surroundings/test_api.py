@@ -39,6 +39,16 @@ def test_a_preview_says_what_the_file_holds_and_guesses_its_categories(api, uplo
     assert pois["source_columns"][-1]["categories"] == guesses
 
 
+def test_districts_are_not_imported_as_buildings_unless_that_is_said(
+    api, upload, finish, load, tmp_path
+):
+    wards = town.write_features(tmp_path / "wards.gpkg", [shapely.box(0, 0, 900, 900)])
+    job = finish(api.post("/api/layers/", {"upload": upload(wards)}))
+    assert "too large to be buildings" in job["error"]
+    assert not Layer.objects.exists()
+    assert len(buildings(api, load(wards, holds="buildings"))) == 1
+
+
 def test_buildings_follow_the_layers_that_come_go_and_return(api, load, finish, register, city):
     alone = probabilities(api, register)
     pois = load(city, holds="pois", attribution="Chamber of Trade")
