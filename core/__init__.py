@@ -2,6 +2,10 @@
 
 import os
 import sys
+
+# Before pyarrow loads it. conda-forge's liborc exports another zlib, and a libz that comes in after
+# it calls half of that one, which corrupts memory when GDAL compresses a file.
+import zlib  # noqa: F401
 from pathlib import Path
 
 # PROJ and GDAL read these once, as they load. A conda environment sets their folders only when
