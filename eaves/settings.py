@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
+from core.threads import HAS_GPU
 from eaves import postgres
 from eaves.paths import ASSETS, DATA_DIR, private_folder, secret_key
 
@@ -142,7 +143,8 @@ Q_CLUSTER = {
     "orm": "default",
     # Two, so that a preview or a download need not wait for a long job.
     "workers": int(os.environ.get("EAVES_WORKERS", "2")),
-    "ALT_CLUSTERS": {"gpu": {"workers": 1, "poll": 2}},
+    # A worker with a GPU looks more often, so that a call seldom goes to one that leaves it.
+    "ALT_CLUSTERS": {"gpu": {"workers": 1, "poll": 0.1 if HAS_GPU else 1}},
     "queue_limit": 1,
     "poll": 0.1,
     # Eaves' own job row decides what has failed and what runs again.

@@ -14,6 +14,7 @@ def main() -> None:
     from django_q.conf import Conf
     from django_q.signals import post_spawn
 
+    from core.jobs.gpus import report_for_duty
     from core.jobs.supervisor import keep_spare
     from core.models import Job
 
@@ -28,6 +29,8 @@ def main() -> None:
     # People wait for this queue's previews and downloads, so its workers stand ready.
     if Conf.CLUSTER_NAME == Job.CPU:
         post_spawn.connect(lambda **_: keep_spare(), weak=False)
+    else:
+        post_spawn.connect(lambda **_: report_for_duty(), weak=False)
     AllOrNothing(Event(), Event(), uuid.uuid4())
 
 

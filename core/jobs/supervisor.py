@@ -17,7 +17,7 @@ from django.db.models.functions import Concat, Now
 from django.utils import timezone
 
 from core.errors import ChoiceError, EavesError
-from core.jobs import outcomes, queue, scratch
+from core.jobs import gpus, outcomes, queue, scratch
 from core.jobs.child import TRAINS
 from core.jobs.live import announce
 from core.models import Job
@@ -85,7 +85,8 @@ def keep_spare() -> None:
 
 def serve(name: str) -> None:
     """django-q2's task: run what waits in this queue, until nothing does."""
-    _work(Q(queue=name), silent, between_runs=keep_spare)
+    if name != Job.GPU or gpus.report_for_duty():
+        _work(Q(queue=name), silent, between_runs=keep_spare)
 
 
 def run_here(job: Job, progress: Progress) -> queue.Result:

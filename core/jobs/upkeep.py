@@ -51,7 +51,8 @@ def reap() -> None:
         announce(run.whole or run)
     for_gpu = Job.objects.filter(queue=Job.GPU)
     if not for_gpu.filter(heartbeat__gte=long_ago).exists():  # Then nobody serves that queue.
-        for_gpu.filter(state=Job.State.QUEUED).update(queue=Job.CPU)
+        # A training waits for it all the same: it would hold up the short jobs for minutes.
+        for_gpu.filter(state=Job.State.QUEUED, trains=False).update(queue=Job.CPU)
     # A call may have been lost with its worker, or be held by a cluster that is busy.
     queue.wake_for_waiting()
 

@@ -16,6 +16,7 @@ from core.rest import AcceptAnything, validated
 from imagery.coaching.methods import METHODS
 from imagery.training import masks, runs, serializers, sets
 from imagery.training.models import Picture, Run, StoredSet, Suspect
+from imagery.training.weights import STARTS_FROM
 
 IMAGE = {(200, "image/*"): bytes}
 
@@ -24,7 +25,10 @@ class TrainingMethodViewSet(viewsets.ViewSet):
     @extend_schema(responses=serializers.TrainingMethodSerializer(many=True))
     def list(self, request: Request) -> Response:
         """The ways to train a detector, the default first."""
-        listed = [{"id": id, "method": method} for id, method in METHODS.items()]
+        listed = [
+            {"id": id, "method": method, "starts_from": STARTS_FROM.get(id, ())}
+            for id, method in METHODS.items()
+        ]
         return Response(serializers.TrainingMethodSerializer(listed, many=True).data)
 
 

@@ -32,8 +32,13 @@ def seen_share(folder: Path, chosen: TrainingSet) -> float:
 
 def _of_chips(chosen: TrainingSet, held_out: bool) -> shapely.Geometry:
     grids = [chip.grid for chip in chosen.chips if chip.grid and chip.held_out == held_out]
-    boxes = [reproject(np.array([shapely.box(*g.bounds)]), g.crs, WGS84)[0] for g in grids]
-    return shapely.union_all(shapely.make_valid(boxes), grid_size=10**-DEGREE_DECIMALS)
+    boxes = [
+        reproject(np.array([shapely.box(*grid.bounds)]), grid.crs, WGS84)[0]
+        for grid in grids
+        if grid.crs.is_projected or grid.crs.is_geographic  # A stranger's set may have any CRS.
+    ]
+    on_earth = np.array([box for box in boxes if box.is_valid], object)
+    return shapely.union_all(on_earth, grid_size=10**-DEGREE_DECIMALS)
 
 
 def _read(folder: Path | None) -> shapely.Geometry:

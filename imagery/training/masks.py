@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from django.core.files.base import ContentFile
 from django.utils.text import slugify
@@ -22,18 +23,22 @@ MAX_PREVIEW_KM2 = 2
 
 
 def start_preview(owner: User, collection: Collection, area: str = "", detector: str = "") -> Job:
-    chosen = detectors.find(detector)
-    if chosen.ground_in(collection, area).area / 1e6 > MAX_PREVIEW_KM2:
+    order, square_km = _checked(collection, area, detector)
+    if square_km > MAX_PREVIEW_KM2:
         raise LimitError(f"A preview may cover {MAX_PREVIEW_KM2} km² of imagery. Zoom in.")
-    order = {"collection": collection.pk, "area": area, "detector": chosen.id}
     return queue.start(preview_mask, "Preview a mask", owner, private=True, **order)
 
 
 def start_download(owner: User, collection: Collection, area: str = "", detector: str = "") -> Job:
-    chosen = detectors.find(detector)
-    chosen.ground_in(collection, area)
-    order = {"collection": collection.pk, "area": area, "detector": chosen.id}
+    order, _ = _checked(collection, area, detector)
     return queue.start(export_mask, f"Make a mask of {collection.name}", owner, **order)
+
+
+def _checked(collection: Collection, area: str, detector: str) -> tuple[dict[str, Any], float]:
+    """A job's arguments, and the km² that it would cover."""
+    chosen = detectors.find(detector)
+    square_km = chosen.ground_in(collection, area).area / 1e6
+    return {"collection": collection.pk, "area": area, "detector": chosen.id}, square_km
 
 
 def preview_mask(job: Job, progress: Progress, collection: int, area: str, detector: str) -> Result:

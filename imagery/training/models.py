@@ -76,7 +76,8 @@ class StoredSet(models.Model):
 
     def decisions(self) -> list[tuple[int, bool]]:
         """The label of each suspect that someone has decided, and whether it is a building."""
-        return list(self.suspects.exclude(is_building=None).values_list("label", "is_building"))
+        verdicts = self.suspects.values_list("label", "is_building")
+        return [(label, verdict) for label, verdict in verdicts if verdict is not None]
 
     def load(self, decisions: list[tuple[int, bool]]) -> TrainingSet:
         with NamedTemporaryFile(suffix=".zip") as copy:

@@ -28,7 +28,7 @@ def contest(
     old = examine(load_detector(current), chosen, between(progress, 0.5, 1))
     buildings = new.total.true
     cautions = [
-        f"{who} learnt from {share:.0%} of this ground, so its scores here are too high."
+        f"{who} was trained on {share:.0%} of this ground, so its scores here may be too high."
         for who, folder in (("This version", candidate), ("The detector in use", current))
         if (share := seen_share(folder, chosen))
     ]

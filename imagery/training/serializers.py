@@ -52,6 +52,10 @@ class TrainingMethodSerializer(serializers.Serializer):
     minutes = serializers.FloatField(source="method.minutes")
     options = serializers.SerializerMethodField()
     learns_from_patches = serializers.BooleanField(source="method.learns_from_patches")
+    starts_from = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="The methods of the detectors that it can go on from.",
+    )
 
     @extend_schema_field(MethodOptionSerializer(many=True))
     def get_options(self, listed: dict[str, Method]) -> list[dict[str, Any]]:
@@ -105,7 +109,6 @@ class TrainingSetSerializer(serializers.ModelSerializer):
     """What the job finds is empty until it has succeeded."""
 
     job = JobSerializer()
-    band_choices = serializers.SerializerMethodField()
     suspects = serializers.IntegerField(source="suspect_count")
     undecided = serializers.IntegerField(help_text="Of the suspects.")
 
@@ -113,13 +116,10 @@ class TrainingSetSerializer(serializers.ModelSerializer):
         model = StoredSet
         fields = read_only_fields = [
             *("id", "name", "source", "collection", "layer", "area", "building_patches"),
-            *("other_patches", "job", "runs", "bands", "band_choices", "metres_per_pixel"),
+            *("other_patches", "job", "runs", "bands", "metres_per_pixel"),
             *("offset_m", "chips", "square_km", "buildings", "held_out", "suspects", "undecided"),
             *("from_patches", "created"),
         ]
-
-    def get_band_choices(self, stored: StoredSet) -> list[str]:
-        return [name for name, bands in BAND_CHOICES.items() if set(bands) <= set(stored.bands)]
 
 
 class SuspectSerializer(serializers.ModelSerializer):

@@ -43,12 +43,12 @@ def create(
 ) -> StoredSet:
     """Start the job that makes a set. With an order to `train`, a run follows it."""
     stored = StoredSet(**origin)
+    coco: dict[str, Any] = {}
     if upload:
         stored.name = name or Path(upload.name).stem[:200]
         coco = {"upload": str(upload.pk), "metres_per_pixel": metres_per_pixel}
     else:
         _describe(stored, origin["collection"], name)
-        coco = {}
     title = f"Make a training set of {stored.name}"
     stored.job = queue.start(cut_training_set, title, owner, **coco)
     stored.save()

@@ -15,7 +15,7 @@ from imagery.training.models import Run
 
 UPLOAD = re.compile(r"uploads/([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
 HUB_MODEL = re.compile(r"hub/(\w[\w.-]*/\w[\w.-]*)")
-STARTS_FROM = {"fast": {"fast"}, "maskrcnn": {"fast", "maskrcnn"}}
+STARTS_FROM = {"fast": ("fast",), "maskrcnn": ("fast", "maskrcnn")}
 """For each method that takes weights, the methods of the detectors that it can go on from."""
 
 

@@ -1,19 +1,21 @@
 """Jobs, each in a real child process."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
 from django.contrib.auth.models import Group
 from django.core.files.base import ContentFile
-from django.db import transaction
+from django.db import connections, transaction
 from django.utils import timezone
 from django_q.models import OrmQ
 
 from core.errors import ChoiceError, EavesError
-from core.jobs import child, queue, supervisor, upkeep
+from core.jobs import child, gpus, queue, supervisor, upkeep
 from core.models import Job
 from core.progress import silent
 from tests.core.tasks import work
+from tests.installed import eventually
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -63,6 +65,27 @@ def test_a_failure_is_told_plainly_and_leaves_nothing(then, message):
     assert fresh(job).state == "failed"
     assert not Group.objects.exists()
     assert ("ZeroDivisionError" in fresh(job).log) == (then == "divide")
+
+
+def test_a_training_is_resumed_after_a_crash_and_never_takes_a_cpu_worker():
+    job = start(trains=True, then="crash")
+    silence(job, attempts=upkeep.MAX_ATTEMPTS - 2)
+    upkeep.reap()
+    with pytest.raises(EavesError, match="stopped abruptly"):
+        supervisor.run_here(job, silent)
+    assert (fresh(job).queue, fresh(job).attempts) == ("gpu", upkeep.MAX_ATTEMPTS)
+
+
+def test_the_gpu_queue_is_left_to_a_worker_that_has_one(monkeypatch):
+    job = start(trains=True)
+    with ThreadPoolExecutor(1) as other_worker:
+        with monkeypatch.context() as patch:
+            patch.setattr(gpus, "HAS_GPU", True)
+            assert other_worker.submit(gpus.report_for_duty).result()
+        supervisor.serve(Job.GPU)
+        other_worker.submit(connections.close_all)
+    assert fresh(job).state == "queued"
+    assert eventually(gpus.report_for_duty)
 
 
 def test_a_question_comes_with_its_choices():
