@@ -31,8 +31,8 @@ RENAMINGS = (
 def from_resnet(source: str, preset: str, bands: tuple[str, ...]) -> MaskRCNN:
     """Take the whole ResNet, and from a detectron2 model also each other layer that fits."""
     tensors, author = read_tensors(source)
-    from_caffe = author != "torchvision" and any(f"{BOTTOM_UP}{n}".endswith(STEM) for n in tensors)
-    tensors = {_renamed(n): value for n, value in tensors.items() if "num_batches" not in n}
+    from_caffe = author != "torchvision" and any("stem.conv1." in name for name in tensors)
+    tensors = {_renamed(name): value for name, value in tensors.items()}
     refusal = EavesError(
         f"{source} holds no plain ResNet for red, green and blue, of depth "
         f"{', '.join(map(str, DEPTHS))}. Give one, such as timm/resnet50.a1_in1k."
@@ -42,12 +42,11 @@ def from_resnet(source: str, preset: str, bands: tuple[str, ...]) -> MaskRCNN:
         raise refusal
     network = MaskRCNN(Design(preset, depth, stride_in_1x1=from_caffe), bands)
     state = network.state_dict()
-    stem = state[STEM].zero_()  # Infrared adds nothing until it learns.
-    # Caffe's networks take blue first, from 0 to 255.
-    stem[:, : len(RGB)] = (
-        tensors[STEM].flip(1) * 255 * STD[: len(RGB)] if from_caffe else tensors[STEM]
-    )
-    tensors[STEM] = stem
+    stem = tensors[STEM]
+    if from_caffe:  # Its networks take blue first, from 0 to 255.
+        stem = stem.flip(1) * 255 * STD[: len(RGB)]
+    tensors[STEM] = state[STEM].zero_()  # Infrared adds nothing until it learns.
+    tensors[STEM][:, : len(RGB)] = stem
     fitting = {
         n: value for n, value in tensors.items() if n in state and value.shape == state[n].shape
     }

@@ -25,6 +25,8 @@ CHIPS_PER_STEP = 6
 HEADS_SHARE = 0.25
 """Of the time, before the other layers join in."""
 CALIBRATION_SHARE = 0.03
+MIN_CUT = 0.5
+"""Ground that is learned well shows few false alarms, and would ask for too low a cut."""
 SAVING_SHARE = 0.01
 
 
@@ -56,7 +58,7 @@ def train(lesson: Lesson, folder: Path) -> Card:
         },
     )
     cut = best_cut(MaskDetector(card, network), lesson.examples, seconds * CALIBRATION_SHARE)
-    return replace(card, settings=card.settings | {"cut": cut})
+    return replace(card, settings=card.settings | {"cut": max(cut, MIN_CUT)})
 
 
 def _start(lesson: Lesson) -> tuple[MaskRCNN, str, list[str]]:
@@ -65,8 +67,10 @@ def _start(lesson: Lesson) -> tuple[MaskRCNN, str, list[str]]:
     if not source and (depth := PRESETS[preset].depth):
         return MaskRCNN(Design(preset, depth, norm="BN"), lesson.bands), "random weights", []
     folder = Path(source or SHIPPED)
+    if folder.name in (weights.WEIGHTS_NAME, fast_weights.STATE_NAME):
+        folder = folder.parent
     if not (folder / CARD_NAME).exists():
-        origin = folder.name if folder.exists() else source
+        origin = Path(source).name if Path(source).exists() else source
         return from_resnet(source, preset, lesson.bands), origin, [f"Starting weights: {origin}"]
     card = Card.read(folder)
     if card.method != weights.METHOD:

@@ -7,6 +7,7 @@ import safetensors.torch
 
 from core.cards import Card
 from core.errors import EavesError
+from imagery.detection.fast.weights import packed
 from imagery.detection.maskrcnn.network import MaskRCNN
 from imagery.detection.maskrcnn.presets import Design
 
@@ -28,7 +29,6 @@ def load(folder: Path, card: Card) -> MaskRCNN:
 
 def save(network: MaskRCNN, folder: Path) -> str:
     """Returns the name of this version."""
-    state = {name: value.contiguous() for name, value in network.state_dict().items()}
-    data = safetensors.torch.save(state)
+    data = packed(network)
     (folder / WEIGHTS_NAME).write_bytes(data)
     return f"{METHOD}-{hashlib.sha256(data).hexdigest()[:8]}"
