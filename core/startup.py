@@ -1,4 +1,4 @@
-"""Sets up a process that classifies or serves, but trains no network, for speed."""
+"""Sets up a process for speed: one that classifies or serves, or one that trains."""
 
 import atexit
 import gc
@@ -10,6 +10,7 @@ from importlib.machinery import ModuleSpec
 # pyogrio, pyarrow and LightGBM import these whenever they are installed, which takes longer
 # than classifying a city does.
 UNUSED_LIBRARIES = ("geopandas", "matplotlib", "pandas", "sklearn")
+THREAD_SETTINGS = {"OMP_WAIT_POLICY": "PASSIVE", "MKL_NUM_THREADS": "1"}
 SWITCH_INTERVAL_SECONDS = 0.0005
 ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000
 
@@ -32,9 +33,15 @@ def travel_light() -> None:
     sys.meta_path.insert(0, _Refusal())
     # Our own threads use the cores. The libraries' must not spin on them between calls, and a
     # thread that comes back from a short call must not wait long for the interpreter.
-    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
-    os.environ.setdefault("MKL_NUM_THREADS", "1")
+    for name, value in THREAD_SETTINGS.items():
+        os.environ.setdefault(name, value)
     sys.setswitchinterval(SWITCH_INTERVAL_SECONDS)
     # A city is millions of small objects, none of them in a cycle.
     gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
+
+
+def take_every_core() -> None:
+    """Call it first in a process that trains, to shed what a light parent has handed down."""
+    for name, _ in THREAD_SETTINGS.items() & os.environ.items():
+        del os.environ[name]

@@ -26,7 +26,7 @@ from django.utils.module_loading import import_string
 
 from core.errors import ChoiceError, EavesError
 from core.progress import Progress
-from core.startup import travel_light
+from core.startup import take_every_core, travel_light
 
 if TYPE_CHECKING:
     from core.models import Job
@@ -40,7 +40,9 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The supervisor decides when this ends.
     reports = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's chatter is not a report.
-    if TRAINS not in sys.argv:
+    if TRAINS in sys.argv:
+        take_every_core()
+    else:
         travel_light()
     django.setup()
     import_module(settings.ROOT_URLCONF)  # The views import every task.

@@ -29,6 +29,12 @@ def work(job, progress, then="succeed", until=""):
     return {"answer": 42 if then == "succeed" else 1 / 0}
 
 
+def look_around(job, progress):
+    import sklearn
+
+    return {"library": sklearn.__name__, "threads": os.environ.get("MKL_NUM_THREADS")}
+
+
 def count_to(job, progress, last, to_queue=Job.CPU, **_):
     return Split(count, [{"number": n} for n in range(1, last + 1)], add_up, to_queue)
 

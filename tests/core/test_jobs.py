@@ -14,7 +14,7 @@ from core.errors import ChoiceError, EavesError
 from core.jobs import child, gpus, queue, supervisor, upkeep
 from core.models import Job
 from core.progress import silent
-from tests.core.tasks import work
+from tests.core.tasks import look_around, work
 from tests.installed import eventually
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -74,6 +74,12 @@ def test_a_training_is_resumed_after_a_crash_and_never_takes_a_cpu_worker():
     with pytest.raises(EavesError, match="stopped abruptly"):
         supervisor.run_here(job, silent)
     assert (fresh(job).queue, fresh(job).attempts) == ("gpu", upkeep.MAX_ATTEMPTS)
+
+
+def test_a_training_gets_the_libraries_and_cores_that_its_worker_does_without(monkeypatch):
+    monkeypatch.setenv("MKL_NUM_THREADS", "1")
+    job = queue.start(look_around, "Look", None, trains=True)
+    assert supervisor.run_here(job, silent) == {"library": "sklearn", "threads": None}
 
 
 def test_the_gpu_queue_is_left_to_a_worker_that_has_one(monkeypatch):
