@@ -14,6 +14,7 @@ COMMANDS = {
     "up": "Start Eaves: the database, the workers and the web server",
     "classify": "Give every building in a file its shape and use, with no database",
     "detect": "Find the buildings in orthophotos, with no database",
+    "compare": "Find where detected buildings and a register differ, with no database",
     "describe": "Give 3D models their top and side class, with no database",
     "similar": "Find the 3D models in a folder that are like a model or a picture",
     "import": "Load footprints and classify them, or load imagery or 3D models",

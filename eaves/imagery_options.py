@@ -16,9 +16,7 @@ AREA_EDGE_STEPS = 500
 
 
 def add_detection_flags(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--model", type=_model, default=SHIPPED, metavar="DIR", help="a detector (default: fast)"
-    )
+    add_model_flag(parser)
     parser.add_argument(
         "--min-confidence",
         type=_share,
@@ -27,6 +25,12 @@ def add_detection_flags(parser: ArgumentParser) -> None:
         help="leave out buildings below this, from 0 to 1 (default: %(default)s)",
     )
     add_imagery_flags(parser)
+
+
+def add_model_flag(parser: _ActionsContainer) -> None:
+    parser.add_argument(
+        "--model", type=_model, default=SHIPPED, metavar="DIR", help="a detector (default: fast)"
+    )
 
 
 def add_imagery_flags(parser: _ActionsContainer) -> None:

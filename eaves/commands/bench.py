@@ -2,6 +2,7 @@
 
 classify  the command, beside the two papers done plainly
 detect    the command, beside detectron2's stock Mask R-CNN
+compare   planted changes found, and the time beside a GeoPandas overlay
 memory    the peak memory of `detect` on an area, and on ten times that area
 server    layers through the API
 similar   similar footprints: the wait for them, and how like the query they are
@@ -156,6 +157,12 @@ def _pixels(args: Namespace, scratch: Path) -> None:
     print_table(pixels.HEADER, list(pixels.rows(IMAGERY)))
 
 
+def _compare(args: Namespace, scratch: Path) -> None:
+    from benchmarks import changes
+
+    print_table(changes.HEADER, list(changes.rows(args.extracts, scratch)))
+
+
 # A child's peak memory is never reported as less than this process's, so the suites import what
 # they need as they start, and those that work in this process come last.
 SUITES = {
@@ -167,6 +174,7 @@ SUITES = {
     "mesh": _mesh,
     "library": _library,
     "similar": _similar,
+    "compare": _compare,
     "qdah": _qdah,
     "outlines": _outlines,
     "pixels": _pixels,

@@ -6,13 +6,11 @@ from scipy.spatial import KDTree
 
 from core.arrays import Floats, Geometries
 
-MAX_OFFSET_M = 10.0
 MAX_AREA_RATIO = 1.8
 MIN_PAIRS = 5
 NEAREST_PAIRS = 25
-PASSES = 3
-# A pair counts in the next pass if it misses the estimate by no more than this.
-AGREES_WITHIN_M = 3.0
+# In each pass, a pair counts if it misses the estimate so far by no more than this.
+REACHES_M = (10.0, 10.0, 3.0, 3.0)
 # A smaller offset, or one within this many standard errors of none, is noise in the outlines.
 LEAST_OFFSET_M = 0.4
 STANDARD_ERRORS = 2.5
@@ -30,8 +28,8 @@ def offsets(footprints: Geometries, roofs: Geometries) -> Floats:
     (below, below_m2), (above, above_m2) = _blocks(footprints), _blocks(roofs)
     if min(len(below), len(above)) < MIN_PAIRS:
         return found
-    shift, reach = np.zeros_like(below), MAX_OFFSET_M
-    for _ in range(PASSES):
+    shift = np.zeros_like(below)
+    for done, reach in enumerate(REACHES_M):
         distance, roof = KDTree(above).query(below + shift)
         is_mutual = KDTree(below + shift).query(above[roof])[1] == np.arange(len(below))
         is_alike = np.abs(np.log(above_m2[roof] / below_m2)) < np.log(MAX_AREA_RATIO)
@@ -39,7 +37,8 @@ def offsets(footprints: Geometries, roofs: Geometries) -> Floats:
         if paired.sum() < MIN_PAIRS:
             return found
         pairs = below[paired], above[roof[paired]] - below[paired]
-        shift, reach = _local_median(*pairs, below), AGREES_WITHIN_M
+        # The whole city first: a row of equal sheds alone could settle on its neighbours.
+        shift = _local_median(*pairs, below) if done else np.median(pairs[1], axis=0)
     return _local_median(*pairs, _centres(footprints))
 
 

@@ -1,0 +1,1 @@
+"""Where detected buildings and a register differ."""
