@@ -166,3 +166,12 @@ def test_a_job_is_cancelled_and_retried_and_a_layer_deleted_and_restored(page, c
 def test_the_api_reference_needs_no_internet(page):
     page.goto("/api/docs/")
     expect(page.get_by_text("/api/layers/{id}/export/")).to_be_visible()
+
+
+def test_the_header_fits_a_narrow_window(page):
+    page.goto("/library/")
+    header = page.get_by_role("banner")
+    for width in (320, 390, 700, 960):
+        page.set_viewport_size({"width": width, "height": 700})
+        expect(header.get_by_role("link", name="Models")).to_be_in_viewport(ratio=1)
+        expect(header).to_have_js_property("scrollWidth", width)

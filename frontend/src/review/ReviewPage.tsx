@@ -24,7 +24,7 @@ export function ReviewPage() {
   if (!layer) {
     return (
       <main class="page welcome">
-        <h1>There is nothing to review</h1>
+        <h1>{layers.value.length > 0 ? "That layer is not here" : "There is nothing to review"}</h1>
         <p>
           <Link href="/data/">Load or restore a layer of buildings under Data.</Link>
         </p>

@@ -10,6 +10,7 @@ import {
 import { useState } from "preact/hooks";
 import { api, call } from "../api/client";
 import { config } from "../config";
+import { currentLayer } from "../state/layers";
 import { lastMap, layerId, page } from "../state/route";
 import { Button, Field, Problem } from "./controls";
 import { Dialog } from "./Dialog";
@@ -27,8 +28,8 @@ const PAGES = [
 /** The map is as it was left, and the other pages about a layer stay with the present one. */
 function addressOf(href: string): string {
   if (href === "/") return lastMap.value;
-  const layer = ["/summary/", "/review/"].includes(href) && Number(layerId.value);
-  return layer ? `${href}?layer=${layer}` : href;
+  const layer = ["/summary/", "/review/"].includes(href) && layerId.value && currentLayer.value;
+  return layer ? `${href}?layer=${layer.id}` : href;
 }
 
 export function Header() {
@@ -45,6 +46,7 @@ export function Header() {
           <Link
             key={href}
             href={addressOf(href)}
+            title={label}
             aria-current={page.value === href ? "page" : undefined}
           >
             <Icon size={16} aria-hidden />

@@ -98,7 +98,7 @@ function Figures({ row }: { row: Row }) {
   const figures = {
     Buildings: count(row.buildings),
     "Footprint area": area(row.area_m2),
-    "Residential floor area": area(row.floor_area_m2),
+    "Residential floor area": row.residents === null ? "–" : area(row.floor_area_m2),
     [`Residents, ${basis}`]: row.residents === null ? "–" : people(row.residents),
   };
   return (
