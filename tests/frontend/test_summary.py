@@ -6,6 +6,7 @@ import json
 import shapely
 from playwright.sync_api import expect
 
+from tests.frontend.steps import choose
 from tests.installed import eaves
 
 WARDS = {
@@ -63,3 +64,14 @@ def test_load_districts_type_a_total_download_the_table_and_see_a_home(
     expect(page.get_by_role("region", name="District", exact=True)).to_contain_text("=East")
     expect(page.get_by_role("region", name="of the drawn area")).to_contain_text("231,200")
     expect(page.get_by_role("region", name="Residents", exact=True)).to_contain_text("Its share")
+
+    choose(page, path.rename(tmp_path / "again.geojson"))
+    page.get_by_role("button", name="Load as districts").click()
+    page.get_by_role("button", name="Load districts").click()
+    expect(page.get_by_role("main")).to_contain_text("from again.geojson")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+    page.goto("/review/?layer=99")
+    expect(page.get_by_role("heading", name="That layer is not here")).to_be_visible()
+    page.get_by_role("link", name="Summary").click()
+    expect(chart).to_be_visible()

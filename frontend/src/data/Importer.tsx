@@ -28,7 +28,6 @@ export function Importer() {
   }, []);
 
   const [first, ...rest] = waiting.value;
-  const VectorDialog = page.value === "/summary/" ? DistrictsDialog : ImportDialog;
   const next = () => {
     waiting.value = rest;
     setTurn(turn + 1);
@@ -45,4 +44,10 @@ export function Importer() {
       )}
     </>
   );
+}
+
+/** The page that it opened on decides, since loading a file may lead to another. */
+function VectorDialog(props: { file: File; onClose(): void }) {
+  const [asDistricts] = useState(page.peek() === "/summary/");
+  return asDistricts ? <DistrictsDialog {...props} /> : <ImportDialog {...props} />;
 }
