@@ -1,6 +1,7 @@
 import type { Schemas } from "../api/client";
 import { count, counted } from "../format";
 import { Choice } from "../shell/controls";
+import { ValueTable } from "./ValueTable";
 
 type Columns = Schemas["Columns"];
 type Column = Schemas["SourceColumn"];
@@ -101,38 +102,13 @@ function UseValues({
   });
   return (
     <>
-      <div class="scroll">
-        <table>
-          <thead>
-            <tr>
-              <th>Value</th>
-              <th class="number">Buildings</th>
-              <th>Means</th>
-            </tr>
-          </thead>
-          <tbody>
-            {column.values.map((each) => (
-              <tr key={each.value}>
-                <td>{each.value}</td>
-                <td class="number">{count(each.count)}</td>
-                <td>
-                  <select
-                    aria-label={`Meaning of ${each.value}`}
-                    value={meaningOf(each.value)}
-                    onChange={(event) => assign(each.value, event.currentTarget.value)}
-                  >
-                    {MEANINGS.map((meaning) => (
-                      <option key={meaning.value} value={meaning.value}>
-                        {meaning.label}
-                      </option>
-                    ))}
-                  </select>
-                </td>
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+      <ValueTable
+        column={column}
+        counts="Buildings"
+        meanings={MEANINGS}
+        meaningOf={meaningOf}
+        onChange={assign}
+      />
       <p class="muted">
         {counted(column.distinct, "value")}, which make {totals.join(", ")}.
         {unlisted > 0 &&

@@ -1,5 +1,6 @@
 import type { Preview, Schemas } from "../api/client";
 import { withExample } from "../data/ColumnPicker";
+import { ValueTable } from "../data/ValueTable";
 import { count } from "../format";
 import { Choice } from "../shell/controls";
 
@@ -54,43 +55,14 @@ export function CategoryPicker({ preview, value, onChange }: Props) {
         />
       </div>
       {column && (
-        <div class="scroll">
-          <table>
-            <thead>
-              <tr>
-                <th>Value</th>
-                <th class="number">Count</th>
-                <th>Means</th>
-              </tr>
-            </thead>
-            <tbody>
-              {column.values.map((each) => (
-                <tr key={each.value}>
-                  <td>
-                    {each.value}{" "}
-                    {!chosen.has(each.value) && <small class="unrecognised">not recognised</small>}
-                  </td>
-                  <td class="number">{count(each.count)}</td>
-                  <td>
-                    <select
-                      aria-label={`Meaning of ${each.value}`}
-                      value={chosen.get(each.value) ?? value.otherwise}
-                      onChange={({ currentTarget }) =>
-                        set({ values: { ...value.values, [each.value]: currentTarget.value } })
-                      }
-                    >
-                      {categories.map((category) => (
-                        <option key={category.value} value={category.value}>
-                          {category.label}
-                        </option>
-                      ))}
-                    </select>
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
+        <ValueTable
+          column={column}
+          counts="Count"
+          meanings={categories}
+          meaningOf={(text) => chosen.get(text) ?? value.otherwise}
+          remark={(text) => !chosen.has(text) && <small class="unrecognised">not recognised</small>}
+          onChange={(text, meaning) => set({ values: { ...value.values, [text]: meaning } })}
+        />
       )}
       {unlisted > 0 && (
         <p class="muted">The {count(unlisted)} rarest values are not listed, and are guessed.</p>
