@@ -40,6 +40,9 @@ export const squareKm = (value: number) => `${measure(value)} km²`;
 export const resolution = (metres: number) =>
   metres < 0.995 ? `${rounded(metres * 100)} cm` : `${rounded(metres)} m`;
 
+export const clock = (seconds: number) =>
+  seconds < 60 ? `${measure(seconds)} s` : `${measure(seconds / 60)} min`;
+
 /** An estimate, no more exact than it deserves. */
 export function duration(seconds: number): string {
   if (seconds < 7.5) return "a few seconds";

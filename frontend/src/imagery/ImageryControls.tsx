@@ -63,9 +63,7 @@ export function ImageryControls({ canvas, onDetect }: { canvas?: Canvas; onDetec
           <Button class={layer ? "" : "primary"} icon={ScanSearch} onClick={onDetect}>
             Detect buildings
           </Button>
-          <Link href={addressWith({ patches: "on", layer: NONE, building: null })}>
-            Train from patches
-          </Link>
+          <Link href={addressWith({ patches: "on", building: null })}>Train from patches</Link>
         </>
       )}
     </section>

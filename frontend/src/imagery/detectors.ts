@@ -1,11 +1,10 @@
 import { api, call, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
+import { titleOf } from "../models/versions";
 
 export const useDetectors = () => useAnswer(null, () => call(api.GET("/api/detectors/")));
 
-export function labelOf({ id, shipped, in_use, card }: Schemas["Detector"]): string {
-  const name = shipped
-    ? "Shipped model"
-    : id.replace(/^versions\//, "Version ").replace(/.*\//, "");
+export function labelOf({ id, version, shipped, in_use, card }: Schemas["Detector"]): string {
+  const name = shipped || version ? titleOf(version) : id.replace(/.*\//, "");
   return `${name} (${card.method}${in_use ? ", in use" : ""})`;
 }

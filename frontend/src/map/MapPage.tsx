@@ -40,6 +40,7 @@ import {
 import { AreaResidents } from "../summary/AreaResidents";
 import { ImproveDialog } from "../training/dialogs";
 import { PatchPanel } from "../training/PatchPanel";
+import { PreviewPanel, previewedVersion } from "../training/panels";
 import { showsPatches } from "../training/patches";
 import { BuildingPanel } from "./BuildingPanel";
 import { boxAround } from "./bounds";
@@ -130,6 +131,8 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
     <main class={`map-page ${drawing.value ? "drawing" : ""}`}>
       {imagery && showsPatches.value ? (
         <PatchPanel key={imagery.id} imagery={imagery} canvas={canvas} />
+      ) : imagery && previewedVersion.value ? (
+        <PreviewPanel imagery={imagery} canvas={canvas} />
       ) : layer && isSeeking.value ? (
         <LookalikesPanel layer={layer} canvas={canvas} onPick={seek} />
       ) : (

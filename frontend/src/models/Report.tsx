@@ -57,7 +57,7 @@ export function Cautions({ cautions }: { cautions: string[] }) {
 export function Verdict({ trial: { candidate, current, margin } }: { trial: Schemas["Trial"] }) {
   const gain = candidate.score - current.score;
   const size = `${(100 * Math.abs(gain)).toFixed(1)} points`;
-  const near = gain ? `About the same: ${size} apart, which can be chance` : "The same";
+  const near = gain ? `${size} ${gain > 0 ? "higher" : "lower"}, which can be chance` : "The same";
   const [tone, Icon, words] =
     Math.abs(gain) <= margin
       ? ["", Equal, near]

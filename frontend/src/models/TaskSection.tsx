@@ -24,6 +24,8 @@ interface Props {
   children: ComponentChildren;
 }
 
+const RECENT_VERSIONS = 3;
+
 const reportOf = ({ id, report }: Version) => report && <Report id={id} report={report} />;
 
 export function TaskSection({ task, testOf = reportOf, children }: Props) {
@@ -31,6 +33,18 @@ export function TaskSection({ task, testOf = reportOf, children }: Props) {
   const inUse = versions.find(({ id }) => id === task.in_use);
   const opened = versions.find(({ id }) => keyOf(id) === openedVersion.value) ?? versions[0];
   const [latest] = task.switches;
+  const isShown = (version: Version) =>
+    [opened, inUse, ...versions.slice(0, RECENT_VERSIONS)].includes(version) || version.id === null;
+  const earlier = versions.filter((version) => !isShown(version));
+  const card = (version: Version) => (
+    <VersionCard
+      key={version.name}
+      task={task}
+      version={version}
+      open={version === opened}
+      test={testOf(version)}
+    />
+  );
   return (
     <section class="stack" aria-label={`${task.title} model`}>
       <header>
@@ -48,15 +62,13 @@ export function TaskSection({ task, testOf = reportOf, children }: Props) {
       </header>
       {inUse && <Outdated task={task} version={inUse} />}
       {children}
-      {versions.map((version) => (
-        <VersionCard
-          key={version.name}
-          task={task}
-          version={version}
-          open={version === opened}
-          test={testOf(version)}
-        />
-      ))}
+      {versions.filter(isShown).map(card)}
+      {earlier.length > 0 && (
+        <details>
+          <summary>Earlier versions ({earlier.length})</summary>
+          <div class="stack">{earlier.map(card)}</div>
+        </details>
+      )}
       {latest && <Switches task={task} />}
     </section>
   );

@@ -1,6 +1,6 @@
 import { Check, Download, Scale } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { config } from "../config";
 import { counted, moment } from "../format";
 import { Button, Facts } from "../shell/controls";
@@ -14,6 +14,7 @@ import {
   isRunning,
   keyOf,
   nameOf,
+  openedVersion,
   share,
   switchTo,
   type Task,
@@ -36,8 +37,16 @@ export function VersionCard({ task, version, open, test }: CardProps) {
   const [switching, setSwitching] = useState(false);
   const { id, report, download } = version;
   const inUse = id === task.in_use;
+  const card = useRef<HTMLElement>(null);
+  useEffect(() => {
+    if (String(id) === openedVersion.value) card.current?.scrollIntoView();
+  }, []);
   return (
-    <article class={`card layer version ${inUse ? "in-use" : ""}`} aria-label={titleOf(id)}>
+    <article
+      ref={card}
+      class={`card layer version ${inUse ? "in-use" : ""}`}
+      aria-label={titleOf(id)}
+    >
       <header>
         <h3>{titleOf(id)}</h3>
         {inUse && (
@@ -118,6 +127,7 @@ function Details({ version }: { version: Version }) {
       rows={[
         ["Learnt from", version.data],
         ["Credits", version.credits.map((credit) => <p key={credit}>{credit}</p>)],
+        ["Method", version.method],
         ["Name", version.name],
       ]}
     />
@@ -142,7 +152,10 @@ function SwitchDialog({ task, version, onClose }: Props & { onClose(): void }) {
     >
       {warning && <p class="caution">{warning}</p>}
       <p>
-        It will take the place of {nameOf(task.in_use)} for everyone. Recorded and corrected values
+        It will take the place of {nameOf(task.in_use)} for everyone.{" "}
+        {task.task === "detector"
+          ? "Buildings that were detected before"
+          : "Recorded and corrected values"}{" "}
         stay as they are, and you can go back at any time.
       </p>
       {outdated.length > 0 && (

@@ -43,7 +43,8 @@ type Parameter =
   | "of"
   | "suspects"
   | "suspect"
-  | "patches";
+  | "patches"
+  | "preview";
 type Changes = Partial<Record<Parameter, string | number | null>>;
 export type Selection = Pick<Schemas["ExportRequest"], Field | "id" | "area" | "min_confidence">;
 

@@ -21,7 +21,9 @@ export function DetectorSection({ task }: { task: Task }) {
 
   function testOf(version: Version) {
     const run = version.id === null ? undefined : runs.find((each) => each.version === version.id);
-    return (run || version.report) && <Result version={version} run={run} />;
+    const imagery =
+      sets.find(({ id }) => id === run?.training_set)?.collection ?? imageries.value[0]?.id;
+    return (run || version.report) && <Result version={version} run={run} imagery={imagery} />;
   }
 
   return (
@@ -52,7 +54,7 @@ function Offer() {
             tested on areas that it has not seen.{" "}
             {imagery && (
               <>
-                With no footprints, <Link href={mapOfPatches(imagery)}>draw a few patches</Link>.
+                With no footprints, <Link href={mapOfPatches(imagery.id)}>draw a few patches</Link>.
               </>
             )}
           </p>

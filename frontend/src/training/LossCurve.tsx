@@ -1,4 +1,4 @@
-import { measure } from "../format";
+import { clock } from "../format";
 import type { RunDetail } from "./trainings";
 
 interface Props {
@@ -7,20 +7,21 @@ interface Props {
   seconds?: number;
 }
 
-const clock = (seconds: number) =>
-  seconds < 120 ? `${measure(seconds)} s` : `${measure(seconds / 60)} min`;
+const HEADROOM = 1.1;
 
 /** Only the line is stretched to the width of the page. Its labels are HTML, and keep their size. */
 export function LossCurve({ curve, seconds = 0 }: Props) {
   const span = Math.max(seconds, ...curve.map((step) => step.seconds)) || 1;
-  const top = Math.max(...curve.map(({ loss }) => loss)) || 1;
+  const top = HEADROOM * Math.max(...curve.map(({ loss }) => loss)) || 1;
   const points = curve.map(({ seconds, loss, stage }) => ({
     x: (100 * seconds) / span,
     y: 100 - (100 * loss) / top,
     stage,
   }));
   const stages = points.filter(({ stage }, at) => stage && stage !== points[at - 1]?.stage);
-  const [first, last] = [curve[0], curve.at(-1)].map((step) => measure(step?.loss ?? 0));
+  const [first, last] = [curve[0], curve.at(-1)].map((step) =>
+    step?.loss.toLocaleString(undefined, { maximumSignificantDigits: 3 }),
+  );
   const tip = points.at(-1);
   return (
     <div class="loss-curve">

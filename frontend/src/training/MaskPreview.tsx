@@ -2,45 +2,52 @@
 
 import L from "leaflet";
 import { Download, Eye } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
 import { api, byId, call, type Schemas } from "../api/client";
 import { pause, useAnswer } from "../api/useAnswer";
 import { viewedArea } from "../map/area";
 import { boundsFrom } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
-import { keyOf, nameOf } from "../models/versions";
+import { keyOf, nameOf, type VersionId } from "../models/versions";
 import { Button, Problem, Progress, Slider } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { Link } from "../shell/Link";
 import type { Imagery } from "../state/collections";
 import { downloadAfter } from "../state/jobs";
-import type { Run } from "./trainings";
 
 type Mask = Schemas["NewMaskRequest"];
 
 const POLL_MS = 500;
+const OVERLAY = { pane: "drawing", alt: "Preview of the buildings" };
 
 interface Props {
-  run: Run;
+  version: VersionId;
+  detector: string;
   imagery: Imagery;
   canvas: Canvas;
 }
 
-export function MaskPreview({ run, imagery, canvas: { map } }: Props) {
-  const mask = { collection: imagery.id, detector: run.detector ?? "" };
+export function MaskPreview({ version, detector, imagery, canvas: { map } }: Props) {
+  const mask = { collection: imagery.id, detector };
   const [times, setTimes] = useState(0);
-  const [percent, setPercent] = useState(70);
+  const [percent, setPercent] = useState(100);
   const [downloading, setDownloading] = useState(false);
   const { value, error, loading } = useAnswer([mask, times], (signal) =>
     preview({ ...mask, area: viewedArea(map) }, signal),
   );
 
+  const overlay = useMemo(
+    () =>
+      value?.picture && value.bounds
+        ? L.imageOverlay(value.picture, boundsFrom(value.bounds), OVERLAY)
+        : undefined,
+    [value],
+  );
   useEffect(() => {
-    if (!value?.picture || !value.bounds) return;
-    const options = { pane: "drawing", opacity: percent / 100, alt: "Preview of the buildings" };
-    const overlay = L.imageOverlay(value.picture, boundsFrom(value.bounds), options).addTo(map);
-    return () => overlay.remove();
-  }, [value, percent]);
+    overlay?.addTo(map);
+    return () => overlay?.remove();
+  }, [overlay]);
+  useEffect(() => void overlay?.setOpacity(percent / 100), [overlay, percent]);
 
   return (
     <>
@@ -52,16 +59,11 @@ export function MaskPreview({ run, imagery, canvas: { map } }: Props) {
         <Problem>{error?.message}</Problem>
         {value && (
           <>
-            <Slider label="Preview" percent={percent} onChange={(to) => setPercent(Number(to))} />
-            <p class="muted">
-              Orange is what it takes for buildings. Where that is wrong, draw more patches and
-              train again.
-            </p>
+            <Slider label="Opacity" percent={percent} onChange={(to) => setPercent(Number(to))} />
+            <p class="muted">Orange is what it takes for buildings.</p>
           </>
         )}
-        <Link href={`/models/?version=${keyOf(run.version)}`}>
-          See the scores of {nameOf(run.version)}
-        </Link>
+        <Link href={`/models/?version=${keyOf(version)}`}>See the scores of {nameOf(version)}</Link>
       </section>
       <section class="actions">
         <Button icon={Download} onClick={() => setDownloading(true)}>

@@ -7,7 +7,7 @@ import { config } from "../config";
 import { labelOf, useDetectors } from "../imagery/detectors";
 import { Choice, Problem, Quantity, Text } from "../shell/controls";
 import { FileField, useFile } from "./FileField";
-import type { Order } from "./trainings";
+import type { Order, Run } from "./trainings";
 
 const BANDS = [
   { value: "rgb", label: "Red, green, blue", needs: ["red", "green", "blue"] },
@@ -22,8 +22,6 @@ const WORDS: Record<string, string> = {
   all: "Heads, then all layers",
   heads: "The heads alone",
 };
-/** The methods of the versions that each method can go on from. */
-const STARTS_FROM: Record<string, string[]> = { fast: ["fast"], maskrcnn: ["fast", "maskrcnn"] };
 const FILE = "uploads/";
 const HUB = "hub/";
 const FOREIGN_STARTS = [
@@ -33,11 +31,20 @@ const FOREIGN_STARTS = [
 
 const UNCHOSEN = { minutes: "", options: {} as Record<string, string>, start: "", hubName: "" };
 
-export function useOrder(fromPatches = false) {
+/** What the user leaves alone is as in the `previous` run, if there was one. */
+export function useOrder(fromPatches = false, previous?: Run) {
   const { value = [], error } = useAnswer(null, () => call(api.GET("/api/training-methods/")));
   const methods = value.filter((each) => each.learns_from_patches || !fromPatches);
-  const [draft, setDraft] = useState({ ...UNCHOSEN, method: "", bands: "" });
-  const change = (changes: Partial<typeof draft>) => setDraft({ ...draft, ...changes });
+  const initial = {
+    ...UNCHOSEN,
+    method: previous?.method ?? ("" as string),
+    minutes: String(previous?.minutes ?? ""),
+    bands: previous?.bands ?? ("" as string),
+    options: previous?.options ?? {},
+  };
+  const [changes, setChanges] = useState<Partial<typeof initial>>({});
+  const draft = { ...initial, ...changes };
+  const change = (more: typeof changes) => setChanges({ ...changes, ...more });
   const weightsFile = useFile();
   const method = methods.find(({ id }) => id === draft.method) ?? methods[0];
   const minutes = Number(draft.minutes) || method?.minutes;
@@ -99,15 +106,15 @@ export function OrderFields({ order, bands }: { order: Ordering; bands?: string[
           />
         ))}
       </div>
-      {method.id in STARTS_FROM && <StartingWeights order={order} method={method.id} />}
+      {method.starts_from.length > 0 && <StartingWeights order={order} />}
     </>
   );
 }
 
-function StartingWeights({ order, method }: { order: Ordering; method: string }) {
-  const { draft, change, weightsFile } = order;
+function StartingWeights({ order }: { order: Ordering }) {
+  const { method, draft, change, weightsFile } = order;
   const earlier = useDetectors().value?.filter(
-    ({ shipped, card }) => !shipped && STARTS_FROM[method]?.includes(card.method),
+    ({ shipped, card }) => !shipped && method?.starts_from.some((id) => id === card.method),
   );
   return (
     <>
@@ -118,7 +125,7 @@ function StartingWeights({ order, method }: { order: Ordering; method: string })
         options={[
           { value: "", label: draft.options.preset === "paper" ? "None" : "The shipped model" },
           ...(earlier ?? []).map((each) => ({ value: each.id, label: labelOf(each) })),
-          ...(method === "maskrcnn" && config.user.isAdministrator ? FOREIGN_STARTS : []),
+          ...(method?.id === "maskrcnn" && config.user.isAdministrator ? FOREIGN_STARTS : []),
         ]}
       />
       {draft.start === FILE && (

@@ -1,18 +1,19 @@
-import { GraduationCap, Pencil, Trash2, Undo2, X } from "lucide-preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { GraduationCap, Pencil, Trash2, Undo2 } from "lucide-preact";
+import { useEffect, useState } from "preact/hooks";
 import { useAction } from "../corrections/useAction";
 import type { Canvas } from "../map/canvas";
-import { Button, Dot, IconButton, JobProgress, Problem } from "../shell/controls";
+import { Button, JobProgress, Problem } from "../shell/controls";
 import type { Imagery } from "../state/collections";
 import { drawing } from "../state/drawing";
-import { command, isActive } from "../state/jobs";
-import { addressWith, go } from "../state/route";
+import { command } from "../state/jobs";
 import { MaskPreview } from "./MaskPreview";
+import { Panel } from "./panels";
 import { KINDS, type Kind, outlinesOf, usePatches, usePatchLayer } from "./patches";
-import { createSet, jobOf, useTrainings } from "./trainings";
+import { createSet, hasStopped, jobOf, useTrainings } from "./trainings";
 
-const TITLE = "Train from patches";
 const MIN_PATCHES = 3;
+/** Patches hold few pixels, and whoever refines them waits for each round. */
+const MINUTES = 0.2;
 
 export function PatchPanel({ imagery, canvas }: { imagery: Imagery; canvas?: Canvas }) {
   const { value, error } = useTrainings();
@@ -21,6 +22,7 @@ export function PatchPanel({ imagery, canvas }: { imagery: Imagery; canvas?: Can
   );
   const runs = value?.runs.filter((run) => sets?.some(({ id }) => id === run.training_set));
   const job = runs?.[0] && jobOf(runs[0]);
+  const isBusy = job && !hasStopped(job) && !runs[0]?.detector;
   const trained = runs?.find(({ detector }) => detector);
 
   const { patches, change, undo, canUndo } = usePatches(imagery, sets?.[0]);
@@ -30,13 +32,10 @@ export function PatchPanel({ imagery, canvas }: { imagery: Imagery; canvas?: Can
   function take(next?: Kind) {
     setPen(next);
     drawing.value = next ? "patch" : null;
+    if (next) canvas?.map.getContainer().focus();
   }
 
-  const heading = useRef<HTMLHeadingElement>(null);
-  useEffect(() => {
-    heading.current?.focus();
-    return () => take();
-  }, []);
+  useEffect(() => () => take(), []);
 
   const outlines = {
     building: outlinesOf(patches, "building"),
@@ -47,17 +46,16 @@ export function PatchPanel({ imagery, canvas }: { imagery: Imagery; canvas?: Can
   function train() {
     take();
     const { building, other } = outlines;
-    return createSet({ collection: imagery.id, building_patches: building, other_patches: other });
+    return createSet({
+      collection: imagery.id,
+      building_patches: building,
+      other_patches: other,
+      train: { minutes: MINUTES },
+    });
   }
 
   return (
-    <aside class="panel left patches" aria-label={TITLE}>
-      <header>
-        <h2 ref={heading} tabIndex={-1}>
-          {TITLE}
-        </h2>
-        <IconButton label="Close" icon={X} onClick={() => go(addressWith({ patches: null }))} />
-      </header>
+    <Panel title="Train from patches">
       <section>
         <p>
           Draw at least {MIN_PATCHES} patches of each kind on {imagery.name}. Keep inside the roofs,
@@ -66,14 +64,14 @@ export function PatchPanel({ imagery, canvas }: { imagery: Imagery; canvas?: Can
         {(["building", "other"] as const).map((each) => (
           <Button
             key={each}
-            class="patch-pen"
+            class={`patch-pen ${each}`}
             icon={Pencil}
             aria-pressed={each === kind}
             onClick={() => take(each === kind ? undefined : each)}
           >
             {KINDS[each].label}
             <data value={outlines[each].length}>{outlines[each].length}</data>
-            <Dot colour={KINDS[each].look.color} />
+            <i style={{ color: KINDS[each].look.color }} />
           </Button>
         ))}
         <div class="buttons">
@@ -86,7 +84,7 @@ export function PatchPanel({ imagery, canvas }: { imagery: Imagery; canvas?: Can
         </div>
       </section>
       <section>
-        {job && isActive(job) ? (
+        {isBusy ? (
           <div class="with-button">
             <JobProgress job={job} />
             <Button onClick={() => command("cancel", job.id)}>Cancel</Button>
@@ -101,9 +99,19 @@ export function PatchPanel({ imagery, canvas }: { imagery: Imagery; canvas?: Can
             {trained ? "Train again" : "Train"}
           </Button>
         )}
+        {trained && (
+          <p class="muted">Where the preview is wrong, draw more patches and train again.</p>
+        )}
         <Problem>{starting.error || error?.message || job?.error}</Problem>
       </section>
-      {trained && canvas && <MaskPreview run={trained} imagery={imagery} canvas={canvas} />}
-    </aside>
+      {trained?.detector && canvas && (
+        <MaskPreview
+          version={trained.version}
+          detector={trained.detector}
+          imagery={imagery}
+          canvas={canvas}
+        />
+      )}
+    </Panel>
   );
 }

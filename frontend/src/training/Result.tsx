@@ -5,25 +5,39 @@ import { count, counted, moment } from "../format";
 import { Cautions, Scores, Verdict } from "../models/Report";
 import { nameOf, titleOf, type Version, type VersionId } from "../models/versions";
 import { Problem } from "../shell/controls";
+import { Link } from "../shell/Link";
+import { mapAt, NONE } from "../state/route";
 import { Examples } from "./Examples";
 import { LossCurve } from "./LossCurve";
-import { type Run, type RunDetail, useRun } from "./trainings";
+import { type Run, type RunDetail, recipeOf, useRun } from "./trainings";
 
 type Report = Schemas["VersionReport"];
 
 const SIGNIFICANT = { minimumSignificantDigits: 3, maximumSignificantDigits: 3 };
 
-/** A version that was loaded from elsewhere has no run. */
-export function Result({ version: { id, report }, run }: { version: Version; run?: Run }) {
+interface Props {
+  version: Version;
+  /** A version that was loaded from elsewhere has none. */
+  run?: Run;
+  /** The imagery to preview it on. */
+  imagery?: number;
+}
+
+export function Result({ version: { id, report }, run, imagery }: Props) {
   const { value: detail, error } = useRun(run);
   return (
     <>
+      {run && (
+        <p>
+          {recipeOf(run)}, on {run.name}
+        </p>
+      )}
       {report ? (
-        <Test id={id} report={report} />
+        <Test id={id} report={report} run={run} />
       ) : (
         <p class="caution">
-          Patches show no whole buildings, so it has not been tested beside another model. Judge it
-          by its preview on the map.
+          Patches show no whole buildings, so it has not been tested beside another model. Its own
+          scores are on your patches alone, and may be higher than elsewhere.
         </p>
       )}
       <Problem>{error?.message}</Problem>
@@ -33,6 +47,13 @@ export function Result({ version: { id, report }, run }: { version: Version; run
       {detail?.tables.map((table) => (
         <Learners key={table.title} {...table} />
       ))}
+      {id && imagery && (
+        <p>
+          <Link href={mapAt({ layer: NONE, imagery, preview: id })}>
+            Preview it on the map, and download its mask
+          </Link>
+        </p>
+      )}
       {detail && detail.curve.length > 1 && (
         <details>
           <summary>How it learnt</summary>
@@ -43,7 +64,8 @@ export function Result({ version: { id, report }, run }: { version: Version; run
   );
 }
 
-function Test({ id, report: { comparison, current, created } }: { id: VersionId; report: Report }) {
+function Test({ id, report, run }: { id: VersionId; report: Report; run?: Run }) {
+  const { comparison, current, created } = report;
   const { basis, measure, trials, cautions } = comparison;
   return (
     <>
@@ -54,7 +76,7 @@ function Test({ id, report: { comparison, current, created } }: { id: VersionId;
             <h4>{trial.title}</h4>
             <Verdict trial={trial} />
           </header>
-          <p>{adviceOn(trial, current)}</p>
+          <p>{adviceOn(trial, current, run)}</p>
           <div>
             <Side kind="candidate" id={id} outcome={trial.candidate} />
             <Side kind="current" id={current} outcome={trial.current} />
@@ -68,10 +90,15 @@ function Test({ id, report: { comparison, current, created } }: { id: VersionId;
   );
 }
 
-function adviceOn({ candidate, current, margin }: Schemas["Trial"], other: VersionId): string {
-  const gain = candidate.score - current.score;
-  if (gain > margin) return `It finds your buildings better than ${nameOf(other)} does.`;
-  return `It is ${gain < -margin ? "worse" : "not clearly better"} than ${nameOf(other)}. To do better, check the suspects, give it more minutes, or choose a larger area.`;
+function adviceOn(trial: Schemas["Trial"], other: VersionId, run?: Run): string {
+  const gain = trial.candidate.score - trial.current.score;
+  if (gain > trial.margin) return `It finds your buildings better than ${nameOf(other)} does.`;
+  const remedy =
+    run?.method === "fast"
+      ? "check the suspects, give it more minutes, or choose a larger area"
+      : "fine-tune the shipped detector on your footprints";
+  const standing = gain < -trial.margin ? "worse" : "not clearly better";
+  return `It is ${standing} than ${nameOf(other)}. To do better, ${remedy}.`;
 }
 
 function Side(props: { kind: string; id: VersionId; outcome: Schemas["Outcome"] }) {

@@ -1,4 +1,4 @@
-import { Download, GraduationCap, ListChecks, Trash2 } from "lucide-preact";
+import { Download, GraduationCap, ListChecks, Pencil, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, byId, call } from "../api/client";
 import { count, counted, moment, resolution } from "../format";
@@ -9,6 +9,7 @@ import { Link } from "../shell/Link";
 import { downloadAfter, isActive } from "../state/jobs";
 import { attempt } from "../state/notices";
 import { TrainDialog } from "./dialogs";
+import { mapOfPatches } from "./patches";
 import { RunProgress } from "./RunProgress";
 import { discard, jobOf, type Run, type TrainingSet } from "./trainings";
 
@@ -37,12 +38,18 @@ export function SetCard({ set, runs }: { set: TrainingSet; runs: Run[] }) {
         <h3>{set.name}</h3>
         <small>Training set, {moment(set.created)}</small>
       </header>
-      {isReady && <Contents set={set} />}
-      {runs
-        .filter(({ version }) => version === null)
-        .map((run) => (
-          <RunProgress key={run.id} run={run} />
-        ))}
+      {isReady ? (
+        <>
+          <Contents set={set} />
+          {runs
+            .filter(({ version }) => version === null)
+            .map((run) => (
+              <RunProgress key={run.id} job={jobOf(run)} run={run} />
+            ))}
+        </>
+      ) : (
+        <RunProgress job={jobOf(set)} />
+      )}
       <footer>
         {isReady && (
           <>
@@ -50,6 +57,12 @@ export function SetCard({ set, runs }: { set: TrainingSet; runs: Run[] }) {
               <Link class="button" href={`/models/?suspects=${set.id}`}>
                 <ListChecks size={16} aria-hidden />
                 {set.undecided ? `Check ${counted(set.undecided, "suspect")}` : "See the suspects"}
+              </Link>
+            )}
+            {set.source === "patches" && set.collection && (
+              <Link class="button" href={mapOfPatches(set.collection)}>
+                <Pencil size={16} aria-hidden />
+                Refine on the map
               </Link>
             )}
             <Button icon={GraduationCap} onClick={() => setOpen("train")}>
@@ -82,34 +95,27 @@ export function SetCard({ set, runs }: { set: TrainingSet; runs: Run[] }) {
 }
 
 function Contents({ set }: { set: TrainingSet }) {
-  const { buildings, held_out, chips, metres_per_pixel, bands, suspects, undecided } = set;
-  const [patches, footprints] = set.from_patches ? [true, false] : [false, true];
+  const { buildings, held_out, chips, metres_per_pixel, bands, from_patches } = set;
+  const heldOut = from_patches ? "" : `, and ${count(held_out)} held out for the test`;
+  const looks = `${resolution(metres_per_pixel ?? 0)}: ${bandNames(bands).toLowerCase()}`;
   return (
     <Facts
       rows={[
-        ["Building patches", patches && count(buildings)],
         [
-          "Buildings",
-          footprints &&
-            `${count(buildings)} to learn from, and ${count(held_out)} held out for the test`,
+          from_patches ? "Building patches" : "Buildings",
+          `${count(buildings)} to learn from${heldOut}`,
         ],
-        [
-          "Imagery",
-          `${counted(chips, "piece")} at ${resolution(metres_per_pixel ?? 0)}: ${bandNames(bands).toLowerCase()}`,
-        ],
+        ["Imagery", `${counted(chips, "piece")} at ${looks}`],
         ["Offset", set.source === "register" && offsetInWords(set.offset_m)],
-        [
-          "Suspects",
-          footprints &&
-            (undecided
-              ? `${counted(undecided, "place")} where footprints and roofs seem to disagree. Training leaves out what you have not checked.`
-              : suspects
-                ? `All ${count(suspects)} are checked.`
-                : "None"),
-        ],
+        ["Suspects", !from_patches && suspectsInWords(set)],
       ]}
     />
   );
+}
+
+function suspectsInWords({ suspects, undecided }: TrainingSet): string {
+  if (undecided === 0) return suspects ? `${count(suspects)}, all checked` : "None";
+  return `${counted(undecided, "place")} where footprints and roofs seem to disagree. Training leaves out what you have not checked.`;
 }
 
 function offsetInWords([east = 0, north = 0]: number[]): string {

@@ -1,6 +1,6 @@
 /** The places where a training set's footprints and roofs seem to disagree, for a person to judge. */
 
-import { ChevronLeft, GraduationCap, MapPin } from "lucide-preact";
+import { ChevronLeft, GraduationCap } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { count } from "../format";
 import { Keys } from "../review/Keys";
@@ -37,8 +37,8 @@ export function SuspectsPage({ id }: { id: number }) {
               <div>
                 <h1>Is there a building in the outline?</h1>
                 <p>
-                  The footprints and the roofs of {set.name} seem to disagree here. Training leaves
-                  out what you have not checked. Your answers do not change the layer.
+                  {set.name}: footprints and roofs seem to disagree here. Training leaves out what
+                  you have not checked. Your answers do not change the layer.
                 </p>
               </div>
               <Button
@@ -79,7 +79,7 @@ export function SuspectsPage({ id }: { id: number }) {
             ...ANSWERS.map(({ key, label, isBuilding }) => ({
               key,
               label,
-              run: () => current && decide(current, isBuilding),
+              run: () => current && decide(current, isBuilding, true),
             })),
             { key: "S", label: "Skip", run: skip },
             { key: "U", label: "Undo", run: () => undo?.(), anyTime: true, disabled: !undo },
@@ -113,7 +113,6 @@ function SuspectCard({ set, suspect, isCurrent, onPoint, onDecide }: CardProps) 
         {count(area_m2)} m²
         {at && set.collection && (
           <Link href={mapAt({ layer: set.layer ?? NONE, imagery: set.collection, at })}>
-            <MapPin size={12} aria-hidden />
             On the map
           </Link>
         )}

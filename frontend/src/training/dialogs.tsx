@@ -13,7 +13,7 @@ import { area, go, lastArea, mapAt, page } from "../state/route";
 import { FileField, useFile } from "./FileField";
 import { OrderFields, useOrder } from "./OrderFields";
 import { mapOfPatches } from "./patches";
-import { createSet, type TrainingSet, train } from "./trainings";
+import { createSet, type TrainingSet, train, useTrainings } from "./trainings";
 
 /** Detections are no register: a detector would learn its own mistakes from them. */
 const registersOn = ({ bounds }: Imagery) =>
@@ -131,7 +131,7 @@ function PairFields({ imagery, layer, registers, ...set }: ReturnType<typeof use
       ) : (
         <p>
           No footprints lie on this imagery. <Link href="/data/">Load them under Data</Link>, or{" "}
-          <Link href={mapOfPatches(imagery)}>draw a few patches on the map</Link> instead.
+          <Link href={mapOfPatches(imagery.id)}>draw a few patches on the map</Link> instead.
         </p>
       )}
     </>
@@ -139,8 +139,12 @@ function PairFields({ imagery, layer, registers, ...set }: ReturnType<typeof use
 }
 
 export function TrainDialog({ set, onClose }: { set: TrainingSet; onClose(): void }) {
-  const order = useOrder(set.from_patches);
-  const run = async () => train(set, await order.complete());
+  const previous = useTrainings().value?.runs.find(({ training_set }) => training_set === set.id);
+  const order = useOrder(set.from_patches, previous);
+  async function run() {
+    await train(set, await order.complete());
+    go("/models/");
+  }
   return (
     <Dialog title={`Train on ${set.name}`} onClose={onClose} action={{ label: "Train", run }}>
       {set.suspects > set.undecided && <p>It will learn from your answers on the suspects too.</p>}

@@ -1,7 +1,7 @@
 /** Patches of roof and of other ground, drawn on the map. This browser keeps them, by imagery. */
 
 import L from "leaflet";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { areaShape, drawArea } from "../map/area";
 import type { Canvas } from "../map/canvas";
 import type { Imagery } from "../state/collections";
@@ -10,8 +10,8 @@ import { mapAt, NONE, parameter } from "../state/route";
 import type { TrainingSet } from "./trainings";
 
 export const KINDS = {
-  building: { label: "Building", look: { color: "#0072b2", dashArray: "", fillOpacity: 0.45 } },
-  other: { label: "Not a building", look: { color: "#1b2428", fillOpacity: 0.3 } },
+  building: { label: "Building", look: { color: "#0072b2", weight: 3, dashArray: "" } },
+  other: { label: "Not a building", look: { color: "#1b2428" } },
 };
 export type Kind = keyof typeof KINDS;
 
@@ -21,7 +21,7 @@ export interface Patch {
 }
 
 export const showsPatches = parameter("patches");
-export const mapOfPatches = ({ id }: Imagery) => mapAt({ layer: NONE, imagery: id, patches: "on" });
+export const mapOfPatches = (imagery: number) => mapAt({ layer: NONE, imagery, patches: "on" });
 
 export const outlinesOf = (patches: Patch[], wanted: Kind) =>
   patches.filter(({ kind }) => kind === wanted).map(({ wkt }) => wkt);
@@ -58,16 +58,17 @@ export function usePatchLayer(
   patches: Patch[],
   change: (patches: Patch[]) => void,
 ): void {
-  const latest = useRef({ patches, change });
-  latest.current = { patches, change };
+  const latest = useRef({ kind, patches, change });
+  latest.current = { kind, patches, change };
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!canvas || !kind) return;
     return drawArea(canvas.map, (wkt) => {
-      if (wkt) latest.current.change([...latest.current.patches, { kind, wkt }]);
+      const { kind, patches, change } = latest.current;
+      if (wkt && kind) change([...patches, { kind, wkt }]);
       else drawing.value = null;
     });
-  }, [canvas, kind]);
+  }, [canvas, Boolean(kind)]);
 
   useEffect(() => {
     if (!canvas) return;

@@ -3,6 +3,7 @@
 import { computed, signal } from "@preact/signals";
 import { api, byId, call, type Job, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
+import { clock } from "../format";
 import { isActive, jobs, track } from "../state/jobs";
 
 export type TrainingSet = Schemas["TrainingSet"];
@@ -11,6 +12,7 @@ export type RunDetail = Schemas["TrainingRunDetail"];
 export type Order = Schemas["TrainingOrderRequest"];
 
 const JOB_KINDS = ["cut_training_set", "train_detector"];
+const METHOD_NAMES = { fast: "Fine-tuning", maskrcnn: "Mask R-CNN", pixels: "Pixel classifiers" };
 const EVERY = { query: { limit: 1000 } };
 
 const edits = signal(0);
@@ -34,6 +36,11 @@ export function useTrainings() {
 
 /** A job as it stands now, which may be later than the answer that held it. */
 export const jobOf = ({ job }: { job: Job }) => jobs.value[job.id] ?? job;
+
+export const hasStopped = ({ state }: Job) => state === "failed" || state === "cancelled";
+
+export const recipeOf = ({ method, minutes }: Run) =>
+  `${METHOD_NAMES[method]}, ${clock(60 * minutes)}`;
 
 export const useRun = (run: Run | undefined) =>
   useAnswer(
