@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import shapely
@@ -59,7 +59,8 @@ class Cases:
     def with_unobserved(self, left_out: Mask) -> Self:
         """Put back the footprints that were not compared."""
         places = np.flatnonzero(left_out) - np.arange(left_out.sum())
-        blanks = {"change": NOT_OBSERVED, "gained_m2": 0, "lost_m2": 0, "offset_m": np.nan}
+        blanks: dict[str, Any] = {"change": NOT_OBSERVED, "offset_m": np.nan}
+        blanks |= {"gained_m2": 0, "lost_m2": 0}
         return replace(
             self,
             **{
