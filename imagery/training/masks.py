@@ -20,6 +20,8 @@ from imagery.detection.masks import mask_picture, write_mask
 from imagery.models import Collection
 
 MAX_PREVIEW_KM2 = 2
+# A mask ends at the area's edge, so it needs no whole buildings beyond, only some context.
+CONTEXT_M = 40
 
 
 def start_preview(owner: User, collection: Collection, area: str = "", detector: str = "") -> Job:
@@ -59,6 +61,7 @@ def export_mask(job: Job, progress: Progress, collection: int, area: str, detect
 @contextmanager
 def _mask(collection: Collection, area: str, detector: str, progress: Progress) -> Iterator[Path]:
     survey = detectors.find(detector).survey(collection, area)
+    survey.ground &= survey.tiling.in_pixels(survey.wanted.buffer(CONTEXT_M))
     with TemporaryDirectory() as scratch:
         write_mask(survey, path := Path(scratch, "mask.tif"), progress=progress)
         yield path

@@ -8,6 +8,7 @@ from core.versions.comparison import SCORE_DECIMALS, Comparison, Figure, Outcome
 from imagery.coaching.exam import Exam, examine
 from imagery.coaching.training_set import TrainingSet
 from imagery.detection.detector import load_detector
+from imagery.detection.scores import MIN_AREA_M2
 from imagery.training.grounds import seen_share
 
 STANDARD_ERRORS_IN_MARGIN = 2
@@ -43,7 +44,7 @@ def contest(
         margin=round(STANDARD_ERRORS_IN_MARGIN * new.margin(old), SCORE_DECIMALS),
     )
     comparison = Comparison(
-        basis=f"{buildings:,} held-out buildings of {name}.",
+        basis=f"The {buildings:,} held-out buildings of “{name}” with {MIN_AREA_M2} m² or more.",
         measure="The score is object F1. It falls with each missed building and each false alarm, "
         "and an outline counts if it shares half of its ground with the register's.",
         baseline="",

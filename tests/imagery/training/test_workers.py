@@ -94,6 +94,7 @@ def test_one_request_cuts_trains_and_compares_but_does_not_switch(server, stored
 
 def test_a_run_whose_worker_is_killed_goes_on_from_its_checkpoint(server, stored):
     path, checkpoints = train(server, stored, minutes=0.05), server.data_dir / "files/checkpoints"
+    eventually(lambda: server.call(path)["curve"], 240)
     eventually(lambda: list(checkpoints.glob("*/checkpoint.safetensors")), 240)
     os.killpg(os.getpgid(*trainers(server)), signal.SIGKILL)
     killed = server.call(path)
