@@ -13,7 +13,7 @@ from pyproj import Transformer
 
 from buildings.palette import USES
 from tests import scenes, town
-from tests.frontend.steps import choose, download, drawn_map
+from tests.frontend.steps import button, choose, download, drawn_map, on_screen
 
 BARE_MAP = (0xEF, 0xEE, 0xEA)
 PIECE_BYTES = 8 * 1024**2
@@ -30,10 +30,6 @@ def write_sheet(path, colour, column=0, size=200, **profile):
     with rasterio.open(path, "w", count=len(colour), transform=transform, **profile) as sheet:
         sheet.write((np.reshape(colour, (-1, 1, 1)) + noise).astype("uint8"))
     return path
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
 
 
 def card(page, name):
@@ -78,20 +74,6 @@ def like(pixels, colour, within=16):
 def outlined(pixels):
     colours = [tuple(bytes.fromhex(swatch.colour[1:])) for swatch in USES.values()]
     return np.any([like(pixels, colour) for colour in colours], axis=0)
-
-
-def on_screen(page, outlines):
-    """Where the scene's outlines are in `picture`, by the view in the page's address."""
-    view = re.search(r"at=([^&]+)", page.url)[1].split("%2C")
-    zoom, latitude, longitude = map(float, view)
-    centre = Transformer.from_crs(4326, 3857).transform(latitude, longitude)
-    scale = 256 * 2**zoom / (2 * np.pi * 6_378_137)
-    box = drawn_map(page).bounding_box()
-    project = Transformer.from_crs(scenes.CRS, 3857, always_xy=True).transform
-    return shapely.transform(
-        shapely.transform(outlines, project, interleaved=False),
-        lambda xy: (xy - centre) * (scale, -scale) + (box["width"] / 2, box["height"] / 2),
-    )
 
 
 def middle_row(pixels, *offsets):

@@ -10,6 +10,7 @@ export type Suspect = Schemas["Suspect"];
 type Answered = Suspect & { from: number };
 
 export const PAGE_SUSPECTS = 48;
+const NOT_FOUND = 404;
 
 const pointedId = parameter("suspect");
 
@@ -80,6 +81,9 @@ export function useSuspects(id: number) {
     decide,
     skip: () => current && pointAfter(current, true),
     undo: last && (() => undo(last)),
-    error: error?.message,
+    error:
+      error?.cause === NOT_FOUND
+        ? "That training set is not here. It may have been deleted."
+        : error?.message,
   };
 }
