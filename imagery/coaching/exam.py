@@ -23,6 +23,10 @@ HELD_OUT = "held-out areas"
 CASES = ("hit", "miss", "false_alarm")
 PICTURES_PER_CASE = 12
 RESAMPLINGS = 500
+EDGE_M = 10.0
+
+type Sight = tuple[Example, shapely.Geometry, Geometries, Geometries]
+"""A chip and, in its pixels, one outline, all the register's, and all the detector's."""
 
 
 @dataclass(frozen=True)
@@ -63,8 +67,7 @@ class Exam:
 def examine(detector: Detector, chosen: TrainingSet, progress: Progress = silent) -> Exam:
     tests = chosen.tests()
     tallies: list[Tally] = []
-    cases: dict[str, list[tuple[Example, shapely.Geometry, Geometries, Geometries]]]
-    cases = {case: [] for case in CASES}
+    cases: dict[str, list[Sight]] = {case: [] for case in CASES}
     seconds = 0.0
     for example in tests:
         progress(len(tallies) / len(tests), "Testing on the held-out areas")
@@ -81,16 +84,21 @@ def examine(detector: Detector, chosen: TrainingSet, progress: Progress = silent
         for case, (side, rows) in zip(CASES, _sorted_out(truth, found), strict=True):
             cases[case] += [(example, subject, seen[0], seen[1]) for subject in seen[side][rows]]
 
-    random = np.random.default_rng(0)
-    pictures = {
-        case: [
-            close_up(each[at][0], chosen.bands, *each[at][1:])
-            for at in random.permutation(len(each))[:PICTURES_PER_CASE]
-        ]
-        for case, each in cases.items()
-    }
+    pictures = {case: _pictures(each, chosen.bands) for case, each in cases.items()}
     searched_km2 = sum(example.square_metres for example in tests) / 1e6
     return Exam(tallies, seconds / searched_km2, pictures)
+
+
+def _pictures(sights: list[Sight], bands: tuple[str, ...]) -> list[bytes]:
+    """Those at the edge of their chip come last, since it cuts their picture short."""
+
+    def is_at_edge(at: int) -> bool:
+        example, subject, *_ = sights[at]
+        inner = shapely.box(0, 0, *example.labels.shape[::-1])
+        return not inner.buffer(-EDGE_M / example.metres_per_pixel).contains(subject)
+
+    order = sorted(np.random.default_rng(0).permutation(len(sights)), key=is_at_edge)
+    return [close_up(sights[at][0], bands, *sights[at][1:]) for at in order[:PICTURES_PER_CASE]]
 
 
 def _sorted_out(truth: Geometries, found: Geometries) -> list[tuple[int, np.ndarray]]:

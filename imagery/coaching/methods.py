@@ -7,6 +7,7 @@ from pathlib import Path
 
 from core.cards import Card
 from core.errors import ChoiceError, EavesError, train_extra
+from imagery.coaching.grounds import write_ground
 from imagery.coaching.training_set import TrainingSet
 from imagery.detection.lesson import Lesson, Reporter, unreported
 from imagery.rasters.bands import RGB
@@ -119,6 +120,7 @@ def train(
     )
     with train_extra():
         card: Card = import_module(method.module).train(lesson, folder)
+    write_ground(folder, chosen, Path(order.weights) if order.weights else None)
     taught = "patches of roof" if chosen.from_patches else "buildings"
     card = replace(card, data=f"{chosen.count(held_out=False):,} {taught}. {card.data}".strip())
     card.write(folder)

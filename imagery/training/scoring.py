@@ -6,10 +6,10 @@ from pathlib import Path
 from core.progress import Progress, between
 from core.versions.comparison import SCORE_DECIMALS, Comparison, Figure, Outcome, Trial
 from imagery.coaching.exam import Exam, examine
+from imagery.coaching.grounds import seen_share
 from imagery.coaching.training_set import TrainingSet
 from imagery.detection.detector import load_detector
 from imagery.detection.scores import MIN_AREA_M2
-from imagery.training.grounds import seen_share
 
 STANDARD_ERRORS_IN_MARGIN = 2
 RELIABLE_FROM_BUILDINGS = 50

@@ -20,7 +20,6 @@ from imagery.coaching.methods import train
 from imagery.coaching.training_set import TrainingSet
 from imagery.detection.detector import TASK
 from imagery.training import curve, weights
-from imagery.training.grounds import write_ground
 from imagery.training.models import Picture, Run, StoredSet, still_there
 from imagery.training.scoring import Contest, contest
 
@@ -57,7 +56,6 @@ def train_detector(job: Job, progress: Progress, run: int) -> Result:
 def _train(run: Run, chosen: TrainingSet, folder: Path, progress: Progress) -> Card:
     with weights.at_hand(run) as start, curve.drawing(run, progress) as report:
         card = train(chosen, run.order(start), folder, run.checkpoints, report)
-        write_ground(folder, chosen, Path(start) if start else None)
     credits = list(dict.fromkeys([*card.credits, *run.training_set.credits]))
     return replace(card, data=f"{run.training_set.name}: {card.data}", credits=credits)
 
