@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from core.arrays import Floats
 from core.cards import Card
-from imagery.detection.detector import SHIPPED, TASK
+from imagery.detection.detector import DEFAULT_MIN_CONFIDENCE, SHIPPED, TASK
 from imagery.detection.examples import GROUND, Labels
 from imagery.detection.fast import weights
 from imagery.detection.fast.chips import targets
@@ -27,8 +27,8 @@ HOUSE_M2 = 200
 MAX_EMPHASIS = 3
 FEW_BUILDINGS = 50
 """With no more, the result lies halfway back to the start. With four times as many, a quarter."""
-CUT = 0.5
-"""Chosen on held-out ground. The training ground is learned too well to tell where it should be."""
+CUTS_BY_STEPS = {1000: DEFAULT_MIN_CONFIDENCE, 6000: 0.7}
+"""It grows surer of its mistakes too. The training ground has too few of them to set a cut by."""
 SAVING_SECONDS = 3
 
 
@@ -50,6 +50,7 @@ def train(lesson: Lesson, folder: Path) -> Card:
     steps = fit(network, loss_at, [STAGE], budget)
     # What it knew of other towns makes up for the kinds of roof that a few examples lack.
     weights.blend(network, start, 0.5 / max(len(chips.buildings) / FEW_BUILDINGS, 1) ** 0.5)
+    cut = np.interp(np.log(steps), np.log([*CUTS_BY_STEPS]), [*CUTS_BY_STEPS.values()])
     return Card(
         task=TASK,
         method=weights.METHOD,
@@ -57,7 +58,11 @@ def train(lesson: Lesson, folder: Path) -> Card:
         data=f"{steps:,} steps, starting from {earlier.version}.",
         credits=earlier.credits,
         inputs=list(lesson.bands),
-        settings={"metres_per_pixel": metres_per_pixel, "maps": list(MAP_NAMES), "cut": CUT},
+        settings={
+            "metres_per_pixel": metres_per_pixel,
+            "maps": list(MAP_NAMES),
+            "cut": round(float(cut), 2),
+        },
     )
 
 
