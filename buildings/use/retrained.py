@@ -61,7 +61,8 @@ class Retrained:
     def log_odds(self, features: Features) -> Floats:
         log_odds = self.base.log_odds(features)
         for fold, rows, values in self._batches(features):
-            log_odds[rows] += self.weight * self.added[fold].predict(values, raw_score=True)
+            added = np.asarray(self.added[fold].predict(values, raw_score=True))
+            log_odds[rows] += self.weight * added
         return log_odds
 
     def credits(self, features: Features) -> Floats:

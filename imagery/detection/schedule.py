@@ -1,7 +1,8 @@
 """Trains a torch network for as long as it is given, and takes up a run that was cut short."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
@@ -61,6 +62,17 @@ def halved() -> torch.autocast:
     return torch.autocast(DEVICE.type, torch.bfloat16, enabled=native)
 
 
+@contextmanager
+def _without_subnormals() -> Iterator[None]:
+    """Decayed weights would slow a CPU many times over. Other code must count as usual."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_subnormals()
 def fit(
     network: nn.Module, loss_at: Callable[[int], Tensor], stages: Sequence[Stage], budget: Budget
 ) -> int:
@@ -69,7 +81,6 @@ def fit(
     `loss_at` takes the number of the step, and runs the network on a new batch on `DEVICE`.
     Returns the count of steps, at least one, and leaves the network on the CPU, ready to predict.
     """
-    torch.set_flush_denormal(True)  # Decayed weights would slow a CPU many times over.
     cv2.setNumThreads(1)  # Chips are too small to share out.
     steps, earlier_seconds = _resume(network, budget.checkpoints)
     network.to(DEVICE, memory_format=torch.channels_last)

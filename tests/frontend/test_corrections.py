@@ -41,6 +41,7 @@ def test_a_building_and_a_selection_are_corrected_and_put_back(page):
     page.get_by_label("Show only Residential").click()
     total = page.get_by_role("status")
     expect(total).to_contain_text(" of 446")
+    expect(total).not_to_contain_text("446 of")
     homes = total.inner_text()
     button(page, "Correct the selection").click()
     dialog = page.get_by_role("dialog")

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,6 +11,7 @@ from core.cards import Card
 from core.versions.models import Switch
 from core.versions.tasks import keep
 from imagery.coaching.coco import write_coco
+from imagery.coaching.grounds import write_ground
 from imagery.coaching.training_set import Chip, TrainingSet
 from imagery.detection.examples import Example
 from imagery.detection.lesson import Step
@@ -63,6 +65,7 @@ def method(monkeypatch):
         if method.error:
             raise method.error
         blocks.write_detector(folder, f"bright-{len(method.lessons)}")
+        write_ground(folder, chosen, Path(order.weights) if order.weights else None)
         return replace(Card.read(folder), method="fast")
 
     monkeypatch.setattr(tasks, "train", train)
