@@ -31,7 +31,6 @@ LOCAL_SETTINGS = REPEATABLE | {
     "lambda_l2": 5,
     "extra_trees": True,
     "max_bin": 31,
-    "num_threads": 1,  # The use is learnt beside it.
 }
 
 
