@@ -1,5 +1,6 @@
 """A use model: its card, its weights, and what it says about a scene."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -80,7 +81,10 @@ class UseModel:
         features = measure(scene)
         progress(0.6, "Predicting use")
         classifier = before_adapting(self.classifier, features)
-        learning = Learning.of(features, classifier.log_odds(features))
+        log_odds = classifier.log_odds(features)
+        with ThreadPoolExecutor(1) as beside:
+            types = beside.submit(self._types, features)
+            learning = Learning.of(features, log_odds)
         why = np.empty(len(features.values), dtype=object)
         why.fill([])
         if explain and isinstance(classifier, Trees | Retrained):
@@ -88,7 +92,7 @@ class UseModel:
             why = learning.reasons(classifier.credits(features))
         return UsePrediction(
             p_residential=expit(learning.log_odds)[features.rows],
-            types=self._types(features)[:, features.rows],
+            types=types.result()[:, features.rows],
             reasons=why[features.rows],
             version=self.card.version + "+adapted" * learning.helps,
             basis=f"{_evidence(features)}{learning.clause()}.",

@@ -74,9 +74,10 @@ class Trees:
         return credits
 
 
-def raw_scores(booster: lightgbm.Booster, features: Features) -> Floats:
-    parts = [booster.predict(values, raw_score=True) for values in _inputs(booster, features)]
-    return np.concatenate(parts)
+def raw_scores(booster: lightgbm.Booster, features: Features, threads: int = 0) -> Floats:
+    """By default on every core."""
+    parts = _inputs(booster, features)
+    return np.concatenate([booster.predict(p, raw_score=True, num_threads=threads) for p in parts])
 
 
 def _inputs(booster: lightgbm.Booster, features: Features) -> Iterator[Floats]:

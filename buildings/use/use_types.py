@@ -20,6 +20,9 @@ MIN_KNOWN_TYPES = 20
 MAX_EXAMPLES_PER_USE = 1500
 # The score that keeps the types of the other use out of an example's choice.
 RULED_OUT = -20.0
+# As in adaptation, which runs beside this. LightGBM has one count for the whole process, and
+# crashes if another thread changes it in the middle of a call.
+THREADS = 1
 LOCAL_SETTINGS = REPEATABLE | {
     "objective": "multiclass",
     "num_class": len(USE_TYPES),
@@ -31,6 +34,7 @@ LOCAL_SETTINGS = REPEATABLE | {
     "lambda_l2": 5,
     "extra_trees": True,
     "max_bin": 31,
+    "num_threads": THREADS,
 }
 
 
@@ -54,11 +58,12 @@ class TypeTrees:
 
         Where the city records enough types, a few more trees learn from those.
         """
-        scores = raw_scores(self.booster, features)
+        scores = raw_scores(self.booster, features, THREADS)
         if np.count_nonzero(features.use_type >= 0) >= MIN_KNOWN_TYPES:
             local = _fit_locally(features, scores)
             for rows in batches(len(scores), ROWS_AT_ONCE):
-                scores[rows] += local.predict(_inputs(features, scores, rows), raw_score=True)
+                values = _inputs(features, scores, rows)
+                scores[rows] += local.predict(values, raw_score=True, num_threads=THREADS)
         return _best_of_each_use(scores)
 
 

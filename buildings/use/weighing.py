@@ -27,7 +27,9 @@ MAX_DRIFT_SHARE = 0.2
 MIN_CARRY_OVER_SHARE = 1 / 3
 MAX_EXAMPLES = 10_000
 RIDGE = 1.0
-NEWTON_STEPS = 8
+NEWTON_STEPS, HALVINGS = 8, 5
+SETTLED_WITHIN = 0.1
+"""Twice what the next step would take off the loss."""
 # Clues that lower the held-out log loss by less than this are noise.
 MIN_GAIN_SHARE = 0.03
 
@@ -111,7 +113,11 @@ def _fit(inputs: csr_array, start: Floats, use: Floats) -> Floats:
         curvature = (inputs.T @ (inputs * (p * (1 - p))[:, None])).toarray()
         slope = inputs.T @ (p - use) + RIDGE * weights
         step = np.linalg.solve(curvature + RIDGE * np.eye(len(weights)), slope)
-        weights = min((weights - step / 2**halved for halved in range(5)), key=loss)
+        if slope @ step < SETTLED_WITHIN:
+            break
+        before = loss(weights)
+        tries = (weights - step / 2**halved for halved in range(HALVINGS))
+        weights = next((each for each in tries if loss(each) < before), weights)
     return weights
 
 
