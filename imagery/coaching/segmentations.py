@@ -36,6 +36,8 @@ def decode(segmentation: Any, label: int, labels: Labels) -> None:
         raise ValueError("an annotation has a box and no outline")
     if isinstance(segmentation, list):
         rings = [np.reshape(np.array(ring, float), (-1, 2)) for ring in segmentation]
+        if not all(np.isfinite(ring).all() for ring in rings):
+            raise ValueError("an outline has a corner that is no number")
         if shapes := [(shapely.Polygon(ring), label) for ring in rings if len(ring) > 2]:
             rasterio.features.rasterize(shapes, out=labels)
         return

@@ -4,6 +4,7 @@ GDAL gets one driver, chosen by the file's first bytes, and is shown an empty fo
 that it opened itself could be a VRT that names another file or an address.
 """
 
+import logging
 import os
 import threading
 import warnings
@@ -46,6 +47,8 @@ _lock = threading.Lock()
 set_gdal_config("GDAL_CACHEMAX", CACHE_BYTES)
 # Placement may come from a sidecar, and is checked when all of them have been read.
 warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
+# rasterio asks GDAL for a driver by its old name, which is nothing that a user can mend.
+logging.getLogger("rasterio._env").addFilter(lambda entry: "'Memory'" not in entry.getMessage())
 # A forked process would share each file's read position with its parent.
 os.register_at_fork(after_in_child=_idle.clear)
 

@@ -91,6 +91,7 @@ def test_another_tools_set_is_read_and_split(foreign):
         (lambda d: d["images"][0].update(width=10**8), "megapixels"),
         (lambda d: d["annotations"][0].update(segmentation=[]), "a box and no outline"),
         (lambda d: d["annotations"][2]["segmentation"].update(counts=[10**12]), "another size"),
+        (lambda d: d["annotations"][0].update(segmentation=[[None] * 6]), "no number"),
         (lambda d: d["categories"][1].update(name="tree"), "pool, tree"),
         (lambda d: d.pop("categories"), "not COCO JSON"),
     ],
