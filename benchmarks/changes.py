@@ -13,6 +13,7 @@ from buildings.formats.read import read_footprints
 from buildings.formats.write import write_layer
 from core.arrays import Floats, Geometries, Integers, Texts
 from core.crs import WGS84, metric_zones, reproject
+from core.polygons import centres_of
 from imagery.changes.comparison import DEMOLISHED, MODIFIED, UNCHANGED, Tolerances, compare
 from imagery.detection.offsets import moved
 
@@ -82,5 +83,5 @@ def _planted(
     register, truth = outlines.copy(), np.full(len(outlines), UNCHANGED, dtype=object)
     register[grown[fits]], truth[grown[fits]], truth[gone] = earlier[fits], MODIFIED, DEMOLISHED
     register, standing = np.delete(register, new), np.delete(np.arange(len(outlines)), gone)
-    register = moved(register, shift(shapely.get_coordinates(shapely.centroid(register))))
+    register = moved(register, shift(centres_of(register)))
     return register, outlines[standing], np.delete(truth, new), np.searchsorted(standing, new)

@@ -21,8 +21,8 @@ from buildings.scenes import scenes
 from buildings.use.features import Features, measure
 from buildings.use.learning import Learning
 from buildings.use.model import UseModel
-from buildings.use.surroundings import centres_of
 from core.arrays import Floats, Integers
+from core.polygons import centres_of
 from core.scores import macro_f1
 from eaves.terminal import print_table
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import rasterio
-import shapely
 from pyproj import CRS
 from pyproj.exceptions import ProjError
 
 from core.arrays import Floats, Geometries
 from core.crs import WGS84, transformer
 from core.errors import EavesError
+from core.polygons import centres_of
 
 WINDOW_PIXELS = 1024
 # GDAL would otherwise open the files beside the raster, which an upload must not make it do.
@@ -20,7 +20,7 @@ NO_SIDECARS = {"GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR", "GDAL_PAM_ENABLED": 
 
 def sample_night_light(path: Path, outlines: Geometries) -> Floats:
     """The first band under the centre of each WGS 84 outline. NaN on nodata and off the raster."""
-    longitude, latitude = shapely.get_coordinates(shapely.centroid(outlines)).T
+    longitude, latitude = centres_of(outlines).T
     radiance = np.full(len(outlines), np.nan)
     unplaced = rasterio.errors.NotGeoreferencedWarning
     try:

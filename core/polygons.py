@@ -3,7 +3,8 @@
 import numpy as np
 import shapely
 
-from core.arrays import Geometries
+from core.arrays import Floats, Geometries, Integers
+from core.ranges import in_batches
 
 
 def largest_parts(outlines: Geometries) -> Geometries:
@@ -14,3 +15,16 @@ def largest_parts(outlines: Geometries) -> Geometries:
     polygons = outlines.copy()
     polygons[several] = parts[by_area[np.searchsorted(owner, np.arange(len(several)))]]
     return polygons
+
+
+def centres_of(geometries: Geometries) -> Floats:
+    (centres,) = in_batches(
+        lambda some: (shapely.get_coordinates(shapely.centroid(some)),), geometries
+    )
+    return centres
+
+
+def shared_areas(ones: Geometries, others: Geometries) -> tuple[Integers, Integers, Floats]:
+    """For each pair that meets: its row on either side, and the area that the two share."""
+    one, other = shapely.STRtree(others).query(ones, "intersects")
+    return one, other, shapely.area(shapely.intersection(ones[one], others[other]))

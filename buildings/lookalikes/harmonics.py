@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 from buildings.shape.rings import Rings, cross
 from core.arrays import Floats, Geometries
+from core.polygons import centres_of
 from core.ranges import runs
 
 type Harmonics = NDArray[np.complexfloating]
@@ -18,7 +19,7 @@ def standardised(outlines: Geometries) -> Geometries:
     Their unit of length is thus one size: the square root of the outline's area.
     """
     points, owner = shapely.get_coordinates(outlines, return_index=True)
-    centres = shapely.get_coordinates(shapely.centroid(outlines))
+    centres = centres_of(outlines)
     points = (points - centres[owner]) / np.sqrt(shapely.area(outlines))[owner, None]
     return shapely.set_coordinates(outlines.copy(), points)
 

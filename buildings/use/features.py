@@ -20,10 +20,11 @@ from buildings.use.colocation import TRIPLE_NAMES
 from buildings.use.indicators import INDICATORS, shape_indicators
 from buildings.use.neighbours import NEIGHBOUR_COUNTS, Neighbours, compare_with_neighbours, layout
 from buildings.use.scene import Scene
-from buildings.use.surroundings import Surroundings, centres_of
+from buildings.use.surroundings import Surroundings
 from buildings.use.walls import Walls
 from core.arrays import Floats, Geometries, Integers, Mask
 from core.errors import EavesError
+from core.polygons import centres_of
 
 CONTEXT_LAYERS = ("roads", "land", "pois")
 OPTIONAL_LAYERS = (*CONTEXT_LAYERS, "record", "light")

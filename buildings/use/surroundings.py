@@ -15,7 +15,7 @@ from buildings.context import Context
 from buildings.use import tags
 from buildings.use.colocation import TRIPLE_NAMES, colocation
 from core.arrays import Floats, Geometries, Integers, Mask
-from core.ranges import in_batches
+from core.polygons import centres_of
 
 REACH_M = 1000.0
 # Lines are searched by points this far apart, so a distance is too long by half of it at most.
@@ -120,13 +120,6 @@ class Surroundings:
 
     def _select(self, kind: tags.Kind, dimension: int) -> Geometries:
         return self.geometry[self.tagged.are(kind) & (self.dimension == dimension)]
-
-
-def centres_of(geometries: Geometries) -> Floats:
-    (centres,) = in_batches(
-        lambda some: (shapely.get_coordinates(shapely.centroid(some)),), geometries
-    )
-    return centres
 
 
 def distance_to(geometries: Geometries, points: Floats) -> Floats:

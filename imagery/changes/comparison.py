@@ -10,6 +10,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 from core.arrays import Floats, Geometries, Integers, Mask, Texts
+from core.polygons import shared_areas
 from imagery.changes.twins import Fit, Pairs
 from imagery.detection.offsets import moved, offsets
 
@@ -154,8 +155,7 @@ class _Limits:
 
 
 def _links(ones: Geometries, others: Geometries) -> tuple[Integers, Integers]:
-    one, other = shapely.STRtree(others).query(ones, "intersects")
-    shared = shapely.area(shapely.intersection(ones[one], others[other]))
+    one, other, shared = shared_areas(ones, others)
     smaller = np.minimum(shapely.area(ones[one]), shapely.area(others[other]))
     related = shared >= RELATED_FROM_SHARE * smaller
     return one[related], other[related]

@@ -8,6 +8,7 @@ import shapely
 from scipy.spatial import KDTree
 
 from core.arrays import Floats, Geometries, Integers
+from core.polygons import centres_of
 
 # How far a building may lean apart from its neighbours: a little, plus so many times the usual.
 LEAST_REACH_M, MOST_REACH_M = 2.5, 6.5
@@ -64,7 +65,7 @@ class Pairs:
     @classmethod
     def of(cls, footprints: Geometries, roofs: Geometries) -> Self:
         """Place alone gives a first fit. The closer that is, the more size then counts."""
-        below, above = (shapely.get_coordinates(shapely.centroid(s)) for s in (footprints, roofs))
+        below, above = centres_of(footprints), centres_of(roofs)
         one, other = _mutually_nearest(below, above, MOST_REACH_M)
         usual_m = np.median(np.hypot(*(above[other] - below[one]).T)) if len(one) else 0
         reach_m = min(LEAST_REACH_M + REACH_OVER_USUAL * usual_m, MOST_REACH_M)

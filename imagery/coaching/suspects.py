@@ -13,6 +13,7 @@ import numpy as np
 import shapely
 
 from core.arrays import Floats, Geometries, Integers, Mask
+from core.polygons import shared_areas
 from imagery.coaching.drawing import Drawing
 from imagery.coaching.training_set import Chip
 from imagery.detection.examples import GROUND
@@ -62,8 +63,7 @@ def find_suspects(
 
 def _stand_alone(outlines: Geometries, others: Geometries) -> Mask:
     """Which are large enough to judge, and unrelated to the others."""
-    one, other = shapely.STRtree(others).query(outlines, "intersects")
-    shared = shapely.area(shapely.intersection(outlines[one], others[other]))
+    one, _, shared = shared_areas(outlines, others)
     area = shapely.area(outlines)
     covered = np.bincount(one, shared, len(outlines))
     return (area >= MIN_SUSPECT_M2) & (covered < UNRELATED_BELOW_SHARE * area)

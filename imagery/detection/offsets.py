@@ -5,6 +5,7 @@ import shapely
 from scipy.spatial import KDTree
 
 from core.arrays import Floats, Geometries
+from core.polygons import centres_of
 
 MAX_AREA_RATIO = 1.8
 MIN_PAIRS = 5
@@ -39,7 +40,7 @@ def offsets(footprints: Geometries, roofs: Geometries) -> Floats:
         pairs = below[paired], above[roof[paired]] - below[paired]
         # The whole city first: a row of equal sheds alone could settle on its neighbours.
         shift = _local_median(*pairs, below) if done else np.median(pairs[1], axis=0)
-    return _local_median(*pairs, _centres(footprints))
+    return _local_median(*pairs, centres_of(footprints))
 
 
 def moved(outlines: Geometries, by: Floats) -> Geometries:
@@ -51,11 +52,7 @@ def _blocks(outlines: Geometries) -> tuple[Floats, Floats]:
     """The centre and the area of each group of touching outlines."""
     blocks = shapely.get_parts(shapely.disjoint_subset_union_all(outlines))
     blocks = blocks[shapely.area(blocks) > 0]
-    return _centres(blocks), shapely.area(blocks)
-
-
-def _centres(outlines: Geometries) -> Floats:
-    return shapely.get_coordinates(shapely.centroid(outlines))
+    return centres_of(blocks), shapely.area(blocks)
 
 
 def _local_median(places: Floats, steps: Floats, at: Floats) -> Floats:

@@ -7,6 +7,7 @@ import numpy as np
 import shapely
 
 from core.arrays import Geometries, Integers
+from core.polygons import shared_areas
 
 MATCH_IOU = 0.5
 MIN_AREA_M2 = 10
@@ -46,8 +47,7 @@ class Tally:
 def matches(truth: Geometries, found: Geometries) -> tuple[Integers, Integers]:
     """Pair outlines in metres at an IoU of 0.5, leaving out those under 10 m²."""
     true_area, found_area = shapely.area(truth), shapely.area(found)
-    real, said = shapely.STRtree(found).query(truth, predicate="intersects")
-    shared = shapely.area(shapely.intersection(truth[real], found[said]))
+    real, said, shared = shared_areas(truth, found)
     iou = shared / (true_area[real] + found_area[said] - shared)
     large = np.minimum(true_area[real], found_area[said]) >= MIN_AREA_M2
     match = large & (iou >= MATCH_IOU)

@@ -16,6 +16,7 @@ from pyproj import CRS
 
 from core.arrays import Mask
 from core.crs import WGS84
+from core.polygons import shared_areas
 from core.progress import Progress, between, silent
 from imagery.rasters import placement
 from imagery.rasters.appearance import with_appearance
@@ -169,8 +170,7 @@ def _without_height_models(sheets: list[Sheet]) -> list[Sheet]:
         return sheets
     places = placement.outlines(sheets, [shapely.box(*sheet.box) for sheet in sheets], WGS84.srs)
     grey, coloured = places[single], places[~single]
-    one, other = shapely.STRtree(coloured).query(grey, "intersects")
-    shared = shapely.area(shapely.intersection(grey[one], coloured[other]))
+    one, other, shared = shared_areas(grey, coloured)
     hides = shared > np.minimum(shapely.area(grey[one]), shapely.area(coloured[other])) / 2
     left_out = set(np.flatnonzero(single)[one[hides]])
     for number in sorted(left_out):
