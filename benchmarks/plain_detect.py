@@ -10,15 +10,17 @@ import sys
 import time
 from collections.abc import Iterator
 from itertools import product
+from pathlib import Path
 from statistics import mean, median
 
+import detectron2
 import geopandas as gpd
 import numpy as np
 import rasterio
 import shapely
 import torch
 from affine import Affine
-from detectron2 import model_zoo
+from detectron2.config import CfgNode, get_cfg
 from detectron2.engine import DefaultPredictor
 from detectron2.structures import Instances
 from rasterio.enums import Resampling
@@ -30,8 +32,15 @@ WINDOW_PX, MARGIN_PX = 1024, 32
 STRIDE_PX = WINDOW_PX - 2 * MARGIN_PX
 
 
+def stock_config() -> CfgNode:
+    """From its file, since detectron2's `model_zoo` imports pkg_resources, which is gone."""
+    config, zoo = get_cfg(), Path(detectron2.__path__[0], "model_zoo", "configs")
+    config.merge_from_file(str(zoo / "COCO-InstanceSegmentation/mask_rcnn_R_50_FPN_3x.yaml"))
+    return config
+
+
 def stock_predictor() -> DefaultPredictor:
-    config = model_zoo.get_config("COCO-InstanceSegmentation/mask_rcnn_R_50_FPN_3x.yaml")
+    config = stock_config()
     config.MODEL.DEVICE, config.MODEL.WEIGHTS = "cpu", ""
     config.MODEL.ROI_HEADS.NUM_CLASSES = 1
     config.INPUT.MIN_SIZE_TEST = 0  # No resizing.

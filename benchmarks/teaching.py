@@ -86,7 +86,7 @@ def row(extract: Path, model: UseModel) -> list[str]:
     trial = Trial(features, centres, model.classifier.log_odds(features))
     scores = np.array([trial.scores(seed) for seed in range(SEEDS)])
     errors = scores.std(axis=0, ddof=1) / np.sqrt(SEEDS)
-    return [extract.name, *map("{:.3f} ± {:.3f}".format, scores.mean(axis=0), errors)]
+    return [extract.name, *map("{:.3f} ± {:.3f}".format, scores.mean(axis=0), errors, strict=True)]
 
 
 if __name__ == "__main__":

@@ -30,10 +30,10 @@ SHAPES = [(value, value) for value in palette.SHAPES]
 
 
 class LayerQuerySet(models.QuerySet["Layer"]):
-    def live(self) -> "LayerQuerySet":
+    def live(self) -> LayerQuerySet:
         return self.filter(deleted=False)
 
-    def extracts_at(self, extent: Polygon) -> "LayerQuerySet":
+    def extracts_at(self, extent: Polygon) -> LayerQuerySet:
         """The layers with context on this ground, those that cover most of it first."""
         extent.srid = 4326
         shared = Intersection("extent", extent)
@@ -111,7 +111,7 @@ class Layer(models.Model):
         """Wait for other writers, and read the row afresh. Do so before changing its buildings."""
         self.refresh_from_db(from_queryset=Layer.objects.select_for_update(no_key=True))
 
-    def amend(self, action: "Change.Action", user: User | None, **values: Any) -> None:
+    def amend(self, action: Change.Action, user: User | None, **values: Any) -> None:
         """Change fields, and note it in the history. Call it in a transaction."""
         self.lock()
         changed = {name: value for name, value in values.items() if getattr(self, name) != value}
@@ -121,7 +121,7 @@ class Layer(models.Model):
             self.note(action, user, before=before, after=changed)
             self.refresh_from_db()
 
-    def note(self, action: "Change.Action", user: User | None, **details: Any) -> "Change":
+    def note(self, action: Change.Action, user: User | None, **details: Any) -> Change:
         """Add to the history, and raise the revision so that nothing cached is shown again."""
         Layer.objects.filter(pk=self.pk).update(revision=F("revision") + 1)
         return self.changes.create(action=action, user=user, **details)

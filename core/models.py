@@ -18,7 +18,7 @@ class User(AbstractUser):
     """Django's user under our own name, since a project cannot change its user model later."""
 
 
-def stored_name(instance: "Upload | Job", name: str) -> str:
+def stored_name(instance: Upload | Job, name: str) -> str:
     """A folder for each file, so that it keeps a name that people and readers recognise."""
     tail = name.encode()[-MAX_STORED_NAME_BYTES:].decode(errors="ignore")
     safe = re.sub(r"[^\w.-]|^\.", "_", tail)

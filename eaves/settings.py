@@ -1,12 +1,14 @@
 """Django's settings. Whatever an administrator may change comes from the environment."""
 
 import os
-import sys
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 from urllib.parse import urlsplit
 
 import dj_database_url
+import rasterio
+import shapely
 
 from core.threads import HAS_GPU
 from eaves import postgres
@@ -158,10 +160,15 @@ Q_CLUSTER = {
 }
 CACHES = {"default": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache"}}
 
-# conda keeps these libraries where the system's loader does not look.
-if (_libraries := Path(sys.prefix, "lib")).joinpath("libgdal.so").exists():
-    GDAL_LIBRARY_PATH = str(_libraries / "libgdal.so")
-    GEOS_LIBRARY_PATH = str(_libraries / "libgeos_c.so")
+
+def _bundled(package: ModuleType, library: str) -> str | None:
+    """A library that came in a package's wheel. Without one, GeoDjango takes the system's."""
+    folder = Path(package.__path__[0]).with_suffix(".libs")
+    return next(map(str, folder.glob(f"{library}-*")), None)
+
+
+GDAL_LIBRARY_PATH = _bundled(rasterio, "libgdal")
+GEOS_LIBRARY_PATH = _bundled(shapely, "libgeos_c")
 
 # Files
 

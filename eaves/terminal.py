@@ -19,4 +19,4 @@ def print_table(header: Sequence[str], rows: Sequence[Sequence[str | float]]) ->
     ]
     widths = [max(map(len, column)) for column in zip(header, *cells, strict=True)]
     for row in (header, ["-" * width for width in widths], *cells):
-        print("|", " | ".join(map(str.ljust, row, widths)), "|")
+        print("|", " | ".join(map(str.ljust, row, widths, strict=True)), "|")

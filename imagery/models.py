@@ -51,7 +51,7 @@ class Collection(models.Model):
         return self.name
 
     @property
-    def state(self) -> "Collection.State":
+    def state(self) -> Collection.State:
         if self.job.state in Job.ACTIVE:
             return self.State.READING
         return self.State.READY if self.job.state == Job.State.SUCCEEDED else self.State.FAILED

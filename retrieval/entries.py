@@ -35,7 +35,7 @@ def drafts_of(found: Iterable[Found], report: Report, **fields: Any) -> list[Ent
                 entry = draft(each.model, key=each.key, upload_id=each.upload, **fields)
         except EavesError as error:
             report.skip(each.name, str(error))
-        except (ArithmeticError, DataError, ShapelyError, ValueError):
+        except ArithmeticError, DataError, ShapelyError, ValueError:
             # A fault of ours with one odd mesh must not keep a whole city out.
             logger.exception("Could not describe a model")
             report.skip(each.name, "Eaves could not describe it. The server's log says why.")

@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 import pytest
 from hypothesis import settings
 
-import core  # noqa: F401 (points PROJ and GDAL at their data before a test module loads them)
+import core  # noqa: F401 (sets up PROJ and GDAL before a test module loads them)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -61,6 +61,8 @@ def of_each(layer: Layer, buildings: QuerySet[Building], ids: Integers) -> pa.Ta
     columns = bulk.read(counted, "id", "area_m2", *GROUPED_BY)
     rows = pc.index_in(pa.array(ids, pa.int64()), pa.array(columns.pop("id"), pa.int64()))
     area_m2 = pa.array(columns.pop("area_m2"), pa.float64())
-    names, people, bases = np.array([*map(per_m2, *columns.values())], object).reshape(-1, 3).T
+    names, people, bases = (
+        np.array([*map(per_m2, *columns.values(), strict=True)], object).reshape(-1, 3).T
+    )
     residents = pc.multiply(pa.array(people, pa.float64()), area_m2)
     return pa.table([names, residents, bases], schema=ESTIMATES).take(rows)

@@ -15,7 +15,7 @@ class Assumptions(models.Model):
         return f"Assumptions of layer {self.layer_id}"
 
     @classmethod
-    def of(cls, layer: Layer) -> "Assumptions":
+    def of(cls, layer: Layer) -> Assumptions:
         return cls.objects.filter(layer=layer).first() or cls(layer=layer)
 
 

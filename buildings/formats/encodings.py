@@ -15,7 +15,7 @@ def named_encoding(name: str) -> str:
     """Python's name for the encoding that a user chose."""
     try:
         "a".encode(name)
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise ChoiceError(
             f"{name!r} is not a known text encoding.", "encoding", COMMON_ENCODINGS
         ) from None

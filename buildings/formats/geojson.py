@@ -120,7 +120,7 @@ def _wkb(geometry: Any) -> bytes | None:
                 parts = filter(None, map(_wkb, geometry["geometries"]))
                 return _collection(WKB_COLLECTION, list(parts))
         return shapely.from_geojson(json.dumps(geometry)).wkb
-    except (TypeError, LookupError, ValueError, OverflowError, shapely.errors.GEOSException):
+    except TypeError, LookupError, ValueError, OverflowError, shapely.errors.GEOSException:
         return UNREADABLE
 
 
@@ -146,7 +146,7 @@ def _column(values: list[Any]) -> Column:
     if set(map(type, values)) - {type(None)} in ({str}, {bool}, {int}, {float}, {int, float}):
         try:
             return pa.chunked_array([pa.array(values)])
-        except (OverflowError, UnicodeError, pa.ArrowInvalid):
+        except OverflowError, UnicodeError, pa.ArrowInvalid:
             pass
     texts = [
         None if value is None else _valid(value if isinstance(value, str) else json_text(value))

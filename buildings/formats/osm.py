@@ -140,7 +140,7 @@ class _Extract:
             return  # It comes again as an area.
         try:
             self._add_context(self.wkb.create_linestring(way), tags)
-        except (osmium.InvalidLocationError, RuntimeError):
+        except osmium.InvalidLocationError, RuntimeError:
             # The extract's edge cuts it: keep the part inside.
             inside = [(node.lon, node.lat) for node in way.nodes if node.location.valid()]
             if len(set(inside)) > 1:

@@ -129,7 +129,7 @@ def _read_metadata(path: Path | None) -> tuple[str, dict[str, str]]:
         return "", {}
     try:
         root = parse(path).getroot()
-    except (ParseError, ValueError, LookupError):
+    except ParseError, ValueError, LookupError:
         return "", {}
     columns = root.findall("eainfo/detailed/attr") if root.get("generator") == GENERATOR else []
     names = {each.findtext("attrlabl", ""): each.findtext("attalias", "") for each in columns}

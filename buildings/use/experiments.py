@@ -101,7 +101,7 @@ class _Classic:
     pipeline: Pipeline
 
     @classmethod
-    def fit(cls, method: ClassifierMixin, cities: Sequence[Features]) -> "_Classic":
+    def fit(cls, method: ClassifierMixin, cities: Sequence[Features]) -> _Classic:
         examples = draw_examples(cities, PAPER_FEATURES)
         fill = SimpleImputer(add_indicator=True, keep_empty_features=True)
         scale = QuantileTransformer(n_quantiles=QUANTILES, random_state=SEED)

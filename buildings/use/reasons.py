@@ -204,7 +204,9 @@ def reasons(
     def worded(row: int, themes: list[int], count: int) -> list[str]:
         return [words[at](lambda name: facts[name].item(row)) for at in themes[:count]]
 
-    return np.fromiter(map(worded, range(len(best)), best.tolist(), counts), dtype=object)
+    return np.fromiter(
+        map(worded, range(len(best)), best.tolist(), counts, strict=True), dtype=object
+    )
 
 
 def _around(features: Features, log_odds: Floats) -> dict[str, Floats]:

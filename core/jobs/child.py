@@ -65,7 +65,7 @@ def _listen(orders: SimpleQueue[str]) -> None:
     os._exit(1)  # The supervisor is gone.
 
 
-def execute(run: "Job", progress: Progress) -> None:
+def execute(run: Job, progress: Progress) -> None:
     """Run a claimed job or chunk. Its results and its success commit together: none is doubled."""
     from core.jobs.outcomes import fail, succeed
 

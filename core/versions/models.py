@@ -17,7 +17,7 @@ from core.versions.comparison import Figure
 from core.versions.kinds import kind_of
 
 
-def stored_name(version: "Version", name: str) -> str:
+def stored_name(version: Version, name: str) -> str:
     return f"versions/{uuid4()}/{name}"
 
 
@@ -44,7 +44,7 @@ class Version(models.Model):
         return f"version {self.pk}" if self.pk else "the shipped model"
 
     @classmethod
-    def of(cls, card: Card) -> "Version":
+    def of(cls, card: Card) -> Version:
         scores = {label: card.score(keys) for label, keys in kind_of(card.task).headlines.items()}
         figures = [Figure(label, value) for label, value in scores.items() if value is not None]
         return cls(
@@ -57,7 +57,7 @@ class Version(models.Model):
         )
 
     @classmethod
-    def find(cls, task: str, id: int | None) -> "Version":
+    def find(cls, task: str, id: int | None) -> Version:
         if id is None:
             return cls.of(Card.read(kind_of(task).shipped))
         if version := cls.objects.filter(task=task, pk=id).first():
@@ -65,7 +65,7 @@ class Version(models.Model):
         raise EavesError(f"The {task} model has no version {id}.")
 
     @classmethod
-    def in_use(cls, task: str) -> "Version":
+    def in_use(cls, task: str) -> Version:
         latest = Switch.objects.filter(task=task).first()
         return cls.find(task, latest.after_id if latest else None)
 

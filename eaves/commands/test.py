@@ -28,6 +28,7 @@ IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--slow", action="store_true", help="run the slow tests, and only those")
     parser.add_argument("arguments", nargs=REMAINDER, help="for pytest, starting with a path")
 
 
@@ -37,10 +38,11 @@ def run(args: Namespace) -> None:
     with TemporaryDirectory(prefix="eaves-") as scratch:
         os.environ.pop("DATABASE_URL", None)
         os.environ["EAVES_DATA_DIR"] = scratch
-        steps = {} if args.arguments else _checks(Path(scratch, "schema.yaml"))
+        steps = {} if args.arguments or args.slow else _checks(Path(scratch, "schema.yaml"))
         if not _has_chromium():
             steps["Chromium"] = ["playwright", "install", "chromium", "--only-shell"]
-        steps["tests"] = ["pytest", *(args.arguments or IN_PARALLEL)]
+        chosen = "slow" if args.slow else "not slow"
+        steps["tests"] = ["pytest", *(args.arguments or [*IN_PARALLEL, "-m", chosen])]
         failed = [name for name, command in steps.items() if not _passes(name, command)]
     if failed:
         raise EavesError(f"Failed: {', '.join(failed)}.")

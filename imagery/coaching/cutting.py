@@ -107,7 +107,7 @@ class _Cells:
     width_m: float = CHIP_WIDTH_M
 
     @classmethod
-    def around(cls, outlines: Geometries, ground: shapely.Geometry) -> "_Cells":
+    def around(cls, outlines: Geometries, ground: shapely.Geometry) -> _Cells:
         """Those with footprints, and a few without, which teach what is no building."""
         shapely.prepare(ground)
         centres = shapely.get_coordinates(shapely.point_on_surface(outlines))
@@ -126,7 +126,7 @@ class _Cells:
         )
 
     @classmethod
-    def touching(cls, patches: Geometries) -> "_Cells":
+    def touching(cls, patches: Geometries) -> _Cells:
         edges = shapely.get_coordinates(shapely.segmentize(patches, CHIP_WIDTH_M / 4))
         return cls(_some(np.unique(edges // CHIP_WIDTH_M, axis=0).astype(int), MAX_CHIPS))
 

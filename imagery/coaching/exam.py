@@ -52,7 +52,7 @@ class Exam:
             "seconds a km²": round(self.seconds_per_km2, 1),
         }
 
-    def margin(self, other: "Exam") -> float:
+    def margin(self, other: Exam) -> float:
         """The standard error of the difference in F1, from drawing the chips again at random."""
         count = len(self.tallies)
         times = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLINGS)

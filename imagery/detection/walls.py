@@ -84,7 +84,7 @@ class _Stretches:
         return type(self)(*(sums[rows] for sums in vars(self).values()))
 
     def __add__(self, other: Self) -> Self:
-        return type(self)(*map(np.add, vars(self).values(), vars(other).values()))
+        return type(self)(*map(np.add, vars(self).values(), vars(other).values(), strict=True))
 
     def spread(self) -> tuple[Floats, Points]:
         """T and S."""

@@ -21,7 +21,7 @@ CHECKPOINTS = Path(settings.MEDIA_ROOT, "checkpoints")
 METHOD_CHOICES = [(name, method.label) for name, method in METHODS.items()]
 
 
-def stored_name(stored: "StoredSet", name: str) -> str:
+def stored_name(stored: StoredSet, name: str) -> str:
     return f"training-sets/{uuid.uuid4()}/{name}"
 
 

@@ -34,7 +34,7 @@ class File:
     """Within a zip, its whole path."""
     size: int
     open: Callable[[], IO[bytes]]
-    find: Callable[[str], "File | None"]
+    find: Callable[[str], File | None]
     """Looks up a relative path, and never leaves the folder or the zip."""
     allowance: Allowance
     packed: bool = False
@@ -52,7 +52,7 @@ class File:
         with self.open() as stream:
             return stream.read()
 
-    def beside(self, reference: str) -> "File":
+    def beside(self, reference: str) -> File:
         """The file that this one refers to. Writers differ in whether they escape its name."""
         reference = reference.strip().replace("\\", "/")
         if found := self.find(unquote(reference)) or self.find(reference):

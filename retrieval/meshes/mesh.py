@@ -38,10 +38,10 @@ class Mesh:
         (ux, uy, uz), (vx, vy, vz) = (b - a).T, (c - a).T
         return np.array([uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx]).T
 
-    def keeping(self, chosen: Mask | Integers) -> "Mesh":
+    def keeping(self, chosen: Mask | Integers) -> Mesh:
         return Mesh(self.vertices, self.triangles[chosen]).compacted()
 
-    def compacted(self) -> "Mesh":
+    def compacted(self) -> Mesh:
         """Without the vertices that no triangle uses."""
         if self.triangles.size < len(self.vertices):
             numbers, triangles = np.unique(self.triangles, return_inverse=True)
@@ -52,7 +52,7 @@ class Mesh:
             return self
         return Mesh(self.vertices[used], (np.cumsum(used) - 1)[self.triangles])
 
-    def welded(self, cells: int = FINEST_CELLS) -> "Mesh":
+    def welded(self, cells: int = FINEST_CELLS) -> Mesh:
         """With one vertex for all in each cell of a grid over the bounds. Every triangle stays."""
         keys = np.zeros(len(self.vertices), np.int64)
         for column, low, size in zip(self.vertices.T, self.bounds[0], self.size, strict=True):

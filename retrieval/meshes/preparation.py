@@ -35,7 +35,7 @@ MAX_COORDINATE = 1e15
 USUAL_UP = {".obj": "y", ".stl": "z", ".ply": "z"}
 
 
-def prepare(raw: RawModel, file: File, up: str, grid: "Grid | None") -> Model:
+def prepare(raw: RawModel, file: File, up: str, grid: Grid | None) -> Model:
     """`up` is the user's choice, and `grid` the system for a file that states none."""
     mesh = _whole(raw.load())
     fingerprint = _fingerprint(mesh, raw.anchor)
@@ -139,9 +139,7 @@ def _moved(anchor: Placement, offset: Floats) -> Placement:
     return Placement(longitude, latitude, anchor.heading)
 
 
-def _located(
-    raw: RawModel, origin: Floats, chosen: "Grid | None"
-) -> tuple[Placement, Floats] | None:
+def _located(raw: RawModel, origin: Floats, chosen: Grid | None) -> tuple[Placement, Floats] | None:
     if raw.crs:
         from retrieval.meshes.location import stated_grid
 

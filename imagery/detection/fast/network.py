@@ -32,8 +32,10 @@ class Network(nn.Module):
             BACKBONE, pretrained=pretrained, features_only=True, out_indices=(1, 2, 3, 4)
         )
         channels = self.backbone.feature_info.channels()
-        self.skips = nn.ModuleList(map(_layer, channels, WIDTHS, (3, 1, 1, 1)))
-        self.blends = nn.ModuleList(map(_layer, WIDTHS, (WIDTHS[0], *WIDTHS), (3, 3, 3, 3)))
+        self.skips = nn.ModuleList(map(_layer, channels, WIDTHS, (3, 1, 1, 1), strict=False))
+        self.blends = nn.ModuleList(
+            map(_layer, WIDTHS, (WIDTHS[0], *WIDTHS), (3, 3, 3, 3), strict=False)
+        )
         self.head = nn.Conv2d(WIDTHS[0], MAPS * FINEST_STRIDE**2, 3, padding=1)
         nn.init.zeros_(self.head.weight)
         nn.init.constant_(self.head.bias, -1.5)

@@ -10,6 +10,6 @@ from core.errors import EavesError
 if missing := [name for name in ("torch", "timm", "detectron2") if not find_spec(name)]:
     raise EavesError(
         f"Mask R-CNN needs {' and '.join(missing)}. Install Eaves with its `train` extra, and "
-        "detectron2 with `conda install -c conda-forge detectron2` or `pip install "
+        "detectron2 with `pip install "
         "--no-build-isolation git+https://github.com/facebookresearch/detectron2`."
     )

@@ -93,7 +93,7 @@ class MaskRCNN(nn.Module):
     def _mask_logits(self, features: dict[str, Tensor], boxes: list[Boxes]) -> Tensor:
         heads = self.roi_heads
         pooled = heads.mask_pooler([features[name] for name in heads.mask_in_features], boxes)
-        drafts = map(_crops, features["maps"][:, 0], boxes)
+        drafts = map(_crops, features["maps"][:, 0], boxes, strict=True)
         return heads.mask_head.layers(pooled)[:, 0] + torch.cat(list(drafts))
 
     def _mask_loss(

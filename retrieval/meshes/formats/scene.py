@@ -22,7 +22,7 @@ class Shape:
 
 @dataclass(frozen=True, eq=False)
 class Node:
-    children: Sequence["Node | Shape"]
+    children: Sequence[Node | Shape]
     matrices: Floats
     """A 4 x 4 matrix, or a stack with one for each copy of the children."""
 

@@ -53,7 +53,7 @@ def divide(api, street, upload, finish, tmp_path_factory):
     def divide(*rows, **order):
         names, people, wests, easts = zip(*rows, strict=True)
         path = tmp_path_factory.mktemp("districts") / "wards.gpkg"
-        write(path, list(map(strip, wests, easts)), name=names, population=people)
+        write(path, list(map(strip, wests, easts, strict=True)), name=names, population=people)
         return finish(api.post(f"{street}districts/", {"upload": upload(path), **order}))
 
     return divide

@@ -106,4 +106,4 @@ def test_a_real_scene_is_left_as_it_is_and_reads_the_same_in_nine_sheets(real_da
     assert not any(sheet.collars or sheet.stretch for sheet in (*whole.sheets, *cut.sheets))
     full = sheets.whole(whole)
     grid = Grid(full.crs, full.transform @ Affine.translation(-9, -9), 1100, 1100)
-    assert all(map(np.array_equal, whole.read(grid), cut.read(grid)))
+    assert all(map(np.array_equal, whole.read(grid), cut.read(grid), strict=True))

@@ -8,10 +8,10 @@ import pytest
 import safetensors.torch
 import torch
 import torchvision
-from detectron2 import model_zoo
 from detectron2.modeling import build_model
 from torch.testing import assert_close
 
+from benchmarks.plain_detect import stock_config
 from core.errors import EavesError
 from imagery.detection.maskrcnn import tensors
 from imagery.detection.maskrcnn.resnets import from_resnet
@@ -59,7 +59,7 @@ def test_a_torch_resnet_sees_the_same(resnet, tmp_path, monkeypatch, name, prefi
 
 
 def test_a_detectron2_model_gives_its_pyramid_and_heads_too(tmp_path):
-    config = model_zoo.get_config("COCO-InstanceSegmentation/mask_rcnn_R_50_FPN_3x.yaml")
+    config = stock_config()
     config.MODEL.DEVICE = "cpu"
     coco = build_model(config)
     arrays = {name: value.numpy() for name, value in coco.state_dict().items()}
