@@ -2,8 +2,9 @@
 
 import os
 
-# PROJ reads this once, as it loads. Otherwise it may fetch grids from the internet.
-os.environ["PROJ_NETWORK"] = "OFF"
+# Libraries read these once, as they load. Otherwise PROJ may fetch grids from the internet, and
+# ONNX Runtime reports its use to Microsoft.
+os.environ.update(PROJ_NETWORK="OFF", ORT_DISABLE_TELEMETRY="1")
 # Each wheel has its own PROJ and GDAL, which another program's data, such as conda's, would break.
 for _variable in ("PROJ_DATA", "PROJ_LIB", "GDAL_DATA"):
     os.environ.pop(_variable, None)
