@@ -2,7 +2,7 @@
 
 import { maplibreGL } from "@maplibre/maplibre-gl-leaflet";
 import L from "leaflet";
-import type { Map as GlMap, VectorTileSource } from "maplibre-gl";
+import { type Map as GlMap, setWorkerUrl, type VectorTileSource } from "maplibre-gl";
 import { config } from "../config";
 import { boundsFrom } from "./bounds";
 import { type Scene, styleOf } from "./style";
@@ -12,6 +12,8 @@ const MAX_FITTED_ZOOM = 19;
 // From the bottom up. They lie over Leaflet's background tiles, and under its shapes.
 const PANES = ["ground", "versus", "imagery", "drawing"];
 const FIRST_PANE_Z_INDEX = 300;
+
+setWorkerUrl(import.meta.resolve("./map-worker.js")); // build.js puts it beside this script.
 
 export interface Canvas {
   map: L.Map;
@@ -101,7 +103,8 @@ export function createCanvas(element: HTMLElement): Canvas {
     destroy() {
       isAlive = false;
       resizing.disconnect();
-      map.remove();
+      // Removal ends a glide with "moveend", and effects stop listening only after the next paint.
+      map.off("moveend").remove();
     },
   };
 }

@@ -30,7 +30,7 @@ export function UseReview(props: { layer: Layer; queue: Queue; choices: Componen
   const line = useUses(layer, queue);
   const { current, listing, answeredSinceListed } = line;
   // The last building stays for the instant that the next one takes, so nothing flickers.
-  const shown = useRef<Building>();
+  const shown = useRef<Building>(undefined);
   shown.current = line.isEmpty ? undefined : (current ?? shown.current);
   const building = shown.current;
 

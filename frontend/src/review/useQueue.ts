@@ -117,7 +117,7 @@ export function useQueue<Case extends { id: number }, Listing>(source: Source<Ca
 
 /** The first case of the line. The second loads meanwhile. */
 function useCase<Case>([first, second]: number[], load: (id: number) => Promise<Case | null>) {
-  const ahead = useRef<{ id: number; loading: Promise<Case | null> }>();
+  const ahead = useRef<{ id: number; loading: Promise<Case | null> }>(undefined);
   const [attempt, setAttempt] = useState(0);
   const { value, error, loading } = useAnswer([first, attempt], async () => {
     const early = ahead.current;

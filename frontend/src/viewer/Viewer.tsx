@@ -19,7 +19,7 @@ export function Viewer({ name, glb, orbit: shared }: Props) {
   const own = useOrbit();
   const orbit = shared ?? own;
   const canvas = useRef<HTMLCanvasElement>(null);
-  const stage = useRef<Stage>();
+  const stage = useRef<Stage>(undefined);
   useEffect(() => () => stage.current?.destroy(), []);
 
   const { loading, error } = useAnswer(glb, async (signal) => {
