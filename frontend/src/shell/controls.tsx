@@ -1,7 +1,7 @@
 /** The small parts that every page shares. */
 
 import { CircleAlert, type LucideIcon } from "lucide-preact";
-import type { ComponentChildren, JSX } from "preact";
+import type { ComponentChildren, InputHTMLAttributes, JSX } from "preact";
 import { useId } from "preact/hooks";
 import type { Job } from "../api/client";
 
@@ -115,10 +115,12 @@ interface TextProps extends Omit<FieldProps, "children"> {
   onChange(value: string): void;
 }
 
-export function Text({ label, hint, onChange, ...input }: TextProps) {
+export function Text({ label, hint, onChange, ...rest }: TextProps) {
+  // Preact's types take each kind of input alone, but not a choice of kinds.
+  const input = { type: "text", ...rest } as InputHTMLAttributes;
   return (
     <Field label={label} hint={hint}>
-      <input type="text" {...input} onInput={(event) => onChange(event.currentTarget.value)} />
+      <input {...input} onInput={(event) => onChange(event.currentTarget.value)} />
     </Field>
   );
 }
