@@ -1,6 +1,7 @@
 """Cuts a training set from imagery, labelled by a register or by patches that someone drew."""
 
 import zlib
+from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -9,10 +10,11 @@ import rasterio.features
 import shapely
 from pyproj import CRS
 
-from core.arrays import Geometries, Integers
+from core.arrays import Floats, Geometries, Integers
 from core.crs import WGS84, reproject
 from core.errors import EavesError
 from core.progress import Progress, between, silent
+from imagery.coaching.decisions import Decisions, within
 from imagery.coaching.drawing import Drawing
 from imagery.coaching.suspects import find_suspects
 from imagery.coaching.training_set import Chip, Suspicion, TrainingSet, hold_out
@@ -36,6 +38,9 @@ LARGE_AREAS_FROM_CHIPS = 80
 EMPTY_CHIPS_SHARE = 0.1
 # The register is taken to be complete this far around its outermost footprints, and no further.
 REGISTER_FRINGE_M = 25.0
+# Beyond that, this much ground is taught with a place that a reviewer has decided.
+PLACE_FRINGE_M = 3.0
+DOUBT_FRINGE_M = 1.0
 MIN_CHIP_PIXELS = 16
 
 
@@ -44,29 +49,56 @@ def cut_register(
     footprints: Geometries,
     area: shapely.Geometry | None = None,
     progress: Progress = silent,
+    decided: Decisions = Decisions(),  # noqa: B008
 ) -> TrainingSet:
     """The footprints and the area are in WGS 84."""
     ground, outlines = ground_of(mosaic, area), _on_imagery(mosaic, footprints, "footprint")
-    hull = shapely.convex_hull(shapely.geometrycollections(outlines))
-    ground = ground.intersection(hull.buffer(REGISTER_FRINGE_M))
-    cells = _Cells.around(outlines, ground)
+    hull = shapely.convex_hull(shapely.geometrycollections(outlines)).buffer(REGISTER_FRINGE_M)
+    beyond = decided.places[~shapely.contains(hull, decided.places)]
+    ground = ground.intersection(shapely.union_all([hull, *shapely.buffer(beyond, PLACE_FRINGE_M)]))
+    cells = _Cells.around(outlines, ground, decided.places)
     chips = _cut(mosaic, cells, ground, between(progress, 0, 0.3))
-    outlines = outlines[np.unique(shapely.STRtree(outlines).query(cells.boxes())[1])]
+    known = shapely.intersection(cells.boxes(), ground)
+    outlines = _meeting(outlines, cells.boxes())
 
     roofs = _find_roofs(mosaic, chips, between(progress, 0.3, 0.8))
     shifts = offsets(outlines, roofs[roofs.confidences >= DEFAULT_MIN_CONFIDENCE].outlines)
     outlines = moved(outlines, shifts)
+    outlines = np.concatenate([outlines[~within(outlines, decided.places)], decided.roofs])
 
     progress(0.8, "Checking the footprints")
-    bare, unlisted = find_suspects(chips, outlines, roofs)
+    bare, unlisted = find_suspects(chips, outlines, roofs, decided.places)
     drawn = Drawing(np.concatenate([outlines, unlisted]))
     labelled = hold_out([drawn.on(chip) for chip in chips], cells.areas())
+    labelled = _left_aside(labelled, drawn.outlines, decided)
     east, north = np.median(shifts, axis=0).round(2).tolist()
     suspects: dict[int, Suspicion] = dict.fromkeys((bare + 1).tolist(), "bare")
     suspects |= {len(outlines) + 1 + at: "unlisted" for at in range(len(unlisted))}
     shown = {label for chip in labelled for label in chip.buildings.tolist()}
-    suspects = {label: suspicion for label, suspicion in suspects.items() if label in shown}
-    return TrainingSet(labelled, bands_of(mosaic), suspects, (east, north))
+    return TrainingSet(
+        labelled,
+        bands_of(mosaic),
+        {label: suspicion for label, suspicion in suspects.items() if label in shown},
+        (east, north),
+        decided_cases=len(_meeting(decided.places, known)),
+        unsure_cases=len(_meeting(decided.unsure, known[[not c.held_out for c in labelled]])),
+    )
+
+
+def _meeting(outlines: Geometries, others: Geometries) -> Geometries:
+    return outlines[np.unique(shapely.STRtree(outlines).query(others, "intersects")[1])]
+
+
+def _left_aside(chips: list[Chip], outlines: Geometries, decided: Decisions) -> list[Chip]:
+    """Make the places in doubt unknown, and the whole of each outline in them.
+
+    They are where one detector and the register disagree. The held-out chips keep them as the
+    register has them, or the test would forgive that detector its mistakes.
+    """
+    unsure = decided.unsure[~within(decided.unsure, decided.places)]
+    whole = outlines[within(outlines, unsure)]
+    drawing = Drawing(np.concatenate([shapely.buffer(unsure, DOUBT_FRINGE_M), whole]))
+    return [chip if chip.held_out else drawing.hiding(chip) for chip in chips]
 
 
 def cut_patches(mosaic: Mosaic, roofs: Geometries, others: Geometries) -> TrainingSet:
@@ -107,17 +139,16 @@ class _Cells:
     width_m: float = CHIP_WIDTH_M
 
     @classmethod
-    def around(cls, outlines: Geometries, ground: shapely.Geometry) -> _Cells:
-        """Those with footprints, and a few without, which teach what is no building."""
+    def around(cls, outlines: Geometries, ground: shapely.Geometry, decided: Geometries) -> _Cells:
+        """Those with decisions, then with footprints, and a few that teach what is no building."""
         shapely.prepare(ground)
-        centres = shapely.get_coordinates(shapely.point_on_surface(outlines))
-        centres = centres[shapely.intersects_xy(ground, centres)]
+        centres, favoured = (_centres_on(ground, each) for each in (outlines, decided))
         if not len(centres):
             raise EavesError("No footprint lies in the area. Choose one with buildings.")
         few = len(np.unique(centres // CHIP_WIDTH_M, axis=0)) < MIN_CHIPS
         width_m = CHIP_WIDTH_M / (1 + few)
-        built = np.unique(centres // width_m, axis=0).astype(int)
-        chosen = _some(built, MAX_CHIPS)
+        built = np.unique(np.vstack([centres, favoured]) // width_m, axis=0).astype(int)
+        chosen = _some(built, MAX_CHIPS, first={*map(tuple, favoured // width_m)})
         beside = (chosen[:, None] + [(0, 1), (1, 0), (0, -1), (-1, 0)]).reshape(-1, 2)
         empty = np.array(sorted({*map(tuple, beside)} - {*map(tuple, built)})).reshape(-1, 2)
         empty = empty[shapely.intersects_xy(ground, (empty + 0.5) * width_m)]
@@ -142,8 +173,14 @@ def _lots(places: Integers) -> list[int]:
     return [zlib.crc32(f"{column} {row}".encode()) for column, row in places.tolist()]
 
 
-def _some(places: Integers, count: int) -> Integers:
-    return places[np.argsort(_lots(places), kind="stable")[:count]]
+def _some(places: Integers, count: int, first: Collection[tuple[float, ...]] = ()) -> Integers:
+    is_later = [tuple(place) not in first for place in places.tolist()]
+    return places[np.lexsort((_lots(places), is_later))[:count]]
+
+
+def _centres_on(ground: shapely.Geometry, outlines: Geometries) -> Floats:
+    centres = shapely.get_coordinates(shapely.point_on_surface(outlines))
+    return centres[shapely.intersects_xy(ground, centres)]
 
 
 def _cut(mosaic: Mosaic, cells: _Cells, ground: shapely.Geometry, progress: Progress) -> list[Chip]:

@@ -8,7 +8,7 @@ import shapely
 
 from core.arrays import Geometries
 from imagery.coaching.training_set import Chip
-from imagery.detection.examples import UNKNOWN
+from imagery.detection.examples import GROUND, UNKNOWN
 
 
 class Drawing:
@@ -26,4 +26,11 @@ class Drawing:
             shapes = zip(self.outlines[near], near + 1, strict=True)
             rasterio.features.rasterize(shapes, out=labels, transform=chip.grid.transform)
         labels[chip.example.labels == UNKNOWN] = UNKNOWN
+        return replace(chip, example=replace(chip.example, labels=labels))
+
+    def hiding(self, chip: Chip) -> Chip:
+        """Make what lies within the outlines unknown."""
+        blank = replace(chip.example, labels=np.full_like(chip.example.labels, GROUND))
+        hidden = self.on(replace(chip, example=blank)).example.labels > GROUND
+        labels = np.where(hidden, UNKNOWN, chip.example.labels)
         return replace(chip, example=replace(chip.example, labels=labels))

@@ -44,11 +44,14 @@ SQUARE = np.ones((3, 3), np.uint8)
 
 
 def find_suspects(
-    chips: Sequence[Chip], footprints: Geometries, roofs: Detections
+    chips: Sequence[Chip], footprints: Geometries, roofs: Detections, settled: Geometries
 ) -> tuple[Integers, Geometries]:
-    """Which footprints look bare, and the roofs that look unlisted. All are in the chips' CRS."""
+    """Which footprints look bare, and the roofs that look unlisted. All are in the chips' CRS.
+
+    Nothing is suspect in the places that a reviewer has `settled`.
+    """
     sure = roofs[roofs.confidences >= MIN_ROOF_CONFIDENCE].outlines
-    strays = sure[_stand_alone(sure, footprints)]
+    strays = sure[_stand_alone(sure, np.concatenate([footprints, settled]))]
     random = np.random.default_rng(0)
     copies = np.tile(random.permutation(footprints)[:MAX_EXAMPLES], DECOYS_PER_FOOTPRINT)
     decoys = moved(copies, random.normal(0, DECOY_SPREAD_M, (len(copies), 2)))
@@ -57,7 +60,8 @@ def find_suspects(
     looks = np.vstack([_looks(chips, each) for each in (footprints, decoys, strays)])
     kinds = np.repeat([1, 0, np.nan], [len(footprints), len(decoys), len(strays)])
     likeness = _likeness_to_footprints(looks, kinds)
-    bare = _stand_alone(footprints, roofs.outlines) & (likeness[kinds == 1] < BARE_BELOW)
+    is_unseen = _stand_alone(footprints, np.concatenate([roofs.outlines, settled]))
+    bare = is_unseen & (likeness[kinds == 1] < BARE_BELOW)
     return np.flatnonzero(bare), strays[likeness[np.isnan(kinds)] >= ROOF_FROM]
 
 

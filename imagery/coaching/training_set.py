@@ -44,6 +44,10 @@ class TrainingSet:
     """How far east and north the footprints were moved onto their roofs: the median."""
     from_patches: bool = False
     """If so, the labels are patches of roof and not whole buildings."""
+    decided_cases: int = 0
+    """How many of the reviewers' decisions are among the labels."""
+    unsure_cases: int = 0
+    """How many places in doubt are left aside."""
 
     @property
     def metres_per_pixel(self) -> float:
