@@ -31,6 +31,9 @@ class ChangeSerializer(serializers.ModelSerializer):
             "building_name",
             "building_count",
             "undone_count",
+            "note",
+            "imagery_date",
+            "model_version",
         ]
 
 
@@ -49,6 +52,7 @@ class BuildingSerializer(serializers.ModelSerializer):
             *("id", "layer", "source_id", "name", "address", "floors", "area_m2", "courtyards"),
             *("use", "use_source", "confidence", "p_residential", "shape", "shape_confidence"),
             *("use_type", "use_type_source", "shape_source", "detection_confidence"),
+            *("height_m", "retired", "flagged"),
         ]
 
 
@@ -61,6 +65,7 @@ class BuildingDetailSerializer(BuildingSerializer):
     recorded_type = serializers.CharField(read_only=True)
     corrected_type = serializers.CharField(read_only=True)
     geometry = GeometryField(read_only=True)
+    proposed_outline = GeometryField(read_only=True, allow_null=True)
     classification = ClassificationSerializer(read_only=True, allow_null=True)
     shape_probabilities = serializers.SerializerMethodField()
     attributes = serializers.SerializerMethodField()
@@ -70,7 +75,7 @@ class BuildingDetailSerializer(BuildingSerializer):
             *BuildingSerializer.Meta.fields,
             *("recorded_use", "recorded_type", "corrected_use", "corrected_type"),
             *("corrected_shape", "predicted_shape", "shape_probabilities", "classification"),
-            *("reasons", "geometry", "attributes"),
+            *("reasons", "geometry", "proposed_outline", "attributes"),
         ]
 
     def get_shape_probabilities(self, building: Building) -> dict[str, float]:

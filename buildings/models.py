@@ -167,8 +167,31 @@ TYPE_IS_RECORDED = Q(_known_as(RESIDENTIAL), recorded_type__in=TYPES_OF_USE[RESI
 )
 
 
+class Retirement(models.TextChoices):
+    """Why a building has left the register."""
+
+    DEMOLISHED = "demolished"
+    WRONG_ENTRY = "wrong_entry", "It never stood there"
+    DROPPED = "dropped", "A newer edition lacks it"
+    WITHDRAWN = "withdrawn", "Its creation was reverted"
+
+
+# Negated, this tells the query planner that nearly all rows pass, even before it has statistics.
+IS_RETIRED = Q(retired__in=Retirement.values)
+OWN_ID_PREFIX = "eaves-"
+"""Starts the `source_id` of a building that was made here, until it gets an official one."""
+
+
+class StandingBuildings(models.Manager["Building"]):
+    def get_queryset(self) -> models.QuerySet[Building]:
+        return super().get_queryset().exclude(IS_RETIRED)
+
+
 class Building(models.Model):
-    """A footprint. What the source records, people correct and models predict is kept apart."""
+    """A footprint. What the source records, people correct and models predict is kept apart.
+
+    `objects` and `layer.buildings` leave out the retired ones, which `with_retired` has too.
+    """
 
     layer = models.ForeignKey(Layer, models.CASCADE, related_name="buildings")
     geometry = models.GeometryField(help_text="The working outline: flat, and in WGS 84.")
@@ -181,9 +204,18 @@ class Building(models.Model):
     name = models.TextField(blank=True)
     address = models.TextField(blank=True)
     floors = models.FloatField(null=True, blank=True)
+    height_m = models.FloatField(null=True, blank=True, help_text="Measured in a height model.")
     search_words = models.TextField(blank=True, help_text="The name and address, simplified.")
     detection_confidence = models.FloatField(
         null=True, blank=True, help_text="How sure the detector is that this is a building."
+    )
+
+    retired = models.TextField(
+        choices=Retirement, blank=True, db_default="", help_text="Why it has left the register."
+    )
+    flagged = models.BooleanField(db_default=False, help_text="Whether it awaits a survey.")
+    proposed_outline = models.GeometryField(
+        null=True, blank=True, spatial_index=False, help_text="What the survey should check."
     )
 
     recorded_use = models.TextField(choices=USES, blank=True)
@@ -263,6 +295,15 @@ class Building(models.Model):
         )
     )
 
+    objects = StandingBuildings()
+    with_retired = models.Manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["layer"], condition=IS_RETIRED, name="retired_buildings"),
+            models.Index(fields=["layer"], condition=Q(flagged=True), name="flagged_buildings"),
+        ]
+
     def __str__(self) -> str:
         return self.name or self.address or self.source_id
 
@@ -291,6 +332,8 @@ class Change(models.Model):
         CLASSIFIED = "classified"
         EDITED = "edited"
         CORRECTED = "corrected"
+        ALTERED = "altered"
+        EDITION = "edition"
         UNDONE = "undone"
 
     layer = models.ForeignKey(Layer, models.PROTECT, related_name="changes")
@@ -308,6 +351,9 @@ class Change(models.Model):
     undone_count = models.PositiveIntegerField(
         db_default=0, help_text="For how many of those it has been undone."
     )
+    note = models.TextField(blank=True, db_default="")
+    imagery_date = models.DateField(null=True, blank=True, help_text="Of the imagery it rests on.")
+    model_version = models.TextField(blank=True, db_default="", help_text="Of what proposed it.")
 
     class Meta:
         ordering = ["-id"]

@@ -52,23 +52,37 @@ def create_layer(footprints: Footprints, columns: Columns, **details: Any) -> La
 
 
 def add_buildings(layer: Layer, footprints: Footprints, records: Records, **more: Floats) -> None:
-    area_m2, courtyards = measure(footprints.outlines)
     bulk.insert(
         Building,
         layer_id=repeat(layer.pk),
-        geometry=ewkb(footprints.outlines),
-        area_m2=area_m2,
-        courtyards=courtyards,
-        source_id=records.source_id,
-        source_geometry=shapely.to_wkb(footprints.geometry, flavor="iso"),
-        attributes=attributes.to_json(footprints.attributes),
-        name=records.name,
-        address=records.address,
-        floors=(None if math.isnan(floors) else floors for floors in records.floors.tolist()),
-        search_words=map(search_words, records.name + " " + records.address),
-        **{field.name: getattr(records, field.name) for field in fields(Labels)},
+        **outline_columns(footprints.outlines, footprints.geometry),
+        **record_columns(footprints.attributes, records),
         **more,
     )
+
+
+def outline_columns(outlines: Geometries, source: Geometries) -> bulk.Columns:
+    """What a building stores of its flat WGS 84 outline, and of the same in its layer's CRS."""
+    area_m2, courtyards = measure(outlines)
+    return {
+        "geometry": ewkb(outlines),
+        "source_geometry": shapely.to_wkb(source, flavor="iso"),
+        "area_m2": area_m2,
+        "courtyards": courtyards,
+    }
+
+
+def record_columns(source: pa.Table, records: Records) -> bulk.Columns:
+    """What a building stores of the source's columns. Each column can be read only once."""
+    return {
+        "source_id": records.source_id,
+        "attributes": attributes.to_json(source),
+        "name": records.name,
+        "address": records.address,
+        "floors": (None if math.isnan(floors) else floors for floors in records.floors.tolist()),
+        "search_words": map(search_words, records.name + " " + records.address),
+        **{field.name: getattr(records, field.name) for field in fields(Labels)},
+    }
 
 
 def load_buildings(layer: Layer) -> tuple[Integers, Geometries, Records]:

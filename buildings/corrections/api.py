@@ -11,6 +11,7 @@ from buildings.building_serializers import ChangeSerializer
 from buildings.corrections import queues, serializers, tasks
 from buildings.corrections.correcting import Correction
 from buildings.models import Building, Change, Layer
+from buildings.register.altering import revert
 from buildings.selection import select
 from core.api import STARTS_JOB, accepted, user_of
 from core.jobs.queue import start
@@ -100,6 +101,6 @@ class ChangeViewSet(viewsets.ViewSet):
         change = get_object_or_404(Change, pk=pk, layer__deleted=False)
         user = user_of(request)
         if change.building_count - change.undone_count <= MAX_BUILDINGS_WITHOUT_JOB:
-            return _changed(tasks.undo(change, user))
+            return _changed(revert(change, user))
         title = f"Undo a correction of {change.layer.name}"
         return accepted(start(tasks.undo_many, title, user, change=pk))

@@ -6,8 +6,19 @@ from buildings.models import Building, Change
 class Edit(models.Model):
     """What one `Change` did to one building."""
 
+    class Kind(models.TextChoices):
+        CORRECTED = "corrected"
+        CREATED = "created"
+        RESHAPED = "reshaped"
+        UPDATED = "updated"
+        RETIRED = "retired"
+        RESTORED = "restored"
+        FLAGGED = "flagged"
+        CLEARED = "cleared"
+
     change = models.ForeignKey(Change, models.PROTECT, related_name="edits")
     building = models.ForeignKey(Building, models.PROTECT, related_name="edits")
+    kind = models.TextField(choices=Kind, db_default=Kind.CORRECTED)
     before = models.JSONField(help_text="The columns in `after`, and any that explain them.")
     after = models.JSONField(help_text="The building's columns that were written.")
     undone_by = models.ForeignKey(Change, models.PROTECT, null=True, related_name="undone_edits")

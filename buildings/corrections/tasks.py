@@ -6,9 +6,9 @@ from typing import Any
 from django.db import transaction
 
 from buildings.building_serializers import ChangeSerializer
-from buildings.corrections import edits
 from buildings.corrections.correcting import Correction, correct
 from buildings.models import Building, Change, Layer
+from buildings.register.altering import revert
 from buildings.selection import select
 from buildings.tasks import live_layer
 from core.errors import EavesError
@@ -45,13 +45,6 @@ def correct_selection(
     return correct(layer, targets, correction, user, expected)
 
 
-@transaction.atomic
-def undo(change: Change, user: User | None) -> Change:
-    layer = live_layer(change.layer_id)
-    layer.lock()
-    return edits.undo(layer.changes.get(pk=change.pk), user)
-
-
 def correct_many(job: Job, progress: Progress, layer: int, **order: Any) -> Result:
     progress(0, "Correcting the buildings")
     change = correct_selection(live_layer(layer), job.owner, **order)
@@ -61,6 +54,6 @@ def correct_many(job: Job, progress: Progress, layer: int, **order: Any) -> Resu
 
 def undo_many(job: Job, progress: Progress, change: int) -> Result:
     progress(0, "Putting back what was there")
-    undoing = undo(Change.objects.get(pk=change), job.owner)
+    undoing = revert(Change.objects.get(pk=change), job.owner)
     progress(1, f"Undid the correction of {undoing.building_count:,} buildings")
     return ChangeSerializer(undoing).data

@@ -1,0 +1,1 @@
+"""Keeping the register true: creating, reshaping, retiring and flagging its buildings."""
