@@ -34,6 +34,7 @@ ROOT_URLCONF = "eaves.urls"
 INSTALLED_APPS = [
     "frontend",
     "imagery",
+    "imagery.review",
     "imagery.training",
     "retrieval",
     "buildings",
@@ -147,6 +148,7 @@ Q_CLUSTER = {
     "workers": int(os.environ.get("EAVES_WORKERS", "2")),
     # A worker with a GPU looks more often, so that a call seldom goes to one that leaves it.
     "ALT_CLUSTERS": {"gpu": {"workers": 1, "poll": 0.1 if HAS_GPU else 1}},
+    "daemonize_workers": False,  # Each starts a child for its job.
     "queue_limit": 1,
     "poll": 0.1,
     # Eaves' own job row decides what has failed and what runs again.

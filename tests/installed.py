@@ -35,6 +35,7 @@ def processes_of(data_dir):
     for process in Path("/proc").glob("[0-9]*"):
         try:
             command = (process / "cmdline").read_bytes().replace(b"\0", b" ").decode()
+            command += (process / "comm").read_text() * bool(command)
             marks = command.encode() + (process / "environ").read_bytes()
         except OSError:
             continue

@@ -1,24 +1,22 @@
 """The process that runs a job, so that a crash or a cancel costs no more than that job or chunk.
 
-It loads its libraries, and then takes runs from standard input. It writes their progress to
-standard output, a JSON line at a time, since its own transaction hides whatever it writes to the
-database. An empty line ends each run.
+It takes runs from its supervisor, and sends back their progress, since its own transaction hides
+whatever it writes to the database. None ends each run.
 """
 
 import errno
-import json
 import os
 import signal
 import sys
 import tempfile
 import threading
 import traceback
-from importlib import import_module
+from contextlib import suppress
+from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
 import django
-from django.conf import settings
 from django.db import transaction
 from django.db.models import F, TextField, Value
 from django.db.models.functions import Concat
@@ -26,42 +24,45 @@ from django.utils.module_loading import import_string
 
 from core.errors import ChoiceError, EavesError
 from core.progress import Progress
-from core.startup import take_every_core, travel_light
+from core.startup import take_every_core
 
 if TYPE_CHECKING:
     from core.models import Job
 
-TRAINS = "--trains"
 UNEXPECTED = "Eaves met a fault of its own. The job's log has the details."
 DISK_FULL = "The server's disk is full. Free some space and try again."
 
 
-def main() -> None:
+def main(supervisor: Connection, trains: bool) -> None:
+    threading.current_thread().name = "eaves training" if trains else "eaves job"  # for `ps`
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The supervisor decides when this ends.
-    reports = os.fdopen(os.dup(sys.stdout.fileno()), "w", buffering=1)
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's chatter is not a report.
-    if TRAINS in sys.argv:
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # A library's chatter is no command's result.
+    if trains:
         take_every_core()
-    else:
-        travel_light()
-    django.setup()
-    import_module(settings.ROOT_URLCONF)  # The views import every task.
+        django.setup()
     from core.jobs import scratch
     from core.models import Job
 
-    orders: SimpleQueue[str] = SimpleQueue()
-    threading.Thread(target=_listen, args=[orders], daemon=True).start()
+    orders: SimpleQueue[dict[str, object]] = SimpleQueue()
+    threading.Thread(target=_listen, args=[supervisor, orders], daemon=True).start()
+    reporting = threading.Lock()
+
+    def report(done: float, message: str) -> None:
+        with reporting:
+            supervisor.send((float(done), message))
+
     while True:
-        if run := Job.objects.filter(**json.loads(orders.get())).first():
+        if run := Job.objects.filter(**orders.get()).first():
             scratch.folder_of(run).mkdir()
             tempfile.tempdir = str(scratch.folder_of(run))
-            execute(run, lambda done, message: print(json.dumps([done, message]), file=reports))
-        print(file=reports)
+            execute(run, report)
+        supervisor.send(None)
 
 
-def _listen(orders: SimpleQueue[str]) -> None:
-    for order in sys.stdin:
-        orders.put(order)
+def _listen(supervisor: Connection, orders: SimpleQueue[dict[str, object]]) -> None:
+    with suppress(EOFError, OSError):
+        while True:
+            orders.put(supervisor.recv())
     os._exit(1)  # The supervisor is gone.
 
 
@@ -90,7 +91,3 @@ def execute(run: Job, progress: Progress) -> None:
         is_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
         log = Concat(F("log"), Value(traceback.format_exc()), output_field=TextField())
         fail(run, error=DISK_FULL if is_full else UNEXPECTED, log=log)
-
-
-if __name__ == "__main__":
-    main()

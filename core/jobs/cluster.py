@@ -3,7 +3,7 @@
 import os
 import signal
 import uuid
-from multiprocessing import Event, Process
+from multiprocessing import Process, get_context
 
 import django
 
@@ -15,7 +15,7 @@ def main() -> None:
     from django_q.signals import post_spawn
 
     from core.jobs.gpus import report_for_duty
-    from core.jobs.supervisor import keep_spare
+    from core.jobs.supervisor import get_ready
     from core.models import Job
 
     class AllOrNothing(Sentinel):
@@ -28,10 +28,11 @@ def main() -> None:
 
     # People wait for this queue's previews and downloads, so its workers stand ready.
     if Conf.CLUSTER_NAME == Job.CPU:
-        post_spawn.connect(lambda **_: keep_spare(), weak=False)
+        post_spawn.connect(lambda **_: get_ready(), weak=False)
     else:
         post_spawn.connect(lambda **_: report_for_duty(), weak=False)
-    AllOrNothing(Event(), Event(), uuid.uuid4())
+    forked = get_context("fork")  # As django-q2 starts its workers.
+    AllOrNothing(forked.Event(), forked.Event(), uuid.uuid4())
 
 
 if __name__ == "__main__":

@@ -1,15 +1,12 @@
 """Claims jobs, runs them in child processes, and keeps their rows and the open pages up to date."""
 
-import json
+import multiprocessing
+import multiprocessing.forkserver
 import os
-import subprocess
-import sys
-import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from queue import Empty, SimpleQueue
 
 from django.db import transaction
 from django.db.models import F, Q, TextField, Value
@@ -18,7 +15,7 @@ from django.utils import timezone
 
 from core.errors import ChoiceError, EavesError
 from core.jobs import gpus, outcomes, queue, scratch
-from core.jobs.child import TRAINS
+from core.jobs.child import main
 from core.jobs.live import announce
 from core.models import Job
 from core.progress import Progress, silent
@@ -30,63 +27,59 @@ CRASHED = (
     "The file may be damaged, or the server may have run out of memory."
 )
 
+FORKED = multiprocessing.get_context("forkserver")
+FORKED.set_forkserver_preload(["core.jobs.preload"])
+
 type Report = tuple[float, str]
 
 
 class Child:
     """The process in `core.jobs.child`, from the outside."""
 
-    def __init__(self, *flags: str) -> None:
-        command, pipe = [sys.executable, "-P", "-m", "core.jobs.child", *flags], subprocess.PIPE
-        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True)
-        self._lines: SimpleQueue[str] = SimpleQueue()
-        threading.Thread(target=self._relay, daemon=True).start()
+    def __init__(self, trains: bool = False) -> None:
+        self._pipe, theirs = multiprocessing.Pipe()
+        # One that trains starts afresh, since it needs the libraries that the others hide.
+        context = multiprocessing.get_context("spawn") if trains else FORKED
+        with theirs:
+            self._process = context.Process(target=main, args=[theirs, trains], daemon=True)
+            self._process.start()
 
     @property
     def is_alive(self) -> bool:
-        return self._process.poll() is None
+        return not self._pipe.closed and self._process.is_alive()
 
     def run(self, job: Job) -> Iterator[Report | None]:
         """Yield each report of progress, or None when a heartbeat is due, until the run ends."""
-        with suppress(BrokenPipeError):
-            order = json.dumps({"pk": job.pk, "claim": str(job.claim)})
-            print(order, file=self._process.stdin, flush=True)
-        while True:
-            try:
-                line = self._lines.get(timeout=HEARTBEAT_SECONDS)
-            except Empty:
-                yield None
-                continue
-            if not line:
-                self.kill()
-            if not line.strip():
-                return
-            yield tuple(json.loads(line))
+        try:
+            self._pipe.send({"pk": job.pk, "claim": job.claim})
+            while True:
+                if not self._pipe.poll(HEARTBEAT_SECONDS):
+                    yield None
+                elif report := self._pipe.recv():
+                    yield report
+                else:
+                    return
+        except EOFError, OSError:
+            self.kill()
 
     def kill(self) -> None:
-        with suppress(BrokenPipeError), self._process:
-            self._process.kill()
-
-    def _relay(self) -> None:
-        with suppress(ValueError):  # `kill` has closed the pipe.
-            for line in self._process.stdout or ():
-                self._lines.put(line)
-        self._lines.put("")
+        self._process.kill()
+        self._process.join()
+        self._pipe.close()
 
 
 _spares: list[Child] = []
 
 
-def keep_spare() -> None:
-    """Start the next job's process now, so that its libraries are loaded by the time it comes."""
-    if not _spares:
-        _spares.append(Child())
+def get_ready() -> None:
+    """Load the libraries now, so that the first job need not wait for them."""
+    multiprocessing.forkserver.ensure_running()
 
 
 def serve(name: str) -> None:
     """django-q2's task: run what waits in this queue, until nothing does."""
     if name != Job.GPU or gpus.report_for_duty():
-        _work(Q(queue=name), silent, between_runs=keep_spare)
+        _work(Q(queue=name), silent)
 
 
 def run_here(job: Job, progress: Progress) -> queue.Result:
@@ -120,7 +113,7 @@ def run_here(job: Job, progress: Progress) -> queue.Result:
     return job.result or {}
 
 
-def _work(among: Q, progress: Progress, between_runs: Callable[[], None] = lambda: None) -> bool:
+def _work(among: Q, progress: Progress) -> bool:
     """Run whatever waits among these jobs. Returns whether anything did.
 
     A job gets a fresh child. Chunks that follow share it, with all that it has loaded. A private
@@ -136,13 +129,12 @@ def _work(among: Q, progress: Progress, between_runs: Callable[[], None] = lambd
             if not (child and follows and child.is_alive):
                 if child:
                     child.kill()
-                child = Child(TRAINS) if run.trains else _fresh_child()
+                child = Child(trains=True) if run.trains else _fresh_child()
             _supervise(last := run, child, progress)
             if run.private and child.is_alive:
                 _spares.append(child)
                 child = None
             scratch.sweep()
-            between_runs()
 
             brief = Job.objects.only("state", "progress", "message", "private")
             job = brief.get(pk=run.whole_id or run.pk)

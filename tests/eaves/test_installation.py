@@ -111,7 +111,7 @@ def test_import_adds_models_that_queries_then_find(server, tmp_path):
 
 def test_a_worker_pushes_progress_even_if_its_waiting_child_has_died(server, helsinki):
     def children():
-        return [id for id, line in processes_of(server.data_dir).items() if "jobs.child" in line]
+        return [id for id, line in processes_of(server.data_dir).items() if "forkserver" in line]
 
     for id in eventually(children):
         os.kill(id, signal.SIGKILL)
@@ -128,7 +128,7 @@ def test_jobs_go_on_after_the_workers_are_killed(server, helsinki):
         return int(Path(f"/proc/{id}/stat").read_text().rpartition(")")[2].split()[1])
 
     def spares():
-        return [id for id, line in processes_of(server.data_dir).items() if "jobs.child" in line]
+        return [id for id, line in processes_of(server.data_dir).items() if "forkserver" in line]
 
     for worker in [parent(id) for id in eventually(spares)]:
         with suppress(ProcessLookupError):

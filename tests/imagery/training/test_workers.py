@@ -34,7 +34,7 @@ def ended(server, job):
 
 
 def trainers(server):
-    return [id for id, line in processes_of(server.data_dir).items() if "--trains" in line]
+    return [id for id, line in processes_of(server.data_dir).items() if "eaves training" in line]
 
 
 @pytest.fixture(scope="module")
