@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 import core  # noqa: F401 (sets up PROJ and GDAL before a test module loads them)
+from tests.blank import VARIABLE, blank
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -15,6 +16,7 @@ settings.load_profile("seeded")
 _data_dir = TemporaryDirectory(prefix="eaves-")
 os.environ.pop("DATABASE_URL", None)
 os.environ["EAVES_DATA_DIR"] = _data_dir.name
+os.environ.setdefault(VARIABLE, f"{_data_dir.name}/blank")
 installation = import_module("eaves.installation")  # Not sooner: it reads that variable.
 installation.set_up_django()
 
@@ -24,12 +26,18 @@ def pytest_xdist_setupnodes():
     del os.environ["DJANGO_SETTINGS_MODULE"]
 
 
+def pytest_collection_modifyitems(items):
+    """The files that take longest go first, so that no process is left to finish one alone."""
+    items.sort(key=lambda item: item.path.parent.name not in ("frontend", "eaves", "training"))
+
+
 def pytest_unconfigure():
     _data_dir.cleanup()
 
 
 @pytest.fixture(scope="session")
 def django_db_setup(django_db_blocker):
+    blank(_data_dir.name)
     with ExitStack() as stack:
         with django_db_blocker.unblock():
             stack.enter_context(installation.opened())

@@ -1,10 +1,11 @@
-"""Run every check, and then the tests. With arguments, run only pytest, with those arguments."""
+"""Run every check and the tests. With arguments, run only pytest, with those arguments."""
 
 import os
 import shutil
 import subprocess
 import sys
 from argparse import REMAINDER, ArgumentParser, Namespace
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,11 +21,18 @@ APPS = (
     "districts",
     "lookalikes",
     "imagery",
+    "review",
     "training",
     "retrieval",
 )
 # A file's tests share servers and browsers, so each file stays in one process.
-IN_PARALLEL = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
+IN_PARALLEL = (
+    "--numprocesses=auto",
+    "--maxprocesses=4",
+    "--dist=loadfile",
+    "--no-loadscope-reorder",
+)
+INSTALL_CHROMIUM = ["playwright", "install", "chromium", "--only-shell"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,12 +46,17 @@ def run(args: Namespace) -> None:
     with TemporaryDirectory(prefix="eaves-") as scratch:
         os.environ.pop("DATABASE_URL", None)
         os.environ["EAVES_DATA_DIR"] = scratch
-        steps = {} if args.arguments or args.slow else _checks(Path(scratch, "schema.yaml"))
-        if not _has_chromium():
-            steps["Chromium"] = ["playwright", "install", "chromium", "--only-shell"]
+        checks = {} if args.arguments or args.slow else _checks(Path(scratch, "schema.yaml"))
+        steps = {} if _has_chromium() else {"Chromium": INSTALL_CHROMIUM}
         chosen = "slow" if args.slow else "not slow"
         steps["tests"] = ["pytest", *(args.arguments or [*IN_PARALLEL, "-m", chosen])]
-        failed = [name for name, command in steps.items() if not _passes(name, command)]
+        # The checks run beside the tests, in their order, and are shown afterwards.
+        with ThreadPoolExecutor(1) as beside:
+            outcomes = beside.map(_quietly, checks.values())
+            failed = [name for name, command in steps.items() if not _passes(name, command)]
+        for name, outcome in zip(checks, outcomes, strict=True):
+            say(f"\n== {name}\n{outcome.stdout}".rstrip())
+            failed += [name] * bool(outcome.returncode)
     if failed:
         raise EavesError(f"Failed: {', '.join(failed)}.")
 
@@ -73,3 +86,9 @@ def _has_chromium() -> bool:
 def _passes(name: str, command: list[str]) -> bool:
     say(f"\n== {name}")
     return subprocess.run(command, cwd=ROOT).returncode == 0
+
+
+def _quietly(command: list[str]) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )

@@ -10,6 +10,7 @@ import pytest
 from core.errors import EavesError
 from eaves import demo_download, demo_tiles
 from eaves.demo_download import fetch
+from tests.blank import blank
 from tests.installed import serving
 
 FILES = {"a.tif": b"pixels", "a.tif.aux.xml": b"<place/>"}
@@ -79,7 +80,7 @@ def test_a_server_that_never_answers_is_given_up(tmp_path, monkeypatch):
 
 def test_the_demo_asks_for_nothing_unbidden_and_carries_on_offline(site, tmp_path, capfd):
     url, asked = site
-    with serving(tmp_path / "data", "demo", EAVES_DEMO_URL=url):
+    with serving(blank(tmp_path / "data"), "demo", EAVES_DEMO_URL=url):
         assert asked == []
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
@@ -91,6 +92,7 @@ def test_the_demo_asks_for_nothing_unbidden_and_carries_on_offline(site, tmp_pat
 
 
 def test_the_demo_downloads_and_detects_once(real_data, tmp_path):
+    blank(tmp_path)
     with file_server(real_data / "imagery" / "demo_tiles") as (url, asked):
         for _ in range(2):
             with serving(tmp_path, "demo", "--download", EAVES_DEMO_URL=url) as server:

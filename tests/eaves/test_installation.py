@@ -17,13 +17,14 @@ from websockets.sync.client import connect
 from core.body_limit import MAX_BODY_BYTES
 from eaves import postgres
 from tests import town
+from tests.blank import blank
 from tests.installed import eaves, eventually, processes_of, serving
 from tests.retrieval.descriptors.solids import BUILDINGS, save
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("up")) as server:
+    with serving(blank(tmp_path_factory.mktemp("up"))) as server:
         server.sign_in()
         yield server
 
@@ -75,7 +76,7 @@ def test_a_busy_port_or_a_missing_database_is_explained(tmp_path):
 
 def test_import_and_export_give_what_classify_gives(helsinki, tmp_path):
     shapefile = town.write_register(tmp_path / "loose parts.shp")
-    imported = eaves("import", helsinki, shapefile, data_dir=tmp_path / "data")
+    imported = eaves("import", helsinki, shapefile, data_dir=blank(tmp_path / "data"))
     assert imported.stdout == "1\tHelsinki\n2\tloose parts\n"
     eaves("export", "Helsinki", "-o", tmp_path / "stored.gpkg", data_dir=tmp_path / "data")
     eaves("classify", helsinki, "-o", tmp_path / "direct.gpkg")

@@ -3,6 +3,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.blank import blank
 from tests.installed import serving
 
 expect.set_options(timeout=60_000)
@@ -10,7 +11,7 @@ expect.set_options(timeout=60_000)
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with serving(tmp_path_factory.mktemp("browser")) as server:
+    with serving(blank(tmp_path_factory.mktemp("browser"))) as server:
         yield server
 
 

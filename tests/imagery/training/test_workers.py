@@ -9,6 +9,7 @@ import pytest
 import shapely
 
 from tests import scenes
+from tests.blank import blank
 from tests.installed import eaves, eventually, processes_of, serving
 
 SILENCE_THE_JOBS = (
@@ -20,7 +21,7 @@ SILENCE_THE_JOBS = (
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     """With one worker for short jobs, which a training must therefore leave alone."""
-    with serving(tmp_path_factory.mktemp("training"), EAVES_WORKERS="1") as server:
+    with serving(blank(tmp_path_factory.mktemp("training")), EAVES_WORKERS="1") as server:
         server.sign_in()
         yield server
 
