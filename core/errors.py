@@ -12,6 +12,10 @@ class LimitError(EavesError):
     """The input is larger than a stated limit."""
 
 
+class ConflictError(EavesError):
+    """Someone else has changed what the request rests on. The API answers with 409."""
+
+
 class ChoiceError(EavesError):
     """The input is ambiguous until the user supplies `option`: a flag, or a picker on the page.
 

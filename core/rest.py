@@ -11,11 +11,11 @@ from django.core.files import File
 from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header
-from rest_framework import exceptions, pagination, serializers, views
+from rest_framework import exceptions, pagination, serializers, status, views
 from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.response import Response
 
-from core.errors import EavesError
+from core.errors import ConflictError, EavesError
 
 DOWNLOAD_PIECE_BYTES = 1024**2
 TILE_CACHE_SECONDS = 24 * 60 * 60
@@ -63,7 +63,9 @@ class Strict(serializers.Serializer):
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, EavesError):
+        is_conflict = isinstance(error, ConflictError)
         error = exceptions.ParseError(str(error))
+        error.status_code = status.HTTP_409_CONFLICT if is_conflict else error.status_code
     return views.exception_handler(error, context)
 
 

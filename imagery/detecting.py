@@ -8,11 +8,12 @@ import numpy as np
 import pyarrow as pa
 from django.contrib.gis.geos import GEOSGeometry, Polygon
 from django.db import transaction
+from django.dispatch import Signal
 from pyproj import CRS
 
 from buildings import store
 from buildings.footprints import Footprints
-from buildings.models import Building, Change, Layer
+from buildings.models import IS_MADE_HERE, Building, Change, Layer
 from buildings.records import Columns, read_records
 from buildings.tasks import live_layer, start_classification
 from core import bulk
@@ -34,6 +35,9 @@ CHUNK_SECONDS = 4
 # Fewer windows than this are not worth timing: chunks that double in size stay short.
 TIMED_FROM_WINDOWS = 16
 MAX_CHUNK_WINDOWS = 256
+
+detected = Signal()
+"""Sent with the `layer` and the `job`, in the transaction that completes a detection."""
 
 
 def estimate(collection: Collection, area: str = "", detector: str = "") -> dict[str, float]:
@@ -108,6 +112,7 @@ def join_pieces(job: Job, progress: Progress, layer: int) -> Result:
         bulk.analyse(Building, "layer_id")
         extract = target.context or Layer.objects.extracts_at(target.extent).first()
         start_classification(target, job.owner, job, context=extract and extract.pk)
+    detected.send(Detection, layer=target, job=job)
     progress(1, f"Found {count:,} buildings" if count else NOTHING_FOUND)
     return {"layer": layer, "buildings": count}
 
@@ -134,7 +139,8 @@ def _add(layer: int, found: Detections, crs: CRS) -> Layer:
     """Store buildings, numbered on from the layer's last."""
     target = Layer.objects.select_for_update(no_key=True).get(pk=layer)
     if len(found):
-        last = target.buildings.order_by("id").values_list("source_id", flat=True).last()
+        numbered = Building.with_retired.filter(layer=target).exclude(IS_MADE_HERE)
+        last = numbered.order_by("id").values_list("source_id", flat=True).last()
         footprints = _footprints(found, crs, first_id=int(last or 0) + 1)
         records = read_records(footprints, Columns())
         store.add_buildings(target, footprints, records, detection_confidence=found.confidences)
