@@ -1,0 +1,1 @@
+"""Comparisons of imagery with a register, their cases, and what reviewers decide."""

@@ -1,0 +1,48 @@
+"""What surrounds a case: its neighbours, its address, and the same place in earlier years."""
+
+import math
+
+from django.contrib.gis.db.models.functions import Distance
+from django.contrib.gis.geos import Polygon
+
+from buildings.models import Building
+from core.models import Job
+from imagery.models import Collection
+from imagery.review.models import Case, detection_of
+
+NEIGHBOURS_WITHIN_M = 30.0
+MAX_NEIGHBOURS = 200
+METRES_PER_DEGREE = 111_320.0
+
+
+def neighbours(case: Case) -> list[Building]:
+    """The register's other buildings around it, nearest first."""
+    outlines = [outline.extent for outline in (case.footprint, case.proposed) if outline]
+    wests, souths, easts, norths = zip(*outlines, strict=True)
+    up = NEIGHBOURS_WITHIN_M / METRES_PER_DEGREE
+    along = up / math.cos(math.radians(case.point.y))
+    box = min(wests) - along, min(souths) - up, max(easts) + along, max(norths) + up
+    near = Building.objects.filter(
+        layer=case.comparison.register_id, geometry__bboverlaps=Polygon.from_bbox(box)
+    )
+    others = near.exclude(pk=case.building_id or 0).only("geometry", "address")
+    return list(others.order_by(Distance("geometry", case.point))[:MAX_NEIGHBOURS])
+
+
+def address_of(case: Case) -> str:
+    """Its building's or, failing that, the nearest."""
+    if case.building and case.building.address:
+        return case.building.address
+    return next((f"near {each.address}" for each in neighbours(case) if each.address), "")
+
+
+def earlier_imagery(case: Case) -> Collection | None:
+    """The imagery that an earlier detection came from, or else the last flight before this one."""
+    comparison = case.comparison
+    here = Collection.objects.defer("mosaic").exclude(pk=comparison.collection_id or 0)
+    here = here.filter(job__state=Job.State.SUCCEEDED, extent__intersects=case.point)
+    detection = detection_of(comparison.register)
+    if detection and (own := here.filter(detections=detection).first()):
+        return own
+    date = (comparison.collection and comparison.collection.date) or comparison.date
+    return here.filter(date__lt=date).order_by("-date", "-id").first() if date else None
