@@ -148,7 +148,7 @@ class LayerViewSet(
 
 class BuildingViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     queryset = (
-        Building.objects.filter(layer__deleted=False)
+        Building.with_retired.filter(layer__deleted=False)
         .select_related("layer", "classification")
         .defer("layer__flaws")
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -15,7 +15,7 @@ from buildings.results import Results
 from buildings.scenes import scenes
 from buildings.shape.model import SHAPES, ShapeModel, likeliest
 from buildings.use.model import UseModel
-from core.arrays import Floats, Geometries, Integers, Texts
+from core.arrays import Floats, Geometries, Integers, Mask, Texts
 from core.cards import Card
 from core.crs import WGS84
 from core.errors import EavesError
@@ -51,6 +51,10 @@ class Predictions:
     use_version: str
     use_basis: str
     """A sentence on what the predicted uses rest on."""
+
+    def __getitem__(self, rows: Mask) -> Self:
+        arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
+        return replace(self, **{name: each[rows] for name, each in arrays.items()})
 
     @property
     def shape(self) -> Texts:

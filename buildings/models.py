@@ -180,6 +180,7 @@ class Retirement(models.TextChoices):
 IS_RETIRED = Q(retired__in=Retirement.values)
 OWN_ID_PREFIX = "eaves-"
 """Starts the `source_id` of a building that was made here, until it gets an official one."""
+IS_MADE_HERE = Q(source_id__startswith=OWN_ID_PREFIX)
 
 
 class StandingBuildings(models.Manager["Building"]):

@@ -9,11 +9,13 @@ from django.contrib.gis.geos import GEOSGeometry
 from django.db.models import Case, Count, Q, QuerySet, When
 from django.db.models.functions import Length
 
-from buildings.models import Building, Layer
+from buildings.models import IS_RETIRED, Building, Layer
 from buildings.palette import LEGENDS
 
 ACCENTS = re.compile("[\u0300-\u036f]")
 WORD = re.compile(r"\w+")
+STANDING, FLAGGED, RETIRED = "standing", "flagged", "retired"
+STATUSES = {STANDING: ~IS_RETIRED, FLAGGED: ~IS_RETIRED & Q(flagged=True), RETIRED: IS_RETIRED}
 
 
 def search_words(text: str) -> str:
@@ -27,14 +29,16 @@ def select(
     area: str = "",
     search: str = "",
     min_confidence: float | None = None,
+    status: str = STANDING,
     **classes: Sequence[str],
 ) -> QuerySet[Building]:
     """Keep those in the given classes that touch the area (WKT) and match the search.
 
     Detected buildings must also reach `min_confidence`, which is the layer's unless it is given.
+    Retired ones are left out, unless they are the `status` that is asked for.
     """
     chosen = {f"{field}__in": values for field, values in classes.items() if values}
-    buildings = layer.buildings.filter(**chosen)
+    buildings = Building.with_retired.filter(STATUSES[status], layer=layer, **chosen)
     if layer.min_confidence is not None:
         least = layer.min_confidence if min_confidence is None else min_confidence
         buildings = buildings.filter(detection_confidence__gte=least)

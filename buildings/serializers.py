@@ -7,6 +7,7 @@ from rest_framework import serializers
 from buildings.formats.write import FORMATS
 from buildings.models import Classification, Layer
 from buildings.palette import CONFIDENCES, SHAPES, USES
+from buildings.selection import STATUSES
 from buildings.surroundings.contents import WANTED
 from buildings.surroundings.serializers import MeaningsSerializer
 from core.crs import parse_crs
@@ -71,6 +72,9 @@ class SelectionSerializer(AreaSerializer):
         required=False,
         max_length=1000,
         help_text="Only the buildings with these ids.",
+    )
+    status = serializers.ChoiceField(
+        list(STATUSES), required=False, help_text="By default `standing`: all but the retired."
     )
     search = text_field(max_length=200, help_text="Part of an id, or words of a name or address.")
     min_confidence = serializers.FloatField(

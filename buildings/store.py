@@ -5,16 +5,18 @@ from dataclasses import asdict, fields
 from itertools import repeat
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import shapely
 from django.contrib.gis.db.models.functions import AsWKB
 from django.contrib.gis.geos import Polygon
-from django.db.models import TextField
+from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
 from buildings import attributes
 from buildings.classification import Predictions
 from buildings.clues import Clues
+from buildings.corrections.models import Edit
 from buildings.footprints import Footprints
 from buildings.labels import Labels
 from buildings.measures import measure
@@ -26,6 +28,9 @@ from core.arrays import Floats, Geometries, Integers, Texts
 from core.crs import crs_label
 
 ATTRIBUTES_AS_TEXT = Cast("attributes", TextField())
+EVERYWHERE = Q()
+CLASSIFIED_BY = ("geometry", "attributes", "retired")
+"""An edit of any of these columns makes a building's predictions out of date."""
 
 
 def save_layer(footprints: Footprints, columns: Columns, records: Records, **details: Any) -> Layer:
@@ -85,9 +90,9 @@ def record_columns(source: pa.Table, records: Records) -> bulk.Columns:
     }
 
 
-def load_buildings(layer: Layer) -> tuple[Integers, Geometries, Records]:
+def load_buildings(layer: Layer, near: Q = EVERYWHERE) -> tuple[Integers, Geometries, Records]:
     """A layer's ids, outlines and records. No prediction is among them."""
-    rows = layer.buildings.annotate(wkb=AsWKB("geometry")).order_by("id")
+    rows = layer.buildings.filter(near).annotate(wkb=AsWKB("geometry")).order_by("id")
     stored = (field.name for field in fields(Records) if field.name != "clues")
     columns = bulk.read(rows.annotate(json=ATTRIBUTES_AS_TEXT), "id", "wkb", "json", *stored)
     source = source_columns(layer, columns.pop("json"))
@@ -102,8 +107,22 @@ def source_columns(layer: Layer, rows: Texts) -> pa.Table:
     return attributes.from_json(rows.tolist(), attributes.read_schema(layer.schema))
 
 
-def save_predictions(layer: Layer, ids: Integers, predictions: Predictions) -> Classification:
+def altered_after(layer: Layer, change: int) -> QuerySet[Building]:
+    """The buildings that later changes have created, reshaped, updated or brought back."""
+    later = list(layer.changes.filter(id__gt=change).values_list("id", flat=True))
+    edits = Edit.objects.filter(
+        Q(change__in=later) | Q(undone_by__in=later), after__has_any_keys=CLASSIFIED_BY
+    )
+    return layer.buildings.filter(id__in=edits.values("building"))
+
+
+def save_predictions(
+    layer: Layer, ids: Integers, predictions: Predictions, last_change: int
+) -> Classification:
+    """Those altered after the `last_change` that the models saw are left to their own job."""
     layer.lock()
+    current = ~np.isin(ids, list(altered_after(layer, last_change).values_list("id", flat=True)))
+    ids, predictions = ids[current], predictions[current]
     classification = layer.classifications.create(
         shape_version=predictions.shape_version,
         use_version=predictions.use_version,

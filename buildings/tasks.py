@@ -166,7 +166,7 @@ def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any
     )
 
     progress(0.7, "Storing the results")
-    classification = store.save_predictions(target, inputs.ids, predictions)
+    classification = store.save_predictions(target, inputs.ids, predictions, inputs.last_change)
     target.amend(Change.Action.CLASSIFIED, job.owner, classification_id=classification.pk, **used)
     target.surroundings.set(inputs.sources.keys() - {extract})
     progress(1, f"Classified {target.building_count:,} buildings")

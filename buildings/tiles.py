@@ -7,6 +7,7 @@ from django.db import connection
 from django.db.models import QuerySet
 
 from buildings.models import Building, Feature, Layer
+from buildings.palette import LEGENDS
 
 MAX_ZOOM = 16
 EXTENT = 4096
@@ -19,7 +20,7 @@ CELLS = 256
 
 OUTLINES_SQL = """
 SELECT ST_AsMVT(tile, 'buildings', {extent}, 'outline', 'id') FROM (
-    SELECT id, use, shape, confidence, detection_confidence,
+    SELECT id, use, shape, confidence, detection_confidence, NULLIF(flagged, false) AS flagged,
         COALESCE(
             ST_AsMVTGeom(mercator, envelope, {extent}, {buffer}),
             -- One that is smaller than the tile's grid still gets a cell of it.
@@ -64,7 +65,7 @@ NAMES_FROM_ZOOM = 14
 def building_tile(buildings: QuerySet[Building], z: int, x: int, y: int) -> bytes:
     """Outlines in the tile layer `buildings`, or else dots in `dots`. None is left out."""
     inside = buildings.filter(geometry__bboverlaps=reach(z, x, y)).order_by()
-    rows = inside.values("id", "use", "shape", "confidence", "detection_confidence", "geometry")
+    rows = inside.values("id", *LEGENDS, "detection_confidence", "flagged", "geometry")
     if z == MAX_ZOOM or (z >= OUTLINES_FROM_ZOOM and not inside[MAX_OUTLINES:].exists()):
         return render(OUTLINES_SQL, [], rows, [z, x, y])
     return render(DOTS_SQL, [2**z, x, 2**z, y], rows, [])

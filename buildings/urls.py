@@ -5,6 +5,7 @@ from buildings import api
 from buildings.corrections import urls as corrections
 from buildings.districts import urls as districts
 from buildings.lookalikes import urls as lookalikes
+from buildings.register import urls as register
 from buildings.retraining import urls as retraining
 from buildings.surroundings import urls as surroundings
 
@@ -12,7 +13,7 @@ router = SimpleRouter()
 router.register("previews", api.PreviewViewSet, "preview")
 router.register("layers", api.LayerViewSet, "layer")
 router.register("buildings", api.BuildingViewSet, "building")
-for part in (corrections, districts, lookalikes, retraining, surroundings):
+for part in (corrections, districts, lookalikes, register, retraining, surroundings):
     router.registry += part.router.registry
 
 TILE = "<int:z>/<int:x>/<int:y>.mvt"

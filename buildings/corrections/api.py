@@ -26,7 +26,7 @@ def _changed(change: Change) -> Response:
 
 
 class BuildingCorrectionViewSet(viewsets.GenericViewSet):
-    queryset = Building.objects.filter(layer__deleted=False)
+    queryset = Building.with_retired.filter(layer__deleted=False)
     lookup_value_converter = "int"
 
     @extend_schema(request=serializers.BuildingCorrectionSerializer, responses=CHANGED)
@@ -94,13 +94,14 @@ class LayerCorrectionViewSet(viewsets.GenericViewSet):
 class ChangeViewSet(viewsets.ViewSet):
     lookup_value_converter = "int"
 
-    @extend_schema(request=None, responses=CHANGED | STARTS_JOB)
+    @extend_schema(request=serializers.UndoSerializer, responses=CHANGED | STARTS_JOB)
     @action(detail=True, methods=["post"])
     def undo(self, request: Request, pk: int) -> Response:
-        """Undo a correction, except where a later one stands. For many buildings, a job does it."""
+        """Undo a change, except where a later one stands. For many buildings, a job does it."""
         change = get_object_or_404(Change, pk=pk, layer__deleted=False)
         user = user_of(request)
-        if change.building_count - change.undone_count <= MAX_BUILDINGS_WITHOUT_JOB:
-            return _changed(revert(change, user))
-        title = f"Undo a correction of {change.layer.name}"
+        buildings = validated(serializers.UndoSerializer, request.data).get("buildings")
+        if buildings or change.building_count - change.undone_count <= MAX_BUILDINGS_WITHOUT_JOB:
+            return _changed(revert(change, user, buildings))
+        title = f"Undo a change of {change.layer.name}"
         return accepted(start(tasks.undo_many, title, user, change=pk))

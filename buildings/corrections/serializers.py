@@ -1,6 +1,8 @@
 from typing import Any
 
 from rest_framework import serializers
+from shapely import from_wkb
+from shapely.geometry import mapping
 
 from buildings.building_serializers import ChangeSerializer
 from buildings.corrections.correcting import COLUMNS
@@ -8,10 +10,13 @@ from buildings.corrections.models import Edit
 from buildings.corrections.queues import QUEUES
 from buildings.labels import CORRECTED, RECORDED, USE_TYPES
 from buildings.palette import SHAPES, USES
+from buildings.register.serializers import ids_field
 from buildings.serializers import SelectionSerializer
 from core.rest import Strict
 
 CLASSES = {"use": [*USES], "use_type": [*USE_TYPES], "shape": [*SHAPES]}
+OUTLINES = ("geometry", "proposed_outline")
+UNSHOWN = ("source_geometry", "search_words")
 MAX_QUEUE_LENGTH = 1000
 
 
@@ -59,13 +64,30 @@ class CorrectionCountSerializer(serializers.Serializer):
     corrected = serializers.IntegerField(help_text="Those that would lose a correction.")
 
 
+class UndoSerializer(Strict):
+    buildings = ids_field(required=False, help_text="By default, all that the change edited.")
+
+
+class ColumnsField(serializers.JSONField):
+    """A building's columns, with its outlines as GeoJSON in WGS 84."""
+
+    def to_representation(self, value: dict[str, Any]) -> dict[str, Any]:
+        return {
+            name: mapping(from_wkb(each)) if each and name in OUTLINES else each
+            for name, each in value.items()
+            if name not in UNSHOWN
+        }
+
+
 class EditSerializer(serializers.ModelSerializer):
+    before = ColumnsField(read_only=True, help_text="The columns in `after`, and some others.")
+    after = ColumnsField(read_only=True, help_text="The building's columns that were written.")
     change = ChangeSerializer(read_only=True)
     undone_by = ChangeSerializer(read_only=True, allow_null=True)
 
     class Meta:
         model = Edit
-        fields = read_only_fields = ["id", "change", "before", "after", "undone_by"]
+        fields = read_only_fields = ["id", "kind", "change", "before", "after", "undone_by"]
 
 
 class QueueChoiceSerializer(serializers.Serializer):

@@ -24,6 +24,8 @@ def correct_building(
     layer, correction = building.layer, Correction(field, value)
     layer.lock()
     alone = layer.buildings.filter(pk=building.pk)
+    if not alone.exists():
+        raise EavesError("This building has been retired. Restore it first.")
     if replaces is not None and not alone.filter(**{correction.column: replaces}).exists():
         raise EavesError("Someone else has just corrected this building. Their answer stands.")
     return correct(layer, correction.pending(alone), correction, user)
@@ -55,5 +57,5 @@ def correct_many(job: Job, progress: Progress, layer: int, **order: Any) -> Resu
 def undo_many(job: Job, progress: Progress, change: int) -> Result:
     progress(0, "Putting back what was there")
     undoing = revert(Change.objects.get(pk=change), job.owner)
-    progress(1, f"Undid the correction of {undoing.building_count:,} buildings")
+    progress(1, f"Undid the change of {undoing.building_count:,} buildings")
     return ChangeSerializer(undoing).data

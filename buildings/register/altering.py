@@ -12,7 +12,9 @@ from buildings.corrections import edits
 from buildings.corrections.models import Edit
 from buildings.models import IS_RETIRED, Building, Change, Layer
 from buildings.register.alterations import Alteration, Ids
+from buildings.register.tasks import classify_soon
 from buildings.register.totals import following
+from buildings.selection import select
 from core import bulk
 from core.errors import EavesError
 from core.models import User
@@ -55,11 +57,13 @@ def alter(
         imagery_date=imagery_date,
         model_version=model_version,
     )
-    with following(layer, layer.buildings.filter(id__in=ids)):
+    with following(layer, select(layer).filter(id__in=ids)):
         for alteration in asked:
             _write(change, alteration)
     change.after = _tally(change.edits.all())
     change.save(update_fields=["after"])
+    if action != Change.Action.EDITION:  # An edition has its whole layer classified.
+        classify_soon(change)
     return change
 
 
@@ -72,10 +76,11 @@ def revert(change: Change, user: User | None, buildings: Ids | None = None) -> C
     if change.action == Change.Action.CORRECTED:
         undoing = edits.undo(change, user, buildings)
     else:
-        with following(layer, layer.buildings.filter(id__in=change.edits.values("building"))):
+        with following(layer, select(layer).filter(id__in=change.edits.values("building"))):
             undoing = edits.undo(change, user, buildings)
         undoing.before = _tally(undoing.undone_edits.all())
         undoing.save(update_fields=["before"])
+        classify_soon(undoing)
     reverted.send(Change, change=change, undoing=undoing)
     return undoing
 

@@ -19,11 +19,15 @@ from core.progress import Progress
 def count_known(ids: Sequence[int] | None = None) -> list[dict[str, Any]]:
     """A row for each of these layers, or of all, that has a known use."""
     layers = Layer.objects.live() if ids is None else Layer.objects.live().filter(pk__in=ids)
-    known = layers.filter(buildings__use_source__in=[RECORDED, CORRECTED]).values("id", "name")
-    counts = known.order_by("id").annotate(
-        residential=Count("buildings", filter=Q(buildings__use=RESIDENTIAL)),
-        others=Count("buildings", filter=Q(buildings__use=NON_RESIDENTIAL)),
-        corrected=Count("buildings", filter=Q(buildings__use_source=CORRECTED)),
+    known = layers.filter(buildings__use_source__in=[RECORDED, CORRECTED], buildings__retired="")
+    counts = (
+        known.values("id", "name")
+        .order_by("id")
+        .annotate(
+            residential=Count("buildings", filter=Q(buildings__use=RESIDENTIAL)),
+            others=Count("buildings", filter=Q(buildings__use=NON_RESIDENTIAL)),
+            corrected=Count("buildings", filter=Q(buildings__use_source=CORRECTED)),
+        )
     )
     return [*map(dict, counts)]
 

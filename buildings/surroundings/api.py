@@ -13,7 +13,7 @@ from buildings.surroundings.serializers import PlaceSerializer
 
 class PlacesViewSet(viewsets.GenericViewSet):
     queryset = (
-        Building.objects.filter(layer__deleted=False)
+        Building.with_retired.filter(layer__deleted=False)
         .select_related("layer")
         .only("geometry", "layer__context", "layer__extent")
     )

@@ -8,6 +8,7 @@ from typing import Any
 import shapely
 from django.contrib.gis.db.models.functions import AsWKB
 from django.contrib.gis.geos import Polygon
+from django.db.models import Q
 
 from buildings import background, store
 from buildings.context import Context
@@ -30,20 +31,24 @@ class Inputs:
     sources: dict[Layer, Context]
     """Its extract and the city's own layers, each with what it has near these buildings."""
     night_light: Path | None
+    last_change: int
+    """The layer's newest, from before anything was read."""
 
     @property
     def context(self) -> Context:
         return Context.joined(self.sources.values())
 
 
-def load_inputs(layer: Layer) -> Inputs:
-    sources = {source: _load_features(source, layer) for source in sources_of(layer)}
+def load_inputs(layer: Layer, near: Q = store.EVERYWHERE) -> Inputs:
+    """`near` is a filter on `geometry`, for buildings and surroundings alike."""
+    last_change = layer.changes.values_list("id", flat=True).first() or 0
+    sources = {source: _load_features(source, layer, near) for source in sources_of(layer)}
     night_light = layer.night_light.gdal_path() if layer.night_light else None
-    return Inputs(*store.load_buildings(layer), sources, night_light)
+    return Inputs(*store.load_buildings(layer, near), sources, night_light, last_change)
 
 
-def _load_features(source: Layer, around: Layer) -> Context:
-    rows = source.features.filter(geometry__bboverlaps=widened(around.extent)).order_by("id")
+def _load_features(source: Layer, around: Layer, near: Q) -> Context:
+    rows = source.features.filter(near, geometry__bboverlaps=widened(around.extent)).order_by("id")
     columns = bulk.read(rows.annotate(wkb=AsWKB("geometry")), "wkb", "key", "value", "name")
     geometry, own = shapely.from_wkb(columns.pop("wkb")), source.holds != Layer.Holds.BUILDINGS
     return Context(geometry, **columns, partial=own)
