@@ -15,12 +15,16 @@ MAX_NEIGHBOURS = 200
 METRES_PER_DEGREE = 111_320.0
 
 
+def degrees_per_metre(latitude: float) -> tuple[float, float]:
+    """East and north, to within 1%."""
+    return 1 / METRES_PER_DEGREE / math.cos(math.radians(latitude)), 1 / METRES_PER_DEGREE
+
+
 def neighbours(case: Case) -> list[Building]:
     """The register's other buildings around it, nearest first."""
     outlines = [outline.extent for outline in (case.footprint, case.proposed) if outline]
     wests, souths, easts, norths = zip(*outlines, strict=True)
-    up = NEIGHBOURS_WITHIN_M / METRES_PER_DEGREE
-    along = up / math.cos(math.radians(case.point.y))
+    along, up = (NEIGHBOURS_WITHIN_M * degrees for degrees in degrees_per_metre(case.point.y))
     box = min(wests) - along, min(souths) - up, max(easts) + along, max(norths) + up
     near = Building.objects.filter(
         layer=case.comparison.register_id, geometry__bboverlaps=Polygon.from_bbox(box)

@@ -1,0 +1,100 @@
+"""What the method is given: a stored layer as one side of a comparison, and the height models."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import shapely
+
+from buildings import attributes, store
+from buildings.models import Layer
+from buildings.records import texts
+from buildings.selection import select
+from core import uploads
+from core.arrays import Integers
+from core.errors import EavesError
+from imagery import detectors
+from imagery.changes.finding import LeaveOut, Side, confidences_in, listed
+from imagery.changes.heights import HeightModel, open_heights
+from imagery.detection.detector import Detector, load_detector
+from imagery.models import Collection, Detection
+from imagery.mosaics import mosaic_of
+from imagery.review import columns
+from imagery.review.models import detection_of
+
+type Options = dict[str, Any]
+
+
+def read_register(layer: Layer, options: Options) -> tuple[Integers, Side, LeaveOut]:
+    rules, detection = options.get("leave_out_values", []), detection_of(layer)
+    rows = _read(layer, with_attributes=bool(rules))
+    table = store.source_columns(layer, rows["json"]) if rules else None
+    masks = [listed(texts(table, rule["column"]), rule["values"]) for rule in rules]
+    leave_out = LeaveOut(
+        footprints=np.any(masks, axis=0) if masks else None,
+        below_m2=options["leave_out_below_m2"],
+        within=shapely.from_wkt(options.get("leave_out_area") or None),
+    )
+    side = _detected(rows, detection) if detection else Side(rows["outline"])
+    return rows["id"].astype(int), side, leave_out
+
+
+def read_roofs(layer: Layer, collection: Collection | None) -> Side:
+    """`collection` is the imagery that imported roofs came from, if it is here."""
+    detection = detection_of(layer)
+    rows = _read(layer, with_attributes=not detection)
+    if detection:
+        return _detected(rows, detection)
+    confidences = confidences_in(store.source_columns(layer, rows["json"]))
+    if not collection:
+        return Side(rows["outline"], confidences)
+    return Side(rows["outline"], confidences, mosaic=mosaic_of(collection), detector=_load(""))
+
+
+def read_heights(options: Options, scratch: Path) -> HeightModel | None:
+    if not options.get("surface"):
+        return None
+    surface, terrain = (
+        uploads.lay_side_by_side([*map(uploads.by_id, options.get(part, []))], scratch / part)
+        for part in ("surface", "terrain")
+    )
+    return open_heights(
+        surface,
+        terrain,
+        crs=options.get("height_crs") or None,
+        unit=options.get("height_unit"),
+        is_older=options["heights_are_older"],
+        unpack_to=scratch / "unpacked",
+    )
+
+
+def require_columns(layer: Layer, options: Options) -> None:
+    """Refuse a misspelt column now, and not after an hour's detection."""
+    blank = attributes.read_schema(layer.schema).empty_table()
+    for rule in options.get("leave_out_values", []):
+        texts(blank, rule["column"])
+
+
+def _read(layer: Layer, with_attributes: bool) -> columns.Table:
+    buildings = select(layer).annotate(json=store.ATTRIBUTES_AS_TEXT)
+    names = ("id", "detection_confidence", *["json"] * with_attributes)
+    return columns.read(buildings, *names, outline="geometry")
+
+
+def _detected(rows: columns.Table, detection: Detection) -> Side:
+    """With the imagery and the detector that found the roofs, as far as they are still here."""
+    collection, mosaic, detector = detection.collection, None, None
+    if collection and collection.revision == detection.collection_revision:
+        mosaic = mosaic_of(collection)
+        with suppress(EavesError):
+            if detectors.find(detection.detector).card.version == detection.version:
+                detector = _load(detection.detector)
+    area = shapely.from_wkb(bytes(detection.area.wkb)) if detection.area else None
+    confidences = rows["detection_confidence"].astype(float)
+    return Side(rows["outline"], confidences, mosaic=mosaic, detector=detector, area=area)
+
+
+def _load(id: str) -> Detector:
+    with detectors.find(id).folder() as folder:
+        return load_detector(folder)
