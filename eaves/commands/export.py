@@ -1,6 +1,7 @@
-"""Write a layer, or a part of it, to a file."""
+"""Write a layer, a part of it, or the changes to it, to a file."""
 
 from argparse import SUPPRESS, ArgumentParser, Namespace
+from datetime import datetime
 from pathlib import Path
 
 from buildings.formats.write import format_of
@@ -41,14 +42,37 @@ def add_arguments(parser: ArgumentParser) -> None:
             metavar="V,...",
             help=f"only these: {', '.join(classes)}",
         )
+    changes = parser.add_argument_group("for the keeper of the official register")
+    changes.add_argument(
+        "--changes", action="store_true", help="the accepted changes, in place of the buildings"
+    )
+    changes.add_argument(
+        "--since",
+        metavar="DATE",
+        help="what was changed or reverted from this day or moment on, in this machine's time "
+        "unless it has an offset: 2026-03-01, 2026-03-01T14:30+02:00",
+    )
+    changes.add_argument(
+        "--unreviewed", action="store_true", help="also the cases not decided yet, marked as such"
+    )
+    changes.add_argument(
+        "--no-corrections", action="store_true", help="leave out corrections of use and shape"
+    )
 
 
 def run(args: Namespace) -> None:
     format_of(args.output)
+    since = _moment(args.since) if args.since is not None else None
+    of_changes = args.changes or since or args.unreviewed or args.no_corrections
+    if of_changes and any(vars(args).get(flag) for flag in TAKES):
+        flags = ", ".join(f"--{flag.replace('_', '-')}" for flag in TAKES)
+        raise EavesError(f"Changes are exported for the whole layer. Leave out {flags}.")
     with installation.opened():
         from buildings.downloads import write_buildings
         from buildings.models import Layer
         from buildings.serializers import SelectionSerializer
+        from imagery.handover.files import write_changes
+        from imagery.handover.scope import Scope
 
         form = SelectionSerializer(data=vars(args))
         if not form.is_valid():
@@ -64,4 +88,16 @@ def run(args: Namespace) -> None:
                 f"{len(named) or 'No'} layers are called {args.layer!r}. "
                 + (f"Give one of these ids: {listed}." if listed else "Import one first.")
             )
-        write_buildings(named[0], args.output, args.to_crs, show_progress, **form.validated_data)
+        target = args.output, args.to_crs, show_progress
+        if of_changes:
+            write_changes(Scope(named[0], since, not args.no_corrections, args.unreviewed), *target)
+        else:
+            write_buildings(named[0], *target, **form.validated_data)
+
+
+def _moment(text: str) -> datetime:
+    """Call it before Django is set up, which moves the process to UTC."""
+    try:
+        return datetime.fromisoformat(text).astimezone()
+    except ValueError, OverflowError:
+        raise EavesError("--since takes a date such as 2026-03-01, or 2026-03-01T14:30.") from None

@@ -67,6 +67,12 @@ class StoredSet(models.Model):
     square_km = models.FloatField(default=0)
     buildings = models.PositiveIntegerField(default=0, help_text="To learn from, less suspects.")
     held_out = models.PositiveIntegerField(default=0, help_text="To test on, less suspects.")
+    decided_cases = models.PositiveIntegerField(
+        db_default=0, help_text="How many decisions of the review are among its labels."
+    )
+    unsure_cases = models.PositiveIntegerField(
+        db_default=0, help_text="Left aside: not decided, or accepted on later imagery."
+    )
 
     class Meta:
         ordering = ["-id"]

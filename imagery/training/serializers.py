@@ -118,7 +118,7 @@ class TrainingSetSerializer(serializers.ModelSerializer):
             *("id", "name", "source", "collection", "layer", "area", "building_patches"),
             *("other_patches", "job", "runs", "bands", "metres_per_pixel"),
             *("offset_m", "chips", "square_km", "buildings", "held_out", "suspects", "undecided"),
-            *("from_patches", "created"),
+            *("decided_cases", "unsure_cases", "from_patches", "created"),
         ]
 
 

@@ -30,6 +30,7 @@ from imagery.models import Collection
 from imagery.mosaics import mosaic_of
 from imagery.training import runs
 from imagery.training.models import StoredSet, Suspect, still_there
+from imagery.training.reviewed import decisions_on
 
 
 @transaction.atomic
@@ -81,9 +82,10 @@ def cut_training_set(
     progress(0.9, "Storing the training set")
     with TemporaryDirectory() as scratch:
         write_coco(chosen, path := Path(scratch, "set.zip"))
-        chosen = read_coco(path)  # Reading numbers the labels anew, and decisions go by those.
+        as_read = read_coco(path)  # Reading numbers the labels anew, and decisions go by those.
         stored = _made_by(job, lock=True)
-        _note(stored, chosen)
+        stored.decided_cases, stored.unsure_cases = chosen.decided_cases, chosen.unsure_cases
+        _note(stored, as_read)
         uploads.store(stored.archive, path.name, path)
     stored.save()
     for run in stored.runs.all():
@@ -106,8 +108,9 @@ def _cut(stored: StoredSet, progress: Progress) -> TrainingSet:
         patches = map(shapely.from_wkt, (stored.building_patches, stored.other_patches))
         return cut_patches(mosaic, *map(shapely.force_2d, patches))
     progress(0, "Reading the footprints")
-    footprints = _outlines(_on(collection, live_layer(stored.layer_id)))
-    return cut_register(mosaic, footprints, shapely.from_wkt(stored.area or None), progress)
+    layer, area = live_layer(stored.layer_id), shapely.from_wkt(stored.area or None)
+    decided = decisions_on(collection, layer, mosaic.metric_crs)
+    return cut_register(mosaic, _outlines(_on(collection, layer)), area, progress, decided)
 
 
 def _on(collection: Collection, layer: Layer) -> QuerySet[Building]:

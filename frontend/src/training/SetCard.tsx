@@ -107,10 +107,17 @@ function Contents({ set }: { set: TrainingSet }) {
         ],
         ["Imagery", `${counted(chips, "piece")} at ${looks}`],
         ["Offset", set.source === "register" && offsetInWords(set.offset_m)],
+        ["Review", reviewInWords(set)],
         ["Suspects", !from_patches && suspectsInWords(set)],
       ]}
     />
   );
+}
+
+function reviewInWords({ decided_cases, unsure_cases }: TrainingSet): string {
+  const used = decided_cases ? `Learns from ${counted(decided_cases, "decision")}. ` : "";
+  const aside = `Leaves out ${counted(unsure_cases, "case")}, undecided or of later imagery.`;
+  return unsure_cases ? used + aside : used;
 }
 
 function suspectsInWords({ suspects, undecided }: TrainingSet): string {
