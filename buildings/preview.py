@@ -47,14 +47,16 @@ def describe(footprints: Footprints, holds: str, file_name: str) -> dict[str, An
         "outlines": json.loads(shapely.to_geojson(shapely.geometrycollections(rounded))),
         "flaw_count": len(footprints.flaws),
         "flaws": [asdict(flaw) for flaw in footprints.flaws[:MAX_FLAWS]],
-        "source_columns": [
-            _column(table, field.name, kind) for field in table.schema if field.type != pa.binary()
-        ],
+        "source_columns": describe_columns(table, kind),
         "columns": asdict(Columns().completed_for(footprints)),
         "meanings": file and asdict(file.meanings),
         "categories": {name: each.label for name, each in kind.categories.items()} if kind else {},
         "district_columns": asdict(guess_columns(table)),
     }
+
+
+def describe_columns(table: pa.Table, kind: Kind | None = None) -> list[dict[str, Any]]:
+    return [_column(table, field.name, kind) for field in table.schema if field.type != pa.binary()]
 
 
 def _transformation(footprints: Footprints) -> str:

@@ -14,13 +14,15 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from buildings.api import MVT, VectorTileView
+from buildings.models import Layer
+from buildings.serializers import SourceColumnSerializer
 from buildings.tiles import MAX_ZOOM
 from core.api import STARTS_JOB, accepted, user_of
 from core.errors import EavesError
 from core.jobs import queue
 from core.rest import validated
+from imagery.review import attributes, deciding, drawing, serializers, starting, tasks, undoing
 from imagery.review import case_serializers as cases
-from imagery.review import deciding, drawing, serializers, starting, tasks, undoing
 from imagery.review.models import Case, Comparison, Decision
 from imagery.review.selection import offer, select
 from imagery.review.tiles import case_tile
@@ -134,16 +136,27 @@ class QueueViewSet(viewsets.GenericViewSet):
         return Response({"count": len(plan), "skipped": skipped})
 
 
+class LayerAttributesViewSet(viewsets.GenericViewSet):
+    queryset = Layer.objects.live().defer("flaws")
+    lookup_value_converter = "int"
+
+    @extend_schema(responses=SourceColumnSerializer(many=True))
+    @action(detail=True, pagination_class=None)
+    def attributes(self, request: Request, pk: int) -> Response:
+        """The source's columns and their commonest values, from up to 20,000 buildings."""
+        return Response(attributes.describe(self.get_object()))
+
+
 class CaseViewSet(mixins.RetrieveModelMixin, viewsets.GenericViewSet):
     queryset = _in_full(Case.objects.filter(comparison__deleted=False))
     serializer_class = cases.CaseDetailSerializer
     lookup_value_converter = "int"
 
-    @extend_schema(request=cases.CaseVerdictSerializer, responses=DECIDED)
+    @extend_schema(request=cases.SingleVerdictSerializer, responses=DECIDED)
     @action(detail=True, methods=["post"])
     def decide(self, request: Request, pk: int) -> Response:
         """Accept it, reject it or mark it for a site visit. 409 if someone else was first."""
-        order = validated(cases.CaseVerdictSerializer, request.data)
+        order = validated(cases.SingleVerdictSerializer, request.data)
         return _decided(deciding.decide(self.get_object(), user_of(request), **order))
 
 

@@ -7,6 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework_gis.fields import GeometryField
 
+from buildings.models import Building
 from buildings.serializers import AreaSerializer, text_field
 from core.errors import EavesError
 from core.rest import Strict
@@ -15,6 +16,7 @@ from imagery.review.models import Case, Decision
 from imagery.review.selection import ORDERS
 from imagery.review.standing import standings
 
+CASE_ORDERS = [(order, order) for order in ORDERS]
 MAX_IDS = 1000
 MAX_OFFERED = 20
 MAX_NOTE_LENGTH = 2000
@@ -31,10 +33,13 @@ def _some_of(choices: Any) -> serializers.ListField:
 
 def _order() -> serializers.ChoiceField:
     help_text = "`priority` is the confidence times the logarithm of the size."
-    return serializers.ChoiceField(list(ORDERS), default="priority", help_text=help_text)
+    return serializers.ChoiceField(CASE_ORDERS, default="priority", help_text=help_text)
 
 
-class DrawnOutlineField(GeometryField):
+@extend_schema_field({"type": "object", "additionalProperties": {}})
+class DrawnOutlineField(serializers.Field):
+    """A GeoJSON Polygon or MultiPolygon."""
+
     def to_internal_value(self, value: Any) -> Any:
         try:
             return drawing.parse(value)
@@ -86,7 +91,7 @@ class VerdictSerializer(Strict):
         return attrs
 
 
-class CaseVerdictSerializer(VerdictSerializer):
+class SingleVerdictSerializer(VerdictSerializer):
     outline = DrawnOutlineField(
         required=False, help_text="In place of `proposed`. Accepting then reshapes by default."
     )
@@ -154,9 +159,10 @@ class CaseSerializer(serializers.ModelSerializer):
         return case.holder.username if is_held and case.holder else None
 
 
-class NeighbourSerializer(serializers.Serializer):
-    id = serializers.IntegerField()
-    geometry = GeometryField()
+class NeighbourSerializer(serializers.ModelSerializer):
+    class Meta:
+        model = Building
+        fields = read_only_fields = ["id", "geometry"]
 
 
 class CaseDetailSerializer(CaseSerializer):

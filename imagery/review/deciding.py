@@ -126,9 +126,8 @@ def _doubles(new: Sequence[Standing]) -> set[int]:
     outlines = np.array([each.outline for each in new], dtype=object)
     one, other, shared = shared_areas(outlines, outlines)
     smaller = np.minimum(shapely.area(outlines[one]), shapely.area(outlines[other]))
-    return {
-        new[row].case for row in one[(one > other) & (shared >= IN_THE_WAY_FROM_SHARE * smaller)]
-    }
+    later = one[(one > other) & (shared >= IN_THE_WAY_FROM_SHARE * smaller)]
+    return {new[row].case for row in later}
 
 
 def _overtaken(case: Case) -> str:

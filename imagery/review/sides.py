@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import shapely
 
-from buildings import attributes, store
+from buildings import store
 from buildings.models import Layer
-from buildings.records import texts
+from buildings.records import numbers, texts
 from buildings.selection import select
 from core import uploads
 from core.arrays import Integers
 from core.errors import EavesError
 from imagery import detectors
-from imagery.changes.finding import LeaveOut, Side, confidences_in, listed
+from imagery.changes.finding import LeaveOut, Side, listed
 from imagery.changes.heights import HeightModel, open_heights
 from imagery.detection.detector import Detector, load_detector
 from imagery.models import Collection, Detection
@@ -46,7 +46,9 @@ def read_roofs(layer: Layer, collection: Collection | None) -> Side:
     rows = _read(layer, with_attributes=not detection)
     if detection:
         return _detected(rows, detection)
-    confidences = confidences_in(store.source_columns(layer, rows["json"]))
+    table = store.source_columns(layer, rows["json"])
+    has_column = "confidence" in map(str.lower, table.column_names)
+    confidences = np.nan_to_num(numbers(texts(table, "confidence")), nan=1) if has_column else None
     if not collection:
         return Side(rows["outline"], confidences)
     return Side(rows["outline"], confidences, mosaic=mosaic_of(collection), detector=_load(""))
@@ -67,13 +69,6 @@ def read_heights(options: Options, scratch: Path) -> HeightModel | None:
         is_older=options["heights_are_older"],
         unpack_to=scratch / "unpacked",
     )
-
-
-def require_columns(layer: Layer, options: Options) -> None:
-    """Refuse a misspelt column now, and not after an hour's detection."""
-    blank = attributes.read_schema(layer.schema).empty_table()
-    for rule in options.get("leave_out_values", []):
-        texts(blank, rule["column"])
 
 
 def _read(layer: Layer, with_attributes: bool) -> columns.Table:

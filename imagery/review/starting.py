@@ -11,8 +11,8 @@ from core.jobs import queue
 from core.models import Job, User
 from imagery import detecting, detectors, reading
 from imagery.models import Collection, Detection
+from imagery.review.attributes import require_columns
 from imagery.review.models import Comparison, detection_of
-from imagery.review.sides import require_columns
 from imagery.review.tasks import compare_layers
 
 
@@ -32,9 +32,7 @@ def start(
     if collection:
         collection = reading.locked(collection)
         if not (collection.extent and collection.extent.intersects(register.extent)):
-            raise EavesError(
-                f"{collection.name} does not show {register.name}, or is not read yet."
-            )
+            raise EavesError(f"{collection} does not show {register}, or has not been read yet.")
         detections = detections or _detected_in(collection, register, detector, owner)
     assert detections
     detections.lock()  # Its detection cannot end now without finding this comparison.

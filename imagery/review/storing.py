@@ -19,6 +19,7 @@ from imagery.review.carrying import carry_over
 from imagery.review.models import Case, Comparison, priority_of
 
 ARROWS_ACROSS = 17
+ARROW = ("lng", "lat", "east_m", "north_m")
 
 
 def save(
@@ -94,7 +95,7 @@ def _arrows(cases: Cases, outlines: Geometries) -> list[dict[str, float]]:
     cells = spread[central_first].astype(int) @ (ARROWS_ACROSS, 1)
     chosen = central_first[np.unique(cells, return_index=True)[1]]
     arrows = np.c_[centres[chosen].round(6), cases.offset_m[rows[chosen]].round(2)]
-    return [dict(zip(("lng", "lat", "east_m", "north_m"), each)) for each in arrows.tolist()]
+    return [dict(zip(ARROW, each, strict=True)) for each in arrows.tolist()]
 
 
 def _findings(comparison: Comparison, cases: Cases, outlines: Geometries) -> dict[str, Any]:

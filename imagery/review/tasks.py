@@ -12,8 +12,7 @@ from core.jobs.queue import Result
 from core.models import Job
 from core.progress import Progress, between
 from imagery.changes.cases import Tolerances
-from imagery.changes.finding import find_changes
-from imagery.review import sides, storing
+from imagery.review import storing
 from imagery.review.case_serializers import BatchSerializer
 from imagery.review.deciding import decide_selection
 from imagery.review.models import Comparison
@@ -21,6 +20,9 @@ from imagery.review.undoing import undo
 
 
 def compare_layers(job: Job, progress: Progress, comparison: int) -> Result:
+    from imagery.changes.finding import find_changes
+    from imagery.review import sides
+
     target = Comparison.objects.get(pk=comparison)
     register, options = live_layer(target.register_id), target.options
     progress(0, "Reading the buildings")

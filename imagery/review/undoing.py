@@ -42,9 +42,8 @@ def follow_revert(change: Change, undoing: Change, **_: Any) -> None:
     if change.action != Change.Action.CORRECTED:
         theirs = Decision.objects.filter(building__in=undoing.undone_edits.values("building"))
         relied = Q(effect=Decision.Effect.NOTHING, time__gt=change.time)
-        _reopen(
-            theirs.filter(Q(change=change) | relied, undone=None), undoing.user, change.layer_id
-        )
+        moot = theirs.filter(Q(change=change) | relied, undone=None)
+        _reopen(moot, undoing.user, change.layer_id)
 
 
 def _reopen(decisions: QuerySet[Decision], user: User | None, register: int) -> None:

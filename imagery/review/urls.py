@@ -6,6 +6,7 @@ from imagery.review import api
 router = SimpleRouter()
 router.register("comparisons", api.ComparisonViewSet, "comparison")
 router.register("comparisons", api.QueueViewSet, "comparison-queue")
+router.register("layers", api.LayerAttributesViewSet, "layer-attributes")
 router.register("cases", api.CaseViewSet, "case")
 router.register("batches", api.BatchViewSet, "batch")
 
