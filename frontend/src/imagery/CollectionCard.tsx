@@ -1,6 +1,7 @@
 import { Image, Map as MapIcon, Pencil, Plus, RefreshCw, ScanSearch, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, byId, type Collection, call } from "../api/client";
+import { CompareButton } from "../cases/CompareDialog";
 import { bytes, counted, day, place, resolution, squareKm } from "../format";
 import { boundsFrom } from "../map/bounds";
 import { Button, Facts, JobProgress, Problem } from "../shell/controls";
@@ -55,6 +56,7 @@ export function CollectionCard({ collection }: { collection: Collection }) {
               Detect buildings
             </Button>
           )}
+          {imagery && <CompareButton imagery={imagery} />}
           {(problem ? !problem.option : imagery && folder) && (
             <Button icon={RefreshCw} onClick={readAgain}>
               Read again

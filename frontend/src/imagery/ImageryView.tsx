@@ -1,10 +1,9 @@
-import L from "leaflet";
 import { useEffect, useLayoutEffect } from "preact/hooks";
-import { boundsFrom } from "../map/bounds";
-import { type Canvas, MAX_ZOOM } from "../map/canvas";
+import type { Canvas } from "../map/canvas";
 import { currentImagery, dated, type Imagery, versus } from "../state/collections";
 import { NONE, opacity, swipe } from "../state/route";
 import { Swipe } from "./Swipe";
+import { tilesOf } from "./tiles";
 
 /** Orthophotos on the map. As Leaflet's own tiles, they fade and are cut with nothing redrawn. */
 export function ImageryView({ canvas }: { canvas: Canvas }) {
@@ -21,20 +20,7 @@ export function ImageryView({ canvas }: { canvas: Canvas }) {
 }
 
 export function useTiles(canvas: Canvas, pane: string, imagery?: Imagery): void {
-  useEffect(() => {
-    if (!imagery) return;
-    const tiles = L.tileLayer(imagery.tiles, {
-      pane,
-      bounds: boundsFrom(imagery.bounds),
-      // Leaflet counts its zooms in tiles of 256 pixels.
-      tileSize: 512,
-      zoomOffset: -1,
-      maxNativeZoom: imagery.max_zoom + 1,
-      maxZoom: MAX_ZOOM,
-      updateWhenZooming: false,
-    });
-    return canvas.addTiles(tiles);
-  }, [canvas, imagery?.tiles]);
+  useEffect(() => imagery && canvas.addTiles(tilesOf(imagery, pane)), [canvas, imagery?.tiles]);
 }
 
 /** Show a pane only between two shares of the map's width, counted from its left edge. */

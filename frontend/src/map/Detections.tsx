@@ -1,11 +1,13 @@
 import type { Layer } from "../api/client";
+import { CompareButton } from "../cases/CompareDialog";
 import { Button, JobProgress, Slider } from "../shell/controls";
 import { command, isActive, jobs } from "../state/jobs";
 import { minConfidence } from "../state/layers";
 import { slide } from "../state/route";
 
 /** How far a detection has come, and which of its outlines to keep. */
-export function Detections({ detection }: { detection: NonNullable<Layer["detection"]> }) {
+export function Detections(props: { layer: Layer; detection: NonNullable<Layer["detection"]> }) {
+  const { layer, detection } = props;
   const job = jobs.value[detection.job];
   return (
     <section aria-label="Detection">
@@ -32,6 +34,7 @@ export function Detections({ detection }: { detection: NonNullable<Layer["detect
         <span>More buildings</span>
         <span>Fewer mistakes</span>
       </p>
+      {detection.complete && <CompareButton layer={layer} />}
     </section>
   );
 }

@@ -16,6 +16,7 @@ import {
   selection,
   update,
 } from "../state/route";
+import { Classes } from "./Classes";
 
 const SLIDING_PAUSE_MS = 60;
 const TITLES: Record<Field, string> = { use: "Use", shape: "Shape", confidence: "Confidence" };
@@ -38,6 +39,7 @@ export function useSummary(layer: Layer, chosen: Selection) {
 export function Legend({ layer }: { layer: Layer }) {
   const { value: summary, error } = useSummary(layer, selection.value);
   const field = colour.value;
+  const isRetired = selection.value.status === "retired";
   const narrowed = isFiltered.value || area.value;
   return (
     <section class="legend">
@@ -48,8 +50,8 @@ export function Legend({ layer }: { layer: Layer }) {
         onChange={(colour) => update({ colour })}
       />
       <p class="total" role="status">
-        {layer.detection ? (
-          summary && counted(summary.total, "building")
+        {layer.detection || isRetired ? (
+          summary && counted(summary.total, isRetired ? "retired building" : "building")
         ) : (
           <>
             {narrowed && summary && `${count(summary.total)} of `}
@@ -59,7 +61,16 @@ export function Legend({ layer }: { layer: Layer }) {
         {area.value && ", in the drawn area"}
       </p>
       {layer.classification ? (
-        <Classes field={field} counts={summary?.[field]} />
+        <Classes
+          swatches={config.legends[field]}
+          shown={
+            chosen(field).length > 0
+              ? chosen(field)
+              : config.legends[field].map(({ value }) => value)
+          }
+          counts={summary?.[field]}
+          onChange={(kept) => update({ [field]: kept })}
+        />
       ) : (
         <p class="muted">
           <NoClasses layer={layer} />
@@ -103,39 +114,4 @@ function filterLabel(field: Field): string {
   const [first, ...others] = chosen(field);
   const several = `${others.length + 1} of ${config.legends[field].length} classes`;
   return `${TITLES[field]}: ${others.length > 0 ? several : swatch(field, first).label}`;
-}
-
-function Classes({ field, counts }: { field: Field; counts?: Record<string, number> }) {
-  const all = config.legends[field].map((each) => each.value);
-  const shown = chosen(field).length > 0 ? chosen(field) : all;
-  const total = Object.values(counts ?? {}).reduce((sum, each) => sum + each, 0);
-  const keep = (values: string[]) =>
-    update({ [field]: values.length === all.length ? null : values.join() });
-  const toggle = (value: string) =>
-    keep(shown.includes(value) ? shown.filter((each) => each !== value) : [...shown, value]);
-
-  return (
-    <ul class="classes">
-      {config.legends[field].map(({ value, label, colour }) => (
-        <li
-          key={value}
-          style={{ "--colour": colour, "--share": (counts?.[value] ?? 0) / (total || 1) }}
-        >
-          <label>
-            <input
-              type="checkbox"
-              checked={shown.includes(value)}
-              disabled={shown.join() === value}
-              onChange={() => toggle(value)}
-            />
-            {label}
-          </label>
-          <button type="button" aria-label={`Show only ${label}`} onClick={() => keep([value])}>
-            only
-          </button>
-          <data value={counts?.[value]}>{counts && count(counts[value] ?? 0)}</data>
-        </li>
-      ))}
-    </ul>
-  );
 }

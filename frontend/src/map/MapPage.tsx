@@ -14,6 +14,7 @@ import { ModelSwitch } from "../library/ModelSwitch";
 import { DrawLookalike } from "../lookalikes/FindLookalikes";
 import { LookalikesPanel } from "../lookalikes/LookalikesPanel";
 import { isSeeking } from "../lookalikes/question";
+import { RegisterFilter } from "../register/RegisterFilter";
 import { Button, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
 import {
@@ -45,7 +46,7 @@ import { showsPatches } from "../training/patches";
 import { BuildingPanel } from "./BuildingPanel";
 import { boxAround } from "./bounds";
 import type { Canvas } from "./canvas";
-import { backgroundOf } from "./context";
+import { backgroundOf, creditsOf } from "./context";
 import { Detections } from "./Detections";
 import { DownloadDialog } from "./DownloadDialog";
 import { LayerControls } from "./LayerControls";
@@ -136,13 +137,19 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
       ) : layer && isSeeking.value ? (
         <LookalikesPanel layer={layer} canvas={canvas} onPick={seek} />
       ) : (
-        <LayerPanel layer={layer} imagery={imagery} canvas={canvas} onOpen={setOpen} />
+        <LayerPanel
+          layer={layer}
+          imagery={imagery}
+          canvas={canvas}
+          onOpen={setOpen}
+          onPick={seek}
+        />
       )}
 
       <div class="stage">
         <MapCanvas
           label="Map"
-          credits={creditsOf(layer, imagery)}
+          credits={creditsOf(layer, imagery, versus.value === NONE ? undefined : versus.value)}
           onReady={setCanvas}
           scene={{
             context: backgroundOf(layer, imagery)?.id ?? null,
@@ -193,14 +200,16 @@ interface LayerPanelProps {
   imagery?: Imagery;
   canvas?: Canvas;
   onOpen(dialog: DialogName): void;
+  onPick(building: number): void;
 }
 
-function LayerPanel({ layer, imagery, canvas, onOpen }: LayerPanelProps) {
+function LayerPanel({ layer, imagery, canvas, onOpen, onPick }: LayerPanelProps) {
   return (
     <aside class="panel left" aria-label="Layer and legend">
       {layers.value.length > 0 && <LayerControls canvas={canvas} />}
-      {layer?.detection && <Detections detection={layer.detection} />}
+      {layer?.detection && <Detections layer={layer} detection={layer.detection} />}
       {layer && <Legend layer={layer} />}
+      {layer && <RegisterFilter layer={layer} onPick={onPick} />}
       {layer && <AreaResidents layer={layer} canvas={canvas} />}
       {layer && <CorrectSelection layer={layer} />}
       {layer && (
@@ -252,14 +261,4 @@ function AreaButton() {
       {isDrawing ? "Stop drawing" : "Draw area"}
     </Button>
   );
-}
-
-function creditsOf(layer?: Layer, imagery?: Imagery): string {
-  const sources = [
-    layer?.credits,
-    backgroundOf(layer, imagery)?.credits,
-    imagery?.attribution,
-    versus.value !== NONE && versus.value?.attribution,
-  ];
-  return [...new Set(sources.flatMap((text) => (text ? text.split("; ") : [])))].join("; ");
 }

@@ -1,18 +1,25 @@
 import type { MultiPolygon, Polygon } from "geojson";
 import { count } from "../format";
+import { METRES_PER_DEGREE } from "./bounds";
 
 const [WIDTH, HEIGHT, MARGIN] = [300, 150, 14];
-const METRES_PER_DEGREE = 111_320;
+
+export type Footprint = Polygon | MultiPolygon;
+
+interface Props {
+  geometry: Footprint;
+  colour: string;
+  /** A second outline, drawn dashed, which the picture takes in too. */
+  other?: Footprint | null;
+}
+
+const ringsOf = (footprint: Footprint) =>
+  footprint.type === "Polygon" ? footprint.coordinates : footprint.coordinates.flat();
 
 /** A footprint with north up, beside a scale bar. */
-export function Outline({
-  geometry,
-  colour,
-}: {
-  geometry: Polygon | MultiPolygon;
-  colour: string;
-}) {
-  const rings = geometry.type === "Polygon" ? geometry.coordinates : geometry.coordinates.flat();
+export function Outline({ geometry, colour, other }: Props) {
+  const own = ringsOf(geometry);
+  const rings = other ? [...own, ...ringsOf(other)] : own;
   const [lng0 = 0, lat0 = 0] = rings[0]?.[0] ?? [];
   const narrowing = Math.cos((lat0 * Math.PI) / 180);
   const metres = rings.map((ring) =>
@@ -26,11 +33,13 @@ export function Outline({
   const scale = Math.min((WIDTH - 8 * MARGIN) / x.length, (HEIGHT - 2 * MARGIN) / y.length);
   const place = (point: { x: number; y: number }) =>
     `${WIDTH / 2 + (point.x - x.middle) * scale},${HEIGHT / 2 + (point.y - y.middle) * scale}`;
+  const paths = metres.map((ring) => `M${ring.map(place).join("L")}Z`);
   const bar = [1000, 500, 200, 100, 50, 20, 10, 5, 2].find((each) => each * scale < 48) ?? 1;
 
   return (
     <svg class="outline" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="The outline">
-      <path d={metres.map((ring) => `M${ring.map(place).join("L")}Z`).join("")} fill={colour} />
+      <path d={paths.slice(0, own.length).join("")} fill={colour} />
+      {other && <path class="other-outline" d={paths.slice(own.length).join("")} />}
       <path class="bar" d={`M8,${HEIGHT - 12}v4h${bar * scale}v-4`} />
       <text x={8} y={HEIGHT - 17}>
         {count(bar)} m

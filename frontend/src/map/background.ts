@@ -3,6 +3,8 @@
 import type { ExpressionSpecification, LayerSpecification } from "maplibre-gl";
 
 const FROM_TILES = { source: "background", "source-layer": "background" };
+/** With no glyph server in the style, MapLibre draws text with the page's own font. */
+export const FONT = ["Inter Variable", "sans-serif"];
 const WATER = "#c5dbe6";
 
 const role = (...names: string[]): ExpressionSpecification => [
@@ -46,7 +48,6 @@ export const GROUND: LayerSpecification[] = [
   line("highway", "#ffffff", 2.2, 28),
 ];
 
-// With no glyph server in the style, MapLibre draws text with the page's own font.
 const STREET_NAMES: LayerSpecification = {
   ...FROM_TILES,
   id: "street-names",
@@ -56,7 +57,7 @@ const STREET_NAMES: LayerSpecification = {
   layout: {
     "symbol-placement": "line",
     "text-field": ["get", "name"],
-    "text-font": ["Inter Variable", "sans-serif"],
+    "text-font": FONT,
     "text-size": 11,
   },
   paint: { "text-color": "#59636b", "text-halo-color": "#ffffff", "text-halo-width": 1.2 },

@@ -3,6 +3,9 @@
 import type { Geometry } from "geojson";
 import L from "leaflet";
 
+/** Along a meridian. */
+export const METRES_PER_DEGREE = 111_320;
+
 export function boundsFrom([west = 0, south = 0, east = 0, north = 0]: number[]): L.LatLngBounds {
   return L.latLngBounds([south, west], [north, east]);
 }

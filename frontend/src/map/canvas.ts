@@ -7,7 +7,9 @@ import { config } from "../config";
 import { boundsFrom } from "./bounds";
 import { type Scene, styleOf } from "./style";
 
-export const MAX_ZOOM = 21;
+const MAX_ZOOM = 21;
+export const ZOOMING = { minZoom: 2, maxZoom: MAX_ZOOM, zoomSnap: 0.25 };
+const REACH_PIXELS = 5;
 const MAX_FITTED_ZOOM = 19;
 // From the bottom up. They lie over Leaflet's background tiles, and under its shapes.
 const PANES = ["ground", "versus", "imagery", "drawing"];
@@ -27,7 +29,7 @@ export interface Canvas {
 }
 
 export function createCanvas(element: HTMLElement): Canvas {
-  const map = L.map(element, { zoomControl: false, minZoom: 2, maxZoom: MAX_ZOOM, zoomSnap: 0.25 });
+  const map = L.map(element, { zoomControl: false, ...ZOOMING });
   map.setView([0, 0], 2);
   map.attributionControl.setPrefix(false);
   L.control.zoom({ position: "bottomleft" }).addTo(map);
@@ -107,6 +109,22 @@ export function createCanvas(element: HTMLElement): Canvas {
       map.off("moveend").remove();
     },
   };
+}
+
+/** What those layers of the style have at a place, or else just beside it. */
+export function featureNear({ gl }: Canvas, { lng, lat }: L.LatLng, among: string[]) {
+  const layers = among.filter((id) => gl.getLayer(id));
+  if (layers.length === 0) return undefined;
+  const { x, y } = gl.project([lng, lat]);
+  const within = (reach: number) =>
+    gl.queryRenderedFeatures(
+      [
+        [x - reach, y - reach],
+        [x + reach, y + reach],
+      ],
+      { layers },
+    )[0];
+  return within(0) ?? within(REACH_PIXELS);
 }
 
 /** The XYZ or WMS service that an administrator has set, if any. */

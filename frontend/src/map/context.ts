@@ -15,3 +15,14 @@ export function backgroundOf(layer?: Layer, imagery?: Imagery): Layer | undefine
   const extract = (id: number | null) => extracts.value.find((each) => each.id === id);
   return extract(layer.context) ?? extract(layer.id) ?? (own && layer);
 }
+
+/** `beside` is other imagery that is on show. */
+export function creditsOf(layer?: Layer, imagery?: Imagery, beside?: Imagery): string {
+  const sources = [
+    layer?.credits,
+    backgroundOf(layer, imagery)?.credits,
+    imagery?.attribution,
+    beside?.attribution,
+  ];
+  return [...new Set(sources.flatMap((text) => (text ? text.split("; ") : [])))].join("; ");
+}

@@ -22,13 +22,15 @@ const DOT_RADII = [10, 11, 12, 13, 14, 15].flatMap((zoom) => [zoom, 1.3, zoom + 
 
 /** Outlines that have no class yet, over imagery. Hardly any roof has this colour. */
 const FRESH = "#00c8e0";
+const PLAIN = "#d5dadd";
 
 export interface Scene {
   /** The extract whose roads, water and land use are the background. */
   context: number | null;
   buildings?: {
     layer: Layer;
-    colour: Field;
+    /** With none, they stay in the background. */
+    colour?: Field;
     filter: Selection;
     minConfidence?: number;
     picked?: number[];
@@ -38,10 +40,14 @@ export interface Scene {
   /** The selected building or, with no `buildings`, the outlines of a preview. */
   highlight?: Geometry;
   places?: Places;
+  overlay?: Overlay;
 }
 
+/** What a page draws over all the rest. */
+export type Overlay = Pick<StyleSpecification, "sources" | "layers">;
+
 export function styleOf(scene: Scene): StyleSpecification {
-  const { context, buildings, overImagery, highlight, places } = scene;
+  const { context, buildings, overImagery, highlight, places, overlay } = scene;
   const drawsGround = context !== null && !config.background.url;
   const nothing: Geometry = { type: "GeometryCollection", geometries: [] };
   return {
@@ -50,6 +56,7 @@ export function styleOf(scene: Scene): StyleSpecification {
       ...(drawsGround && { background: tiles(context, "background") }),
       ...(buildings && { buildings: tiles(buildings.layer.id, "tiles", query(buildings)) }),
       ...(places && { places: placeSource(places) }),
+      ...overlay?.sources,
       highlight: { type: "geojson", data: highlight ?? nothing, tolerance: 0 },
     },
     layers: [
@@ -58,6 +65,7 @@ export function styleOf(scene: Scene): StyleSpecification {
       ...(buildings ? [...buildingLayers(buildings, overImagery), ...SELECTED] : PREVIEWED),
       ...(drawsGround ? ABOVE_BUILDINGS : []),
       ...(places ? placeLayers(places, SELECTED) : []),
+      ...(overlay?.layers ?? []),
     ],
   };
 }
@@ -68,7 +76,10 @@ function tiles(layer: number, kind: string, query = ""): SourceSpecification {
 }
 
 function query({ layer, filter }: NonNullable<Scene["buildings"]>): string {
-  const classes = FIELDS.flatMap((field) => (filter[field] ?? []).map((value) => [field, value]));
+  const classes: string[][] = FIELDS.flatMap((field) =>
+    (filter[field] ?? []).map((value) => [field, value]),
+  );
+  if (filter.status) classes.push(["status", filter.status]);
   // The revision is there to make the map fetch its tiles again when the layer has changed.
   return `?${new URLSearchParams([["revision", String(layer.revision)], ...classes])}`;
 }
@@ -77,13 +88,7 @@ function buildingLayers(
   { colour: field, minConfidence, picked = [] }: NonNullable<Scene["buildings"]>,
   overImagery = false,
 ): LayerSpecification[] {
-  const pairs = config.legends[field].flatMap(({ value, colour }) => [value, colour]);
-  const colour = [
-    "match",
-    ["get", field],
-    ...pairs,
-    overImagery ? FRESH : UNCLASSIFIED.colour,
-  ] as unknown as ExpressionSpecification;
+  const colour = field ? byClass(field, overImagery ? FRESH : UNCLASSIFIED.colour) : PLAIN;
   // The tiles hold every detection, so the slider needs nothing from the server.
   const filter: ExpressionSpecification = [
     ">=",
@@ -120,16 +125,26 @@ function buildingLayers(
     },
     ...(overImagery
       ? [
-          walls("casing", "#ffffffb3", 14, 0, 16, 2.4, 19, 4),
-          walls("outlines", colour, 13, 0.6, 16, 1.4, 19, 2.4),
+          ...(field ? [walls("casing", "#ffffffb3", 14, 0, 16, 2.4, 19, 4)] : []),
+          walls("outlines", colour, 13, 0.6, 16, 1.4, 19, field ? 2.4 : 1.4),
         ]
       : [walls("walls", "#ffffff", 14, 0.2, 18, 1.2)]),
+    {
+      ...walls("flagged", INK),
+      filter: ["has", "flagged"],
+      paint: { "line-color": INK, "line-width": byZoom(14, 1, 18, 2), "line-dasharray": [2, 1.5] },
+    },
     { ...walls("picked", INK, 14, 2, 18, 3), filter: ["in", ["id"], ["literal", picked]] },
   ];
 }
 
+function byClass(field: Field, otherwise: string): ExpressionSpecification {
+  const pairs = config.legends[field].flatMap(({ value, colour }) => [value, colour]);
+  return ["match", ["get", field], ...pairs, otherwise] as unknown as ExpressionSpecification;
+}
+
 /** From pairs of a zoom and its value. */
-const byZoom = (...stops: number[]): ExpressionSpecification => [
+export const byZoom = (...stops: number[]): ExpressionSpecification => [
   "interpolate",
   ["linear"],
   ["zoom"],

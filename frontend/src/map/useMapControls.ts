@@ -10,9 +10,8 @@ import { currentLayer } from "../state/layers";
 import { library } from "../state/library";
 import { area, at, imageryId, NONE, update } from "../state/route";
 import { areaShape, drawArea } from "./area";
-import type { Canvas } from "./canvas";
+import { type Canvas, featureNear } from "./canvas";
 
-const REACH_PIXELS = 5;
 const ZOOM_STEP_FROM_DOTS = 2;
 /** Models that share a marker this close up stand on one footprint, whose panel lists them all. */
 const LAST_CROWDED_ZOOM = 17;
@@ -84,22 +83,9 @@ export function useArea(canvas: Canvas | undefined, onDrawn: (purpose: Purpose) 
 export function usePicking(canvas: Canvas | undefined, enabled: boolean): void {
   useEffect(() => {
     if (!canvas || !enabled) return;
-    const { map, gl } = canvas;
-
-    function featureAt({ lng, lat }: L.LatLng) {
-      const layers = ["places", "buildings", "dots"].filter((id) => gl.getLayer(id));
-      if (layers.length === 0) return undefined;
-      const { x, y } = gl.project([lng, lat]);
-      const within = (reach: number) =>
-        gl.queryRenderedFeatures(
-          [
-            [x - reach, y - reach],
-            [x + reach, y + reach],
-          ],
-          { layers },
-        )[0];
-      return within(0) ?? within(REACH_PIXELS);
-    }
+    const { map } = canvas;
+    const featureAt = (place: L.LatLng) =>
+      featureNear(canvas, place, ["places", "buildings", "dots"]);
 
     function pick(place: L.LatLng, adds: boolean) {
       const feature = featureAt(place);

@@ -30,13 +30,15 @@ const from = (value: unknown, origin: string) =>
   ) : null;
 
 export function BuildingFacts({ building, layer: { columns, detection } }: Props) {
-  const { source_id, address, floors, area_m2, courtyards } = building;
+  const { source_id, address, floors, height_m, area_m2, courtyards } = building;
+  const source = columns.id ? `from ${columns.id}` : "from the file";
   return (
     <Facts
       rows={[
-        ["Id", !detection && from(source_id, columns.id ? `from ${columns.id}` : "from the file")],
+        ["Id", !detection && from(source_id, building.made_here ? "made here" : source)],
         ["Address", from(address, "recorded")],
         ["Floors", from(floors, "recorded")],
+        ["Height", height_m !== null && from(`${height_m.toFixed(1)} m`, "measured")],
         ["Area", from(`${count(area_m2)} m²`, "measured")],
         ["Courtyards", from(courtyards, "measured")],
       ]}

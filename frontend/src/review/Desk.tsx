@@ -1,7 +1,6 @@
 /** The frame of every queue: its progress, a map with the keys below it, and the evidence. */
 
 import type { ComponentChildren } from "preact";
-import { describe } from "../corrections/describe";
 import { count } from "../format";
 import { Button, Problem } from "../shell/controls";
 import { type Command, Keys } from "./Keys";
@@ -17,15 +16,25 @@ interface Props {
   map: ComponentChildren;
   answers: Command[];
   finerAnswers: Command[];
+  /** What helps to decide, and decides nothing. */
+  tools?: Command[];
+  /** Whether something else has the keyboard. */
+  paused?: boolean;
   children: ComponentChildren;
 }
 
-export function Desk({ line, choices, left, next, map, answers, finerAnswers, children }: Props) {
+export function Desk(props: Props) {
+  const { line, choices, left, next, map, answers, finerAnswers, tools = [], children } = props;
   const { last, busy, loadingError } = line;
   const moves: Command[] = [
     { key: "S", label: "Skip", run: line.skip },
     { key: "U", label: "Undo", run: line.undo, anyTime: true, disabled: !last || busy },
   ];
+  const rows = [
+    [...answers, ...moves],
+    [...finerAnswers, ...tools],
+  ];
+  const idle = (command: Command) => ({ ...command, disabled: true });
   return (
     <main class="map-page review">
       <aside class="panel left" aria-label="Queue">
@@ -34,7 +43,7 @@ export function Desk({ line, choices, left, next, map, answers, finerAnswers, ch
           <p class="total" role="status">
             {count(line.answered)} answered{left !== undefined && `, ${count(left)} left`}
           </p>
-          {last && <p class="muted">Last: {last.change ? describe(last.change) : "Skipped"}</p>}
+          {last && <p class="muted">Last: {last.answer?.words ?? "Skipped"}</p>}
           {line.skipped > 0 && (
             <Button onClick={line.bringBackSkipped}>
               Bring back {count(line.skipped)} skipped
@@ -49,7 +58,7 @@ export function Desk({ line, choices, left, next, map, answers, finerAnswers, ch
           <Problem>{loadingError?.message ?? line.error}</Problem>
         </div>
         <Keys
-          rows={[[...answers, ...moves], finerAnswers]}
+          rows={props.paused ? rows.map((row) => row.map(idle)) : rows}
           subject={busy ? undefined : line.current?.id}
         />
       </div>

@@ -13,6 +13,9 @@ export interface Command {
   disabled?: boolean;
   /** Whether it may run before the case has been looked at, or with none on show. */
   anyTime?: boolean;
+  isMain?: boolean;
+  /** For a switch: whether it is on. */
+  pressed?: boolean;
 }
 
 /** `subject` is the case on show, if it can be decided now. */
@@ -21,14 +24,14 @@ export function Keys({ rows, subject }: { rows: Command[][]; subject?: number })
   const isReady = (command: Command) => !command.disabled && (command.anyTime || look.isDone);
   function press(command: Command) {
     if (isReady(command)) command.run();
-    look.again(); // So a burst of presses, however long, decides one case.
+    if (!command.anyTime) look.again(); // So a burst of presses, however long, decides one case.
   }
 
   useLayoutEffect(() => {
     function onKey(event: KeyboardEvent) {
       const { key, repeat, ctrlKey, metaKey, altKey, target } = event;
       if (ctrlKey || metaKey || altKey) return;
-      if ((target as Element).closest("dialog, select, input[type=text]")) return;
+      if ((target as Element).closest("dialog, select, [type=text], [type=number]")) return;
       if (repeat && key === "Enter") event.preventDefault(); // It would click a button again.
       const command = rows.flat().find((each) => each.key === key.toUpperCase());
       if (!command) return;
@@ -42,11 +45,13 @@ export function Keys({ rows, subject }: { rows: Command[][]; subject?: number })
 
   return (
     <div class="keys">
-      {rows.map((commands) => (
-        <div key={commands[0]?.key}>
+      {rows.map((commands, row) => (
+        <div key={row}>
           {commands.map((command) => (
             <Button
               key={command.key}
+              class={command.isMain ? "primary" : ""}
+              aria-pressed={command.pressed}
               aria-keyshortcuts={command.key}
               aria-disabled={!isReady(command)}
               onClick={() => press(command)}

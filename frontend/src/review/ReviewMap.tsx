@@ -4,7 +4,7 @@ import type { Layer } from "../api/client";
 import { useTiles } from "../imagery/ImageryView";
 import { boxAround, overlap } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
-import { backgroundOf } from "../map/context";
+import { backgroundOf, creditsOf } from "../map/context";
 import { MapCanvas } from "../map/MapCanvas";
 import { type Imagery, imageries } from "../state/collections";
 import { minConfidence } from "../state/layers";
@@ -31,7 +31,7 @@ export function ReviewMap({ layer, outline, onReady }: Props) {
     <>
       <MapCanvas
         label="Map"
-        credits={[layer.credits, imagery?.attribution].filter(Boolean).join("; ")}
+        credits={creditsOf(layer, imagery)}
         onReady={setCanvas}
         scene={{
           context: backgroundOf(layer)?.id ?? null,
@@ -45,7 +45,7 @@ export function ReviewMap({ layer, outline, onReady }: Props) {
   );
 }
 
-function Backdrop({ canvas, imagery }: { canvas: Canvas; imagery?: Imagery }) {
+export function Backdrop({ canvas, imagery }: { canvas: Canvas; imagery?: Imagery }) {
   useTiles(canvas, "imagery", imagery);
   return null;
 }

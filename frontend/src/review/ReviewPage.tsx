@@ -1,11 +1,16 @@
 import { useEffect } from "preact/hooks";
+import { Changes } from "../cases/Changes";
 import { Choice } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { currentLayer, layers } from "../state/layers";
-import { layerId, oneOf, update } from "../state/route";
-import { UseReview } from "./UseReview";
+import { layerId, parameter, update } from "../state/route";
+import { type Queue, UseReview } from "./UseReview";
 
 const QUEUES = {
+  changes: {
+    title: "Changes on the ground",
+    purpose: "Where the imagery and the register disagree.",
+  },
   teach: {
     title: "Teach the model",
     purpose: "A varied set of buildings that the model is unsure of.",
@@ -15,9 +20,43 @@ const QUEUES = {
     purpose: "Recorded uses that the model strongly doubts.",
   },
 };
-const queue = oneOf("queue", ["teach", "doubts"]);
+const named = parameter("queue");
 
 export function ReviewPage() {
+  // Changes come first, unless there are footprints and no detected buildings to set against them.
+  const hasOnlyFootprints = layers.value.length > 0 && !layers.value.some((each) => each.detection);
+  const usual = hasOnlyFootprints ? "teach" : "changes";
+  const queue = Object.hasOwn(QUEUES, named.value) ? (named.value as keyof typeof QUEUES) : usual;
+  useEffect(() => update({ queue }), [queue, named.value]);
+  return queue === "changes" ? (
+    <Changes queues={<Queues chosen={queue} />} />
+  ) : (
+    <Uses queue={queue} />
+  );
+}
+
+function Queues({ chosen }: { chosen: string }) {
+  const layer = layerId.value ? `&layer=${Number(layerId.value)}` : "";
+  return (
+    <section>
+      <nav class="queues" aria-label="Queues">
+        {Object.entries(QUEUES).map(([value, { title, purpose }]) => (
+          <Link
+            key={value}
+            href={`/review/?queue=${value}${layer}`}
+            title={purpose}
+            aria-current={value === chosen}
+          >
+            <strong>{title}</strong>
+            {value === chosen && <small>{purpose}</small>}
+          </Link>
+        ))}
+      </nav>
+    </section>
+  );
+}
+
+function Uses({ queue }: { queue: Queue }) {
   const layer = currentLayer.value;
   // Named in the address, the layer stays when a colleague imports a newer one.
   useEffect(() => layer && update({ layer: layer.id }), [layer?.id, layerId.value]);
@@ -33,6 +72,7 @@ export function ReviewPage() {
   }
   const choices = (
     <>
+      <Queues chosen={queue} />
       <section>
         <Choice
           label="Layer"
@@ -41,26 +81,7 @@ export function ReviewPage() {
           onChange={(layer) => update({ layer })}
         />
       </section>
-      <section>
-        <fieldset class="queues">
-          <legend>Queue</legend>
-          {Object.entries(QUEUES).map(([value, { title, purpose }]) => (
-            <label key={value}>
-              <input
-                type="radio"
-                name="queue"
-                checked={value === queue.value}
-                onChange={() => update({ queue: value })}
-              />
-              <strong>{title}</strong>
-              <small>{purpose}</small>
-            </label>
-          ))}
-        </fieldset>
-      </section>
     </>
   );
-  return (
-    <UseReview key={`${layer.id} ${queue}`} layer={layer} queue={queue.value} choices={choices} />
-  );
+  return <UseReview key={`${layer.id} ${queue}`} layer={layer} queue={queue} choices={choices} />;
 }

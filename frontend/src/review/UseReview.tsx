@@ -2,11 +2,11 @@
 
 import type { Geometry } from "geojson";
 import type { ComponentChildren } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { api, type Building, byId, call, type Layer } from "../api/client";
 import { config } from "../config";
-import { type Correctable, correctBuilding } from "../corrections/actions";
-import { classesOf, labelOf } from "../corrections/describe";
+import { type Correctable, correctBuilding, undo } from "../corrections/actions";
+import { classesOf, describe, labelOf } from "../corrections/describe";
 import type { Canvas } from "../map/canvas";
 import { Attributes, BuildingFacts, titleOf, Use } from "../map/verdicts";
 import { Dot } from "../shell/controls";
@@ -17,8 +17,9 @@ import { Learning } from "./Learning";
 import { ReviewMap } from "./ReviewMap";
 import { useQueue } from "./useQueue";
 
-type Queue = "teach" | "doubts";
+export type Queue = "teach" | "doubts";
 
+const LISTED_AT_ONCE = 25;
 const NOTHING_LEFT: Record<Queue, string> = {
   teach: "Every building here has a known use, or was skipped. Try checking the records.",
   doubts: "No doubted record is left, apart from any that you skipped. Try teaching the model.",
@@ -28,14 +29,13 @@ export function UseReview(props: { layer: Layer; queue: Queue; choices: Componen
   const { layer, queue, choices } = props;
   const [canvas, setCanvas] = useState<Canvas>();
   const line = useUses(layer, queue);
-  const { current, listing, answeredSinceListed } = line;
-  // The last building stays for the instant that the next one takes, so nothing flickers.
-  const shown = useRef<Building>(undefined);
-  shown.current = line.isEmpty ? undefined : (current ?? shown.current);
-  const building = shown.current;
+  const { shown: building, listing, answeredSinceListed } = line;
 
   const answer = (field: Correctable, value: string) => () =>
-    line.answer(({ id }) => correctBuilding(id, { field, value, replaces: "" }));
+    line.answer(async ({ id }) => {
+      const change = await correctBuilding(id, { field, value, replaces: "" });
+      return { words: describe(change), undo: () => undo(change) };
+    });
   return (
     <Desk
       line={line}
@@ -64,7 +64,8 @@ function useUses(layer: Layer, queue: Queue) {
   return useQueue({
     name: `${queue} ${layer.id} ${layer.created}`,
     version: layer.classification?.created,
-    async list(limit) {
+    async list(skipped) {
+      const limit = LISTED_AT_ONCE + skipped.length;
       const params = { path: { id: layer.id }, query: { queue, limit } };
       const listing = await call(api.GET("/api/layers/{id}/review/", { params }));
       return { ...listing, ids: listing.buildings };

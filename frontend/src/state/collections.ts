@@ -21,19 +21,20 @@ export const imageries = computed(() =>
     .sort((a, b) => (b.date ?? "").localeCompare(a.date ?? "")),
 );
 
-const withId = (id: unknown) => imageries.value.find((each) => String(each.id) === String(id));
+export const imageryWithId = (id: unknown) =>
+  imageries.value.find((each) => String(each.id) === String(id));
 
 /** Unless the address says otherwise, detections lie over the imagery that they came from. */
 export const currentImagery = computed(() => {
-  if (imageryId.value) return withId(imageryId.value);
+  if (imageryId.value) return imageryWithId(imageryId.value);
   const layer = currentLayer.value;
-  return layer ? withId(layer.detection?.collection) : imageries.value[0];
+  return layer ? imageryWithId(layer.detection?.collection) : imageries.value[0];
 });
 
 /** What lies to the right of the swipe, if there is one. */
 export const versus = computed(() => {
   if (!currentImagery.value || versusId.value === String(currentImagery.value.id)) return undefined;
-  return versusId.value === NONE ? NONE : withId(versusId.value);
+  return versusId.value === NONE ? NONE : imageryWithId(versusId.value);
 });
 
 export const dated = ({ date, name }: Collection) => (date ? `${day(date)} · ${name}` : name);

@@ -22,10 +22,13 @@ export const readsImagery = (job: Job) => job.kind === "read_collection";
 const isSuperseded = (job: Job) =>
   readsImagery(job) && !isActive(job) && !allCollections.value?.some((each) => each.job === job.id);
 
+/** One follows each accepted change, and is news only if it fails. */
+const isRoutine = (job: Job) => job.kind === "classify_altered" && job.state !== "failed";
+
 /** Newest first. A preview has its dialog, and a reading that is over counts only if it is the last. */
 export const listedJobs = computed(() =>
   Object.values(jobs.value)
-    .filter((job) => job.kind !== "preview_file" && !isSuperseded(job))
+    .filter((job) => job.kind !== "preview_file" && !isSuperseded(job) && !isRoutine(job))
     .reverse(),
 );
 
@@ -89,6 +92,14 @@ export function ending(job: Job): Promise<Job> {
       }
     });
   });
+}
+
+/** What the server gave at once or, if there was too much to do, what its job comes to. */
+export async function resultOf<T extends object>(answer: T | Job): Promise<T> {
+  if (!("state" in answer)) return answer;
+  const { id, state, error } = await ending(answer);
+  if (state !== "succeeded") throw new Error(error || "It was cancelled, and nothing changed.");
+  return (await call(api.GET("/api/jobs/{id}/", byId(id)))).result as T;
 }
 
 /** Save the file that a job makes, once it is there. */

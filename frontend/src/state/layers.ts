@@ -10,10 +10,11 @@ export const layers = computed(() => live.value.filter(({ holds }) => holds === 
 export const ownLayers = computed(() => live.value.filter(({ holds }) => holds !== "buildings"));
 export const extracts = computed(() => layers.value.filter((layer) => layer.feature_count > 0));
 
+export const layerWithId = (id: unknown) =>
+  layers.value.find((layer) => String(layer.id) === String(id));
+
 export const currentLayer = computed(() =>
-  layerId.value
-    ? layers.value.find((layer) => String(layer.id) === layerId.value)
-    : layers.value[0],
+  layerId.value ? layerWithId(layerId.value) : layers.value[0],
 );
 
 /** The slider's value, from 0 to 1, if the layer is one of detections. */

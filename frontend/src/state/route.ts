@@ -31,6 +31,7 @@ type Parameter =
   | "by"
   | "match"
   | "picked"
+  | "status"
   | "queue"
   | "alike"
   | "outline"
@@ -40,13 +41,19 @@ type Parameter =
   | "district"
   | "version"
   | "case"
+  | "comparison"
+  | "change"
+  | "state"
   | "of"
   | "suspects"
   | "suspect"
   | "patches"
   | "preview";
 type Changes = Partial<Record<Parameter, string | number | null>>;
-export type Selection = Pick<Schemas["ExportRequest"], Field | "id" | "area" | "min_confidence">;
+export type Selection = Pick<
+  Schemas["ExportRequest"],
+  Field | "id" | "area" | "min_confidence" | "status"
+>;
 
 /** As the layer or the imagery: show none. As what the imagery is swiped against: the bare map. */
 export const NONE = "none";
@@ -85,6 +92,7 @@ export const swipe = percentage("swipe", 50);
 /** The least confidence of the detections to show. If there is none, the layer has its own. */
 export const minPercent = percentage("min", undefined);
 export const colour = oneOf("colour", FIELDS);
+export const status = oneOf("status", ["standing", "flagged", "retired"]);
 export const showsModels = computed(() => url.value.searchParams.get("models") !== NONE);
 
 export const modelId = parameter("model");
@@ -110,11 +118,14 @@ export function chosen(field: Field): string[] {
   return config.legends[field].map((each) => each.value).filter((each) => values.includes(each));
 }
 
-export const classFilter = computed(
-  () => Object.fromEntries(FIELDS.map((field) => [field, chosen(field)])) as Selection,
-);
+export const classFilter = computed<Selection>(() => ({
+  ...Object.fromEntries(FIELDS.map((field) => [field, chosen(field)])),
+  status: status.value === "standing" ? undefined : status.value,
+}));
 export const selection = computed<Selection>(() => ({ ...classFilter.value, area: area.value }));
-export const isFiltered = computed(() => FIELDS.some((field) => chosen(field).length > 0));
+export const isFiltered = computed(
+  () => status.value !== "standing" || FIELDS.some((field) => chosen(field).length > 0),
+);
 
 /** Change the present page's state, without a step for the Back button. */
 export function update(changes: Changes): void {

@@ -1,0 +1,152 @@
+/** The evidence of one case, and what has been decided about it. */
+
+import { History, Printer, Undo2 } from "lucide-preact";
+import type { Ref } from "preact";
+import type { Schemas } from "../api/client";
+import { useAction } from "../corrections/useAction";
+import { moment, probability } from "../format";
+import { Button, Facts, Field, Problem } from "../shell/controls";
+import { Link } from "../shell/Link";
+import { mapAt } from "../state/route";
+import { undoBatch } from "./actions";
+import { Sign } from "./Sign";
+import {
+  type CaseDetail,
+  type Comparison,
+  describeOffset,
+  KINDS,
+  metres,
+  outcomeOf,
+  squareMetres,
+  titleOf,
+} from "./words";
+
+type Decision = Schemas["Decision"];
+
+const BUILDING_ZOOM = 19;
+
+interface Props {
+  comparison: Comparison;
+  shown: CaseDetail;
+  isLinedUp: boolean;
+  note: { field: Ref<HTMLInputElement>; text: string; onChange(text: string): void };
+  /** Given if the reviewer has edited the outline. */
+  onDropOutline?(): void;
+  onReopened(): void;
+}
+
+export function CasePanel(props: Props) {
+  const { comparison, shown, isLinedUp, note, onDropOutline, onReopened } = props;
+  const { change, decision, height_m, gained_m2, lost_m2 } = shown;
+  const offset = describeOffset(shown);
+  const earlier = shown.history.filter(({ id }) => id !== decision?.id);
+  const isWhole = change === "new" || change === "demolished";
+  const building = decision?.building ?? shown.building;
+  const [lng, lat] = shown.point.coordinates ?? [];
+  const place = {
+    layer: comparison.register,
+    imagery: comparison.collection,
+    at: [BUILDING_ZOOM, lat, lng].join(),
+  };
+  return (
+    <>
+      <header class="case-title" aria-live="polite">
+        <Sign kind={change} />
+        <div>
+          <h2>
+            {KINDS[change].label}, {squareMetres(shown.size_m2)}
+          </h2>
+          <p>{titleOf(shown)}</p>
+        </div>
+      </header>
+      <section>
+        {decision && <Standing shown={shown} decision={decision} onReopened={onReopened} />}
+        {shown.outdated && <p class="caution">{shown.outdated}</p>}
+        <p>{shown.reason}</p>
+        <Facts
+          rows={[
+            ["Confidence", shown.origin !== "drawn" && probability(shown.confidence)],
+            ["Gained", !isWhole && gained_m2 > 0 && squareMetres(gained_m2)],
+            ["Lost", !isWhole && lost_m2 > 0 && squareMetres(lost_m2)],
+            ["Height", height_m != null && metres(height_m)],
+            ["Register id", shown.source_id],
+            ["Roofs here lie", offset && `${offset} of the register`],
+          ]}
+        />
+        {offset && isLinedUp && <p class="muted">The imagery is moved by as much, to line up.</p>}
+      </section>
+      {shown.state !== "accepted" && (
+        <section>
+          <Field label="Note" hint="It is saved with your decision.">
+            <input
+              type="text"
+              ref={note.field}
+              value={note.text}
+              onInput={(event) => note.onChange(event.currentTarget.value)}
+              onKeyDown={({ key, currentTarget }) =>
+                ["Enter", "Escape"].includes(key) && currentTarget.blur()
+              }
+            />
+          </Field>
+          {onDropOutline && (
+            <div class="last-change">
+              <p>Your outline is saved with your decision.</p>
+              <button type="button" class="link" onClick={onDropOutline}>
+                Discard it
+              </button>
+            </div>
+          )}
+        </section>
+      )}
+      {earlier.length > 0 && (
+        <section aria-label="Earlier decisions">
+          <h3>Earlier decisions</h3>
+          <ul class="history">
+            {earlier.map((each) => (
+              <li key={each.id} class={each.undone ? "undone" : ""}>
+                <Told decision={each} />
+              </li>
+            ))}
+          </ul>
+        </section>
+      )}
+      <section class="case-links">
+        <a href={`/print/cases/${shown.id}/`} target="_blank" rel="noopener">
+          <Printer size={16} aria-hidden />
+          Print for a site visit
+        </a>
+        {building && (
+          <Link href={mapAt({ ...place, building })}>
+            <History size={16} aria-hidden />
+            The building and its history
+          </Link>
+        )}
+      </section>
+    </>
+  );
+}
+
+function Told({ decision }: { decision: Decision }) {
+  return (
+    <div>
+      <p>{outcomeOf(decision)}</p>
+      <small>{[decision.user, moment(decision.time)].filter(Boolean).join(", ")}</small>
+      {decision.note && <q>{decision.note}</q>}
+    </div>
+  );
+}
+
+function Standing(props: { shown: CaseDetail; decision: Decision; onReopened(): void }) {
+  const { shown, decision, onReopened } = props;
+  const { run, busy, error } = useAction();
+  const reopen = () => run(() => undoBatch(decision.batch, decision.case).finally(onReopened));
+  return (
+    <section class={`last-change standing ${shown.state}`} aria-label="Decision">
+      <Told decision={decision} />
+      <Button class="undo" icon={Undo2} disabled={busy} onClick={reopen}>
+        Take back
+      </Button>
+      <Problem>{error}</Problem>
+    </section>
+  );
+}

@@ -1,0 +1,215 @@
+/** The queue of a comparison's cases. */
+
+import { ArrowLeft } from "lucide-preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { api, byId, call } from "../api/client";
+import type { Canvas } from "../map/canvas";
+import type { Footprint } from "../map/Outline";
+import { Desk } from "../review/Desk";
+import type { Command } from "../review/Keys";
+import { useQueue } from "../review/useQueue";
+import { Link } from "../shell/Link";
+import { imageryWithId } from "../state/collections";
+import { update } from "../state/route";
+import { decideCase, undoBatch } from "./actions";
+import { CaseMap, type Sight } from "./CaseMap";
+import { CasePanel } from "./CasePanel";
+import { DecideAll, lastBatch } from "./DecideAll";
+import { Editor } from "./Editor";
+import { Filters } from "./Filters";
+import { Finished } from "./Finished";
+import { loadImagery } from "./framing";
+import { caseId, filter, order, overviewAddress, state, useCases } from "./state";
+import {
+  type CaseDetail,
+  type Comparison,
+  describeOffset,
+  EFFECTS,
+  type Effect,
+  KINDS,
+  outcomeOf,
+  type Ruling,
+} from "./words";
+
+/** The server keeps these from colleagues, so the fewer the better. */
+const OPEN_CASES_AT_ONCE = 5;
+const DECIDED_CASES_AT_ONCE = 200;
+/** The effects that put the reviewer's outline into the register. */
+const OUTLINING: Effect[] = ["create", "reshape"];
+
+/** What the reviewer has added to a case, to be saved with the decision. */
+interface Draft {
+  note: string;
+  outline?: Footprint;
+  isEditing?: boolean;
+}
+
+export function CaseReview({ comparison }: { comparison: Comparison }) {
+  const [canvas, setCanvas] = useState<Canvas>();
+  const [sight, setSight] = useState<Sight>({ outlines: true, linedUp: true, earlier: true });
+  const [drafts, setDrafts] = useState<Record<number, Draft>>({});
+  const noteField = useRef<HTMLInputElement>(null);
+  const line = useLine(comparison, canvas);
+  const left = useCases(comparison, 1).value?.count;
+  const { shown } = line;
+  useEffect(() => shown && update({ case: shown.id }), [shown?.id]);
+  useEffect(() => void (line.isEmpty && update({ case: null })), [line.isEmpty]);
+
+  const draft = (shown && drafts[shown.id]) ?? { note: "" };
+  const amend = (changes: Partial<Draft>) =>
+    shown && setDrafts({ ...drafts, [shown.id]: { ...draft, ...changes } });
+  const drawn = draft.outline ?? (shown?.decision?.outline as Footprint | null) ?? undefined;
+  const proposed = drawn ?? (shown?.proposed as Footprint | null) ?? undefined;
+  const isClosed = !shown || shown.state === "accepted";
+  const [usual, ...others] = effectsOf(shown, Boolean(drawn));
+
+  const decide = (ruling: Ruling) => () =>
+    line.answer(async (current) => {
+      // The warning that the register has changed here is on show, so the reviewer knows.
+      const despite_change = Boolean(current.outdated);
+      const body = { ...ruling, note: draft.note, outline: drawn && { ...drawn }, despite_change };
+      const batch = await decideCase(current, body);
+      return {
+        words: `${KINDS[current.change].label}: ${outcomeOf(ruling).toLowerCase()}`,
+        undo: () => undoBatch(batch.id),
+      };
+    });
+  const answer = (key: string, label: Command["label"], ruling: Ruling): Command => ({
+    key,
+    label,
+    run: decide(ruling),
+    disabled: isClosed,
+  });
+  const tool = (key: string, label: string, run: () => void): Command => ({
+    key,
+    label,
+    run,
+    anyTime: true,
+    disabled: isClosed,
+  });
+  const toggle = (key: string, label: string, name: keyof Sight): Command => ({
+    key,
+    label,
+    run: () => setSight({ ...sight, [name]: !sight[name] }),
+    anyTime: true,
+    pressed: sight[name],
+  });
+  const acceptance = (
+    <span class="two-lines">
+      {shown?.outdated ? "Accept anyway" : "Accept"} <small>{usual && EFFECTS[usual].order}</small>
+    </span>
+  );
+
+  return (
+    <Desk
+      line={line}
+      left={left}
+      paused={draft.isEditing}
+      choices={
+        <>
+          <section>
+            <Link class="back" href={overviewAddress()}>
+              <ArrowLeft size={16} aria-hidden />
+              Overview
+            </Link>
+            <h2>{comparison.name}</h2>
+          </section>
+          <Filters comparison={comparison} />
+        </>
+      }
+      next={<DecideAll comparison={comparison} matching={left} />}
+      map={
+        <CaseMap
+          comparison={comparison}
+          shown={shown}
+          proposed={draft.isEditing ? undefined : proposed}
+          sight={draft.isEditing ? { ...sight, outlines: true, linedUp: true } : sight}
+          canvas={canvas}
+          onReady={setCanvas}
+        >
+          {canvas && shown && draft.isEditing && (
+            <Editor
+              key={shown.id}
+              canvas={canvas}
+              outline={proposed ?? (shown.current as Footprint | null) ?? undefined}
+              neighbours={shown.neighbours.map(({ geometry }) => geometry as Footprint)}
+              onDone={(outline) => amend({ outline, isEditing: false })}
+              onCancel={() => amend({ isEditing: false })}
+            />
+          )}
+        </CaseMap>
+      }
+      answers={[
+        { ...answer("A", acceptance, { verdict: "accepted", effect: usual }), isMain: true },
+        answer("R", "Reject", { verdict: "rejected" }),
+        answer("V", "Site visit", { verdict: "visit" }),
+      ]}
+      finerAnswers={others.map((effect) =>
+        answer(EFFECTS[effect].key, EFFECTS[effect].order, { verdict: "accepted", effect }),
+      )}
+      tools={[
+        tool("E", "Edit outline", () => amend({ isEditing: true })),
+        tool("N", "Note", () => noteField.current?.focus()),
+        toggle("H", "Outlines", "outlines"),
+        ...(shown && describeOffset(shown) ? [toggle("L", "Line up", "linedUp")] : []),
+        ...(imageryWithId(shown?.earlier_collection) ? [toggle("B", "Before", "earlier")] : []),
+      ]}
+    >
+      {shown && (
+        <CasePanel
+          key={shown.id}
+          comparison={comparison}
+          shown={shown}
+          isLinedUp={sight.linedUp}
+          note={{ field: noteField, text: draft.note, onChange: (note) => amend({ note }) }}
+          onDropOutline={draft.outline && (() => amend({ outline: undefined }))}
+          onReopened={line.retry}
+        />
+      )}
+      {line.isEmpty && <Finished comparison={comparison} matching={left} />}
+    </Desk>
+  );
+}
+
+/** What accepting can do, the usual first. Whoever draws an outline means it to be used. */
+function effectsOf(shown: CaseDetail | undefined, isDrawn: boolean): Effect[] {
+  const effects = shown?.effects ?? [];
+  const outlining = effects.filter((effect) => OUTLINING.includes(effect));
+  if (isDrawn) return [...new Set([...outlining, ...effects])];
+  return effects.filter((effect) => shown?.proposed || !outlining.includes(effect));
+}
+
+function useLine(comparison: Comparison, canvas?: Canvas) {
+  const selection = filter.value;
+  const path = { id: comparison.id };
+  const isOpen = state.value === "open";
+  return useQueue({
+    name: isOpen ? `cases ${comparison.id} ${comparison.created}` : undefined,
+    scope: [selection, order.value, lastBatch.value],
+    first: Number(caseId.peek()) || undefined,
+    async list(skip) {
+      if (isOpen) {
+        const body = { selection, order: order.value, limit: OPEN_CASES_AT_ONCE, skip };
+        const held = await call(
+          api.POST("/api/comparisons/{id}/next/", { params: { path }, body }),
+        );
+        return { ids: held.map(({ id }) => id) };
+      }
+      const query = {
+        ...selection,
+        order: order.value,
+        limit: DECIDED_CASES_AT_ONCE + skip.length,
+      };
+      const page = await call(api.GET("/api/comparisons/{id}/cases/", { params: { path, query } }));
+      return { ids: page.results.map(({ id }) => id) };
+    },
+    async load(id) {
+      const found = await call(api.GET("/api/cases/{id}/", byId(id)));
+      // The case in the address is shown however it stands, and so with a colleague's decision.
+      const isWanted = found.state === state.peek() || String(id) === caseId.peek();
+      if (!isWanted || found.comparison !== comparison.id) return null;
+      if (canvas) await loadImagery(canvas.map, comparison, found);
+      return found;
+    },
+  });
+}
