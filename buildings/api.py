@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Func, IntegerField, Prefetch
+from django.db.models import Func, IntegerField, OuterRef, Prefetch
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.utils.decorators import method_decorator
@@ -22,6 +22,7 @@ from buildings.building_serializers import (
     BuildingSerializer,
     ChangeSerializer,
 )
+from buildings.editions.models import Edition
 from buildings.models import Building, Change, Layer
 from buildings.selection import select, summarise
 from buildings.surroundings.sources import own_layers_around
@@ -67,7 +68,10 @@ class LayerViewSet(
         .select_related("detection__job")
         .prefetch_related(Prefetch("surroundings", Layer.objects.only("attribution")))
         .annotate(
-            flaw_count=Func("flaws", function="jsonb_array_length", output_field=IntegerField())
+            flaw_count=Func("flaws", function="jsonb_array_length", output_field=IntegerField()),
+            edition=Edition.objects.standing()
+            .filter(layer=OuterRef("pk"))
+            .values("upload__name")[:1],
         )
         .defer("flaws", "schema", "context__flaws", "detection__area", "detection__job__log")
     )

@@ -54,6 +54,8 @@ class Footprints:
     """The encoding that the text was read in, unless the format fixes it."""
     exported: Labels | None = None
     """Set if the file is one of our own exports."""
+    skipped: pa.Table | None = None
+    """The attributes of the features that `flaws` lists as skipped, if the format has them."""
 
     def __len__(self) -> int:
         return len(self.geometry)

@@ -192,6 +192,9 @@ class PreviewSerializer(serializers.Serializer):
         help_text="What would be a district's `name` and `population`.",
     )
     context = serializers.IntegerField(allow_null=True, help_text="An extract on the same ground.")  # type: ignore[assignment]
+    edition_of = serializers.IntegerField(
+        allow_null=True, help_text="The layer that the file is evidently a newer edition of."
+    )
 
 
 class ClassificationSerializer(serializers.ModelSerializer):
@@ -215,6 +218,9 @@ class DetectionSerializer(serializers.Serializer):
 class LayerSerializer(serializers.ModelSerializer):
     bounds = serializers.SerializerMethodField()
     file = serializers.CharField(source="upload.name", read_only=True, allow_null=True)
+    edition = serializers.CharField(
+        read_only=True, allow_null=True, help_text="The file that last updated it."
+    )
     detection = DetectionSerializer(read_only=True, allow_null=True)
     night_light = serializers.CharField(source="night_light.name", read_only=True, allow_null=True)
     columns = ColumnsSerializer(read_only=True)
@@ -227,7 +233,7 @@ class LayerSerializer(serializers.ModelSerializer):
         read_only_fields = [
             *("id", "file", "format", "crs_name", "columns", "credits", "bounds", "flaw_count"),
             *("building_count", "feature_count", "context", "night_light", "classification"),
-            *("holds", "surroundings", "detection", "revision", "created"),
+            *("holds", "surroundings", "detection", "edition", "revision", "created"),
         ]
         fields = ["name", "attribution", "deleted", *read_only_fields]
 

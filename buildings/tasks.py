@@ -9,6 +9,7 @@ from django.contrib.gis.geos import Polygon
 from buildings import preview, store
 from buildings.classification import classify, require_cover
 from buildings.downloads import file_stem, write_buildings
+from buildings.editions.recognising import layer_renewed_by
 from buildings.footprints import Footprints, ReadOptions
 from buildings.formats.write import FORMATS
 from buildings.models import Change, Layer
@@ -46,7 +47,9 @@ def preview_file(
     extent = Polygon.from_bbox(description["bounds"])
     context = None if features.context else Layer.objects.extracts_at(extent).first()
     name = _layer_name(stored, holds, features)
-    return {**description, "name": name, "context": context and context.pk}
+    former = layer_renewed_by(features) if holds == Layer.Holds.BUILDINGS else None
+    layers = {"context": context and context.pk, "edition_of": former and former.pk}
+    return {**description, "name": name, **layers}
 
 
 def start_import(upload: Upload, owner: User | None, **arguments: Any) -> Job:

@@ -4,6 +4,7 @@ from rest_framework.routers import SimpleRouter
 from buildings import api
 from buildings.corrections import urls as corrections
 from buildings.districts import urls as districts
+from buildings.editions import urls as editions
 from buildings.lookalikes import urls as lookalikes
 from buildings.register import urls as register
 from buildings.retraining import urls as retraining
@@ -13,7 +14,7 @@ router = SimpleRouter()
 router.register("previews", api.PreviewViewSet, "preview")
 router.register("layers", api.LayerViewSet, "layer")
 router.register("buildings", api.BuildingViewSet, "building")
-for part in (corrections, districts, lookalikes, register, retraining, surroundings):
+for part in (corrections, districts, editions, lookalikes, register, retraining, surroundings):
     router.registry += part.router.registry
 
 TILE = "<int:z>/<int:x>/<int:y>.mvt"

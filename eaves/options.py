@@ -63,5 +63,9 @@ def report_flaws(flaws: Sequence[Flaw]) -> None:
     for flaw in flaws:
         groups["Skipped" if flaw.skipped else "Repaired", flaw.reason].append(flaw.id)
     for (verb, reason), ids in groups.items():
-        more = f" and {len(ids) - MAX_IDS_SHOWN:,} more" if len(ids) > MAX_IDS_SHOWN else ""
-        say(f"{verb} {len(ids):,} because {reason}: {', '.join(ids[:MAX_IDS_SHOWN])}{more}")
+        say(f"{verb} {len(ids):,} because {reason}: {first_of(ids)}")
+
+
+def first_of(ids: Sequence[str]) -> str:
+    more = f" and {len(ids) - MAX_IDS_SHOWN:,} more" if len(ids) > MAX_IDS_SHOWN else ""
+    return ", ".join(ids[:MAX_IDS_SHOWN]) + more

@@ -211,6 +211,8 @@ SPECTACULAR_SETTINGS = {
         "Contents": "buildings.serializers.CONTENTS",
         "Shape": "buildings.models.SHAPES",
         "Basis": "buildings.districts.serializers.BASES",
+        "Fate": "buildings.editions.models.FATES",
+        "Ours": "buildings.editions.models.OUTCOMES",
         "Topology": "retrieval.models.TOPOLOGIES",
         "UpAxis": "retrieval.models.AXES",
         "QueryState": "retrieval.serializers.QUERY_STATES",

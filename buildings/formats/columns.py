@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from pyarrow import types
 
 from buildings.formats.names import free_name
+from core.arrays import Integers
 
 type Column = pa.ChunkedArray
 
@@ -29,6 +30,10 @@ def map_values(column: Column, change: Callable[[Any], str]) -> Column:
 def table_of(names: Sequence[str], columns: Sequence[Column], rows: int) -> pa.Table:
     """Make a table that knows its length even if it has no column."""
     return pa.table([pa.nulls(rows), *columns], ["", *names]).remove_column(0)
+
+
+def rows_of(table: pa.Table, rows: Integers) -> pa.Table:
+    return table_of(table.column_names, [column.take(rows) for column in table.columns], len(rows))
 
 
 def renamed(table: pa.Table, names: Sequence[str]) -> pa.Table:

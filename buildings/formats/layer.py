@@ -26,6 +26,10 @@ class AbsentError(EavesError):
     """A file holds none of the geometry that is wanted, though it may hold another kind."""
 
 
+class EmptyError(AbsentError):
+    """A file has no features at all."""
+
+
 @dataclass(frozen=True)
 class Wanted:
     """What a file is read for."""
@@ -45,9 +49,9 @@ class Wanted:
     def geometry_name(self, ending: str = "s") -> str:
         return " or ".join(GEOMETRY_NAMES[each] + ending for each in self.dimensions)
 
-    def absent(self, problem: str) -> AbsentError:
+    def absent(self, problem: str, kind: type[AbsentError] = AbsentError) -> AbsentError:
         form = "outlines" if self.dimensions == (2,) else "places"
-        return AbsentError(
+        return kind(
             f"{problem} Eaves needs the {form} of the {self.noun}, as {self.geometry_name()}."
         )
 

@@ -4,7 +4,7 @@ import bz2
 import gzip
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from io import BufferedIOBase
 from itertools import islice
@@ -213,7 +213,22 @@ def _tag_table(rows: list[Tags]) -> pa.Table:
     for key, count in counts.most_common(MAX_COMMON_TAGS):
         if count >= COMMON_TAG_SHARE * len(rows) and key != OTHER_TAGS:
             columns.setdefault(key.lower(), key)
-    common = dict.fromkeys(columns.values(), pa.string())
+    return _tabulated(rows, columns.values())
+
+
+def with_columns(table: pa.Table, names: Sequence[str]) -> pa.Table:
+    """An extract's tags in the columns of another extract, where other tags were the common."""
+    if set(table.column_names) == set(names):
+        return table
+    rows = [
+        orjson.loads(row.pop(OTHER_TAGS) or "{}") | {key: tag for key, tag in row.items() if tag}
+        for row in table.to_pylist()
+    ]
+    return _tabulated(rows, (name for name in names if name != OTHER_TAGS))
+
+
+def _tabulated(rows: list[Tags], columns: Iterable[str]) -> pa.Table:
+    common = dict.fromkeys(columns, pa.string())
     rare = ({key: tags[key] for key in tags if key not in common} for tags in rows)
     others = pa.array([orjson.dumps(tags) if tags else None for tags in rare], pa.string())
     table = pa.Table.from_struct_array(pa.array(rows, pa.struct(common)))

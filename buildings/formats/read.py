@@ -6,10 +6,21 @@ from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
+import numpy as np
+
 from buildings.footprints import Flaw, Footprints, ReadOptions
 from buildings.formats import limits, osm
-from buildings.formats.columns import flattened, table_of
-from buildings.formats.layer import BUILDINGS, DamagedError, RawLayer, Request, Wanted
+from buildings.formats.columns import flattened, rows_of
+from buildings.formats.handover import is_handover
+from buildings.formats.layer import (
+    BUILDINGS,
+    AbsentError,
+    DamagedError,
+    EmptyError,
+    RawLayer,
+    Request,
+    Wanted,
+)
 from buildings.formats.placement import place
 from buildings.formats.repair import parsed, repaired
 from buildings.results import unmarked_edits, without_results
@@ -96,6 +107,11 @@ def _read_zip(path: Path, request: Request) -> Footprints:
 def _checked(layer: RawLayer, format: str, request: Request) -> Footprints:
     limits.check_limit(layer.attributes.num_columns, limits.MAX_COLUMNS, "columns")
     table = flattened(layer.attributes)
+    if is_handover(table.column_names):
+        raise EavesError(
+            "This file lists changes to a register, and is not a register itself. Apply it to the "
+            "official register, and import that."
+        )
     attributes, ids, exported = without_results(table, layer.ids)
     outlines = repaired(parsed(layer), request.wanted)
     rows = outlines.kept
@@ -106,9 +122,10 @@ def _checked(layer: RawLayer, format: str, request: Request) -> Footprints:
     outlines.geometry[rows[~on_earth]] = None
     outlines.reasons[rows[~on_earth]] = "its coordinates are not on Earth"
     rows = rows[on_earth]
+    skipped = None
     if len(rows) < len(ids):
-        kept = [column.take(rows) for column in attributes.columns]
-        attributes = table_of(attributes.column_names, kept, len(rows))
+        skipped = rows_of(attributes, np.delete(np.arange(len(ids)), rows))
+        attributes = rows_of(attributes, rows)
     return Footprints(
         geometry=outlines.geometry[rows],
         crs=crs,
@@ -121,12 +138,15 @@ def _checked(layer: RawLayer, format: str, request: Request) -> Footprints:
         flaws=outlines.flaws(ids) + (unmarked_edits(table, ids) if exported else []),
         encoding=layer.encoding,
         exported=exported and exported[rows],
+        skipped=skipped,
     )
 
 
 def _nothing_wanted(flaws: list[Flaw], wanted: Wanted) -> EavesError:
     example = f" Feature {flaws[0].id} was left out because {flaws[0].reason}." if flaws else ""
-    return wanted.absent(f"The file holds no {wanted.noun}.{example}")
+    return wanted.absent(
+        f"The file holds no {wanted.noun}.{example}", AbsentError if flaws else EmptyError
+    )
 
 
 def _unknown_format(path: Path) -> EavesError:

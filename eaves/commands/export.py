@@ -69,8 +69,8 @@ def run(args: Namespace) -> None:
         raise EavesError(f"Changes are exported for the whole layer. Leave out {flags}.")
     with installation.opened():
         from buildings.downloads import write_buildings
-        from buildings.models import Layer
         from buildings.serializers import SelectionSerializer
+        from eaves.layers import layer_called
         from imagery.handover.files import write_changes
         from imagery.handover.scope import Scope
 
@@ -79,20 +79,12 @@ def run(args: Namespace) -> None:
             flag = next(iter(form.errors))
             raise EavesError(f"--{flag.replace('_', '-')} takes {TAKES[flag]}.")
 
-        layers = list(Layer.objects.live())
-        named = [layer for layer in layers if str(layer.pk) == args.layer]
-        named = named or [layer for layer in layers if layer.name == args.layer]
-        if len(named) != 1:
-            listed = ", ".join(f"{layer.pk} ({layer.name})" for layer in named or layers)
-            raise EavesError(
-                f"{len(named) or 'No'} layers are called {args.layer!r}. "
-                + (f"Give one of these ids: {listed}." if listed else "Import one first.")
-            )
+        layer = layer_called(args.layer)
         target = args.output, args.to_crs, show_progress
         if of_changes:
-            write_changes(Scope(named[0], since, not args.no_corrections, args.unreviewed), *target)
+            write_changes(Scope(layer, since, not args.no_corrections, args.unreviewed), *target)
         else:
-            write_buildings(named[0], *target, **form.validated_data)
+            write_buildings(layer, *target, **form.validated_data)
 
 
 def _moment(text: str) -> datetime:

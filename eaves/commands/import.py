@@ -7,6 +7,8 @@ with any CSV file of their details.
 
 Prints each new layer's id and name, and for imagery the word `imagery` before them. For 3D files
 it prints the word `library`, and how many models are new.
+
+With --update, the file is a newer edition of a layer. It prints how many buildings that changes.
 """
 
 import datetime
@@ -19,7 +21,7 @@ from buildings.footprints import Flaw
 from buildings.formats.archives import as_one_file
 from buildings.surroundings.kinds import KINDS
 from core.errors import EavesError
-from eaves import installation, options, surroundings
+from eaves import editions, installation, options, surroundings
 from eaves.terminal import say, show_progress
 from imagery.local_files import sort_out
 from retrieval.local_files import pick_models, with_trees_zipped
@@ -43,6 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     surroundings.add_flags(parser, context=False)
     options.add_reading_flags(parser)
+    editions.add_flags(parser)
 
     imagery = parser.add_argument_group("imagery, to which --name and --crs apply too")
     imagery.add_argument("--date", type=date, help="when it was taken, such as 2026-05-31")
@@ -63,6 +66,13 @@ def date(text: str) -> datetime.date:
 
 
 def run(args: Namespace) -> None:
+    if editions.is_asked_for(args):
+        editions.update(args)
+    else:
+        _import_new(args)
+
+
+def _import_new(args: Namespace) -> None:
     own_files = surroundings.own_files(args)
     if not (args.files or own_files):
         raise EavesError("Give a file to import.")

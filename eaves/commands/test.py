@@ -19,6 +19,7 @@ APPS = (
     "buildings",
     "corrections",
     "districts",
+    "editions",
     "lookalikes",
     "imagery",
     "review",
