@@ -64,6 +64,7 @@ class AttributeSerializer(serializers.Serializer):
 class BuildingDetailSerializer(BuildingSerializer):
     recorded_type = serializers.CharField(read_only=True)
     corrected_type = serializers.CharField(read_only=True)
+    made_here = serializers.BooleanField(read_only=True, help_text="It has no official id yet.")
     geometry = GeometryField(read_only=True)
     proposed_outline = GeometryField(read_only=True, allow_null=True)
     classification = ClassificationSerializer(read_only=True, allow_null=True)
@@ -75,7 +76,7 @@ class BuildingDetailSerializer(BuildingSerializer):
             *BuildingSerializer.Meta.fields,
             *("recorded_use", "recorded_type", "corrected_use", "corrected_type"),
             *("corrected_shape", "predicted_shape", "shape_probabilities", "classification"),
-            *("reasons", "geometry", "proposed_outline", "attributes"),
+            *("reasons", "geometry", "proposed_outline", "made_here", "attributes"),
         ]
 
     def get_shape_probabilities(self, building: Building) -> dict[str, float]:

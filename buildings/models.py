@@ -308,6 +308,10 @@ class Building(models.Model):
     def __str__(self) -> str:
         return self.name or self.address or self.source_id
 
+    @property
+    def made_here(self) -> bool:
+        return self.source_id.startswith(OWN_ID_PREFIX)
+
 
 class Feature(models.Model):
     """A road, point of interest, piece of land or water, described by an OpenStreetMap tag."""

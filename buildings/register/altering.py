@@ -75,6 +75,10 @@ def revert(change: Change, user: User | None, buildings: Ids | None = None) -> C
     change.refresh_from_db()
     if change.action == Change.Action.CORRECTED:
         undoing = edits.undo(change, user, buildings)
+    elif change.action == Change.Action.EDITION and not change.building_count:
+        # It brought only roads and the like, which a receiver puts back.
+        undoing = layer.note(Change.Action.UNDONE, user)
+        layer.changes.filter(pk=change.pk).update(undone_count=1)
     else:
         with following(layer, select(layer).filter(id__in=change.edits.values("building"))):
             undoing = edits.undo(change, user, buildings)

@@ -4,8 +4,10 @@ import { useAnswer } from "../api/useAnswer";
 import { count, moment } from "../format";
 import { Button, Problem } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
+import { mapAt } from "../state/route";
 import type { Change } from "./actions";
 import { author, describe, formerClasses } from "./describe";
+import { Grounds } from "./Grounds";
 import { UndoButton } from "./UndoButton";
 
 const PAGE_LENGTH = 50;
@@ -20,7 +22,7 @@ export function HistoryDialog({ layer, onClose }: { layer: Layer; onClose(): voi
     <Dialog title={`History of ${layer.name}`} onClose={onClose}>
       <ul class="history">
         {value?.results.map((change) => (
-          <Entry key={change.id} change={change} />
+          <Entry key={change.id} layer={layer} change={change} />
         ))}
       </ul>
       {value && value.count > PAGE_LENGTH && (
@@ -38,20 +40,30 @@ export function HistoryDialog({ layer, onClose }: { layer: Layer; onClose(): voi
   );
 }
 
-function Entry({ change }: { change: Change }) {
+function Entry({ layer, change }: { layer: Layer; change: Change }) {
   const { action, building_count, undone_count } = change;
   const kept = building_count - undone_count;
   return (
-    <li class={undone_count && !kept ? "undone" : ""}>
+    <li class={undone_count && kept <= 0 ? "undone" : ""}>
       <div>
         <p>{describe(change)}</p>
         {action === "corrected" && <small>Before: {formerClasses(change)}</small>}
+        <Grounds {...change} />
         {undone_count > 0 && kept > 0 && (
-          <small>Undone, except for {count(kept)} corrected again since</small>
+          <small>
+            Undone for {count(undone_count)}, and stands for {count(kept)}
+          </small>
         )}
         <small>
           {author(change)}, {moment(change.time)}
-          {change.building_name && ` · ${change.building_name}`}
+          {change.building && (
+            <>
+              {" · "}
+              <a href={mapAt({ layer: layer.id, building: change.building })}>
+                {change.building_name}
+              </a>
+            </>
+          )}
         </small>
       </div>
       <UndoButton change={change} />

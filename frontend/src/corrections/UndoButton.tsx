@@ -4,9 +4,17 @@ import { Button, Problem } from "../shell/controls";
 import { type Change, canUndo, undo } from "./actions";
 import { useAction } from "./useAction";
 
-export function UndoButton({ change, onUndone }: { change: Change; onUndone?(by: Change): void }) {
+interface Props {
+  change: Change;
+  /** Undo it for this building alone. */
+  building?: number;
+  onUndone?(by: Change): void;
+}
+
+export function UndoButton({ change, building, onUndone }: Props) {
   const { run, busy, error } = useAction();
   const left = change.building_count - change.undone_count;
+  const verb = change.action === "corrected" ? "Undo" : "Revert";
   if (!canUndo(change)) return null;
   return (
     <>
@@ -14,9 +22,9 @@ export function UndoButton({ change, onUndone }: { change: Change; onUndone?(by:
         class="undo"
         icon={Undo2}
         disabled={busy}
-        onClick={() => run(() => undo(change).then(onUndone))}
+        onClick={() => run(() => undo(change, building ? [building] : undefined).then(onUndone))}
       >
-        {change.building_count > 1 ? `Undo for ${count(left)}` : "Undo"}
+        {change.building_count > 1 && !building ? `${verb} for ${count(left)}` : verb}
       </Button>
       <Problem>{error}</Problem>
     </>

@@ -1,7 +1,7 @@
-/** Correcting and undoing. Each gives its change once the map's layers are up to date. */
+/** Correcting, altering and undoing. Each gives its change once the map's layers are up to date. */
 
-import { api, byId, call, type Job, type Layer, type Schemas } from "../api/client";
-import { ending } from "../state/jobs";
+import { api, type Building, byId, call, type Job, type Layer, type Schemas } from "../api/client";
+import { resultOf } from "../state/jobs";
 import { loadLayers } from "../state/layers";
 
 export type Change = Schemas["Change"];
@@ -16,18 +16,22 @@ export const correctBuilding = (id: number, body: Schemas["BuildingCorrectionReq
 export const correctSelection = (layer: Layer, body: Schemas["SelectionCorrectionRequest"]) =>
   made(call(api.POST("/api/layers/{id}/correct/", { ...byId(layer.id), body })));
 
-export const undo = ({ id }: Change) => made(call(api.POST("/api/changes/{id}/undo/", byId(id))));
+export function alterBuilding({ id, layer }: Building, step: Schemas["StepEnum"], note = "") {
+  const body = { step, buildings: [id], note };
+  return made(call(api.POST("/api/layers/{id}/alter/", { ...byId(layer), body })));
+}
 
+export const undo = ({ id }: Change, buildings?: number[]) =>
+  made(call(api.POST("/api/changes/{id}/undo/", { ...byId(id), body: { buildings } })));
+
+/** An edition that changed only roads and the like counts as one. */
 export const canUndo = (change: Change) =>
-  change.action === "corrected" && change.undone_count < change.building_count;
+  ["corrected", "altered", "edition"].includes(change.action) &&
+  change.undone_count < (change.building_count || 1);
 
 async function made(request: Promise<Change | Job>): Promise<Change> {
   try {
-    const answer = await request;
-    if (!("state" in answer)) return answer;
-    const { id, state, error } = await ending(answer);
-    if (state !== "succeeded") throw new Error(error || "It was cancelled, and nothing changed.");
-    return (await call(api.GET("/api/jobs/{id}/", byId(id)))).result as Change;
+    return await resultOf(await request);
   } finally {
     // Also after a refusal, which often means that the page was out of date.
     await Promise.allSettled([loadLayers()]);

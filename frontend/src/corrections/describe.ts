@@ -2,6 +2,7 @@
 
 import { config, swatch } from "../config";
 import { count, counted } from "../format";
+import { tally } from "../register/words";
 import type { Change, Correctable } from "./actions";
 
 export const NOUNS: Record<Correctable, string> = { use: "use", use_type: "type", shape: "shape" };
@@ -42,7 +43,13 @@ export function describe(change: Change): string {
       if (!value) return `Withdrew the corrected ${NOUNS[field]} of ${buildings}`;
       return `Set the ${NOUNS[field]} of ${buildings} to “${labelOf(field, value)}”`;
     }
+    case "altered":
+      return `Changed the register: ${tally(after)}`;
+    case "edition":
+      return `Newer edition, ${after.file}: ${tally(after) || "no building changed"}`;
     case "undone": {
+      if (!Object.keys(NOUNS).some((field) => field in before))
+        return `Reverted: ${tally(before) || "a newer edition"}`;
       const [field, value] = subjectOf(before);
       const undone = value ? `“${labelOf(field, value)}”` : `the withdrawn ${NOUNS[field]}`;
       return `Undid ${undone} for ${buildings}`;

@@ -1,4 +1,3 @@
-import type { MultiPolygon, Polygon } from "geojson";
 import { LocateFixed, X } from "lucide-preact";
 import type { Building, Layer } from "../api/client";
 import { swatch } from "../config";
@@ -6,12 +5,13 @@ import { BuildingHistory } from "../corrections/BuildingHistory";
 import { CorrectShape, CorrectUse } from "../corrections/CorrectBuilding";
 import { BuildingModels } from "../library/BuildingModels";
 import { FindLookalikes } from "../lookalikes/FindLookalikes";
+import { StandingButtons, StandingNotice } from "../register/Standing";
 import { IconButton } from "../shell/controls";
 import { update } from "../state/route";
 import { Residents } from "../summary/Residents";
 import { NearbyPlaces } from "../surroundings/NearbyPlaces";
 import type { Canvas } from "./canvas";
-import { Outline } from "./Outline";
+import { type Footprint, Outline } from "./Outline";
 import { Attributes, BuildingFacts, Detected, Shape, titleOf, Use } from "./verdicts";
 
 interface Props {
@@ -23,6 +23,10 @@ interface Props {
 
 export function BuildingPanel({ building, layer, canvas, onLocate }: Props) {
   const { detection } = layer;
+  const stands = !building.retired;
+  const history = (
+    <BuildingHistory key={`history ${building.id}`} building={building} layer={layer} />
+  );
   return (
     <aside class="panel right" aria-label="Selected building">
       <header>
@@ -31,25 +35,29 @@ export function BuildingPanel({ building, layer, canvas, onLocate }: Props) {
         <IconButton label="Close" icon={X} onClick={() => update({ building: null })} />
       </header>
       <section>
+        <StandingNotice key={building.id} building={building} />
         <Outline
-          geometry={building.geometry as Polygon | MultiPolygon}
+          geometry={building.geometry as Footprint}
+          other={building.proposed_outline as Footprint | null}
           colour={swatch("use", building.use).colour}
         />
         <BuildingFacts building={building} layer={layer} />
-        <FindLookalikes building={building} />
+        {stands && <FindLookalikes building={building} />}
+        <StandingButtons building={building} />
       </section>
-      {detection && <Detected confidence={building.detection_confidence ?? 0} {...detection} />}
+      {!stands && history}
+      {detection && !building.made_here && (
+        <Detected confidence={building.detection_confidence ?? 0} {...detection} />
+      )}
       <Use building={building} layer={layer}>
-        <CorrectUse building={building} />
+        {stands && <CorrectUse building={building} />}
       </Use>
-      <Residents building={building} layer={layer} />
-      <Shape building={building}>
-        <CorrectShape building={building} />
-      </Shape>
-      <BuildingHistory key={`history ${building.id}`} building={building} layer={layer} />
+      {stands && <Residents building={building} layer={layer} />}
+      <Shape building={building}>{stands && <CorrectShape building={building} />}</Shape>
+      {stands && history}
       <NearbyPlaces building={building} canvas={canvas} />
       <Attributes building={building} layer={layer} />
-      <BuildingModels key={building.id} building={building.id} />
+      {stands && <BuildingModels key={building.id} building={building.id} />}
     </aside>
   );
 }
