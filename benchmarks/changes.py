@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import shapely
+from pyproj import CRS
 
 from benchmarks.timing import timed
 from buildings.formats.read import read_footprints
@@ -14,7 +15,8 @@ from buildings.formats.write import write_layer
 from core.arrays import Floats, Geometries, Integers, Texts
 from core.crs import WGS84, metric_zones, reproject
 from core.polygons import centres_of
-from imagery.changes.comparison import DEMOLISHED, MODIFIED, UNCHANGED, Tolerances, compare
+from imagery.changes.cases import DEMOLISHED, MODIFIED, UNCHANGED
+from imagery.changes.finding import Side, find_changes
 from imagery.detection.offsets import moved
 
 CHANGED_SHARE = 0.04
@@ -45,7 +47,7 @@ def rows(extracts: list[Path], scratch: Path) -> Iterator[list[str | float]]:
         outlines = read_footprints(extract).outlines
         (_, crs), *_ = metric_zones(outlines)
         outlines = shapely.make_valid(reproject(outlines, WGS84, crs), method="structure")
-        scores = [_f1(outlines, shift) for shift in SHIFTS.values()]
+        scores = [_f1(outlines, crs, shift) for shift in SHIFTS.values()]
 
         width_m = np.ptp(shapely.total_bounds(outlines)[::2])
         steps = np.arange(TIMED_BUILDINGS) // len(outlines) * width_m
@@ -60,9 +62,9 @@ def rows(extracts: list[Path], scratch: Path) -> Iterator[list[str | float]]:
         yield [extract.name, *scores, f"{ours.seconds:.1f}", f"{plain.seconds:.1f}"]
 
 
-def _f1(outlines: Geometries, shift: Callable[[Floats], Floats]) -> float:
+def _f1(outlines: Geometries, crs: CRS, shift: Callable[[Floats], Floats]) -> float:
     register, roofs, truth, new = _planted(outlines, shift)
-    cases = compare(register, roofs, np.ones(len(roofs)), None, Tolerances())
+    cases = find_changes(*(Side(reproject(each, crs, WGS84)) for each in (register, roofs)))
     said = cases.change[: len(truth)]
     right = ((said == truth) & (truth != UNCHANGED)).sum() + np.isin(cases.new_roofs, new).sum()
     return 2 * right / ((cases.change != UNCHANGED).sum() + (truth != UNCHANGED).sum() + len(new))

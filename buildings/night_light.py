@@ -9,11 +9,11 @@ from pyproj import CRS
 from pyproj.exceptions import ProjError
 
 from core.arrays import Floats, Geometries
+from core.cells import values_at
 from core.crs import WGS84, transformer
 from core.errors import EavesError
 from core.polygons import centres_of
 
-WINDOW_PIXELS = 1024
 # GDAL would otherwise open the files beside the raster, which an upload must not make it do.
 NO_SIDECARS = {"GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR", "GDAL_PAM_ENABLED": "NO"}
 
@@ -21,7 +21,6 @@ NO_SIDECARS = {"GDAL_DISABLE_READDIR_ON_OPEN": "EMPTY_DIR", "GDAL_PAM_ENABLED": 
 def sample_night_light(path: Path, outlines: Geometries) -> Floats:
     """The first band under the centre of each WGS 84 outline. NaN on nodata and off the raster."""
     longitude, latitude = centres_of(outlines).T
-    radiance = np.full(len(outlines), np.nan)
     unplaced = rasterio.errors.NotGeoreferencedWarning
     try:
         with (
@@ -36,20 +35,11 @@ def sample_night_light(path: Path, outlines: Geometries) -> Floats:
                 )
             x, y = transformer(WGS84, CRS(raster.crs.to_wkt())).transform(longitude, latitude)
             with np.errstate(invalid="ignore"):  # Some projections put far places at infinity.
-                pixels = np.floor(np.column_stack(~raster.transform @ (x, y)))[:, ::-1]
-            covered = np.flatnonzero(((pixels >= 0) & (pixels < raster.shape)).all(axis=1))
-            tiles = pixels[covered] // WINDOW_PIXELS @ (raster.width, 1)
-            for tile in np.unique(tiles):
-                buildings = covered[tiles == tile]
-                cells = pixels[buildings].astype(int)
-                low, high = cells.min(axis=0), cells.max(axis=0) + 1
-                band = raster.read(1, window=tuple(zip(low, high, strict=True)), masked=True)
-                radiance[buildings] = band[*(cells - low).T].astype(float).filled(np.nan)
+                radiance = values_at(raster, *(~raster.transform @ (x, y)))
     except (rasterio.errors.RasterioError, ProjError) as error:
         raise EavesError(
             f"{path.name} cannot be read as night light. Give a complete GeoTIFF of radiance."
         ) from error
-    radiance[np.isinf(radiance)] = np.nan
     if np.isnan(radiance).all():
         raise EavesError(
             f"{path.name} has no night light at any of the buildings. Give one that covers them."

@@ -29,6 +29,14 @@ SHAPES = {
     "Y": Swatch("Y: three arms", "#1a1a1a"),
     "other": Swatch("Other", "#8d8d8d"),
 }
+CHANGES = {
+    "new": Swatch("New", "#0072b2"),
+    "demolished": Swatch("Demolished", "#d55e00"),
+    "modified": Swatch("Modified", "#f0e442"),
+    "ambiguous": Swatch("Ambiguous", "#cc79a7"),
+    "unchanged": Swatch("Unchanged", "#f2f2f2"),
+    "not_observed": Swatch("Not observed", "#8d8d8d"),
+}
 CONFIDENCES = {
     "known": Swatch("Recorded or corrected", "#a9b1b7"),
     "high": Swatch("Sure: 90% or more", "#0072b2"),

@@ -67,9 +67,12 @@ def read_mosaic(args: Namespace) -> Mosaic:
 
 
 def read_area(args: Namespace) -> shapely.Geometry | None:
-    if not args.area:
-        return None
-    polygons = read_polygons(args.area)
+    return args.area and area_in(args.area)
+
+
+def area_in(path: Path) -> shapely.Geometry:
+    """All of a file's polygons as one, in WGS 84."""
+    polygons = read_polygons(path)
     # A district's long, straight edge is curved in degrees.
     steps = shapely.length(polygons.geometry) / AREA_EDGE_STEPS
     edges = shapely.segmentize(shapely.force_2d(polygons.geometry), steps)

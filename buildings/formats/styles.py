@@ -4,9 +4,9 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import pyarrow as pa
 
-from buildings.palette import SHAPES, USES, Swatch
+from buildings.palette import CHANGES, SHAPES, USES, Swatch
 
-PALETTES = {"use": USES, "shape": SHAPES}
+PALETTES = {"use": USES, "shape": SHAPES, "change": CHANGES}
 UNCLASSIFIED = Swatch("Not classified", "#d9d9d9")
 OUTLINE_MM = 0.06
 
@@ -14,6 +14,8 @@ OUTLINE_MM = 0.06
 def layer_styles(layer: str, geometry_column: str, names: list[str]) -> pa.Table:
     """The rows of QGIS's `layer_styles` table. The first is the one that the layer opens with."""
     columns = [name for name in PALETTES if name in names]
+    # Cases start with their `change`, whatever `use` the register brought along.
+    columns.sort(key=lambda name: name != names[0])
     rows = [
         {
             "f_table_catalog": "",

@@ -7,30 +7,31 @@ not_observed. An earlier detection may stand in for the register.
 
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import shapely
-from pyproj import CRS
 
 from buildings.attribution import joint_credit
 from buildings.footprints import Footprints, ReadOptions
+from buildings.formats.layer import EmptyError
 from buildings.formats.names import set_aside
 from buildings.formats.read import read_footprints
 from buildings.formats.write import format_of, write_layer
-from buildings.records import Columns, numbers, read_records, texts
-from core.arrays import Floats, Geometries, Mask
-from core.crs import WGS84, metric_zones, parse_crs, reproject
+from buildings.records import Columns, read_records, texts
+from core.arrays import Texts
+from core.crs import WGS84, parse_crs, reproject
 from core.errors import EavesError
 from eaves import imagery_options, options
 from eaves.terminal import say
-from imagery.changes.comparison import Cases, Evidence, Tolerances, compare
-from imagery.changes.evidence import roof_shares
-from imagery.changes.ground import ground_searched
+from imagery.changes.cases import Cases, Tolerances
+from imagery.changes.finding import LeaveOut, confidences_in, find_changes, listed
+from imagery.changes.ground import Side
+from imagery.changes.heights import HeightModel, open_heights
+from imagery.changes.relief import UNITS
 from imagery.detection.detector import load_detector
-from imagery.detection.survey import ground_of
+from imagery.rasters.mosaic import open_mosaic
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,13 +43,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--to-crs", help="the output's CRS (default: the register's)")
     parser.add_argument("--layer", default="", help="the register's, in a file that has several")
     parser.add_argument("--id-column", default="", metavar="C", help="the register's official id")
-    parser.add_argument(
-        "--leave-out",
-        action="append",
-        default=[],
-        metavar="C=V,...",
-        help="buildings that no imagery can show, such as STATUS=underground,planned",
-    )
     for flag, default, meaning in (
         ("--min-area", Tolerances.area_m2, "the least m² that count as a building or a change"),
         ("--min-width", Tolerances.width_m, "the narrowest strip along a wall that is a change"),
@@ -56,31 +50,59 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(
             flag, type=float, default=default, help=f"{meaning} (default: {default:g})"
         )
-    imagery = parser.add_argument_group("the imagery, which says what ground was seen")
+
+    leaving = parser.add_argument_group("buildings to leave out")
+    leaving.add_argument(
+        "--leave-out",
+        action="append",
+        default=[],
+        metavar="C=V,...",
+        help="those that no imagery can show, such as STATUS=underground,planned",
+    )
+    leaving.add_argument(
+        "--leave-out-below", type=float, default=0, metavar="M2", help="those smaller than this"
+    )
+    leaving.add_argument("--leave-out-area", type=Path, metavar="FILE", help="those within it")
+
+    imagery = parser.add_argument_group("the imagery, which says what was seen and is evidence")
     imagery.add_argument("--imagery", dest="images", type=Path, nargs="+", metavar="IMAGE")
+    imagery.add_argument(
+        "--earlier-imagery", type=Path, nargs="+", metavar="IMAGE", help="of an earlier detection"
+    )
     imagery_options.add_model_flag(imagery)
     imagery_options.add_imagery_flags(imagery)
 
+    heights = parser.add_argument_group("a height model")
+    heights.add_argument("--ndsm", type=Path, nargs="+", metavar="TIF", help="heights above ground")
+    heights.add_argument("--dsm", type=Path, nargs="+", metavar="TIF", help="the surface")
+    heights.add_argument("--dtm", type=Path, nargs="+", metavar="TIF", help="the terrain")
+    heights.add_argument("--height-crs", metavar="CRS", help="if it states none or a wrong one")
+    heights.add_argument("--height-unit", choices=UNITS, help="default: the file's")
+    heights.add_argument(
+        "--older-heights", action="store_true", help="it is older than the imagery"
+    )
+
 
 def run(args: Namespace) -> None:
-    to_crs = _check(args)
-    found = imagery_options.read_polygons(args.detections)
+    _check(args)
+    to_crs = parse_crs(args.to_crs) if args.to_crs else None
+    tolerances, heights = Tolerances(args.min_area, args.min_width), _heights(args)
+    found = _detections(args.detections)
     register = read_footprints(args.register, ReadOptions(layer=args.layer))
     options.report_flaws([*found.flaws, *register.flaws])
     ids = read_records(register, Columns(id=args.id_column)).source_id
-    (_, crs), *others = metric_zones(found.outlines)
-    if others:
-        raise EavesError("The detections span over 8° of longitude. Compare them in parts.")
-    footprints, roofs = (_valid(reproject(each.outlines, WGS84, crs)) for each in (register, found))
-    if not shapely.box(*shapely.total_bounds(roofs)).intersects(footprints).any():
-        raise EavesError("The two files are not of the same ground. Check the CRS of each.")
+    leave_out = _leave_out(args, register.attributes)
 
-    observed, evidence = _ground(args, crs, footprints, roofs)
-    tolerances = Tolerances(args.min_area, args.min_width)
-    left_out = _left_out(register.attributes, args.leave_out)
-    cases = compare(
-        footprints, roofs, _confidences(found), observed, tolerances, evidence, left_out
+    before = Side(register.outlines, confidences_in(register.attributes))
+    after = Side(
+        found.outlines, confidences_in(found.attributes), area=imagery_options.read_area(args)
     )
+    detector = load_detector(args.model) if args.images or args.earlier_imagery else None
+    if args.images:
+        after = replace(after, mosaic=imagery_options.read_mosaic(args), detector=detector)
+    if args.earlier_imagery:
+        before = replace(before, mosaic=open_mosaic(args.earlier_imagery), detector=detector)
+    cases = find_changes(before, after, tolerances, leave_out, heights=heights)
 
     new = reproject(found.geometry[cases.new_roofs], found.crs, register.crs)
     write_layer(
@@ -92,67 +114,63 @@ def run(args: Namespace) -> None:
         attribution=joint_credit(register.attribution, found.attribution),
     )
     counts = ", ".join(f"{n:,} {change}" for change, n in Counter(cases.change).most_common())
-    east, north = np.nanmedian(cases.offset_m, axis=0)
+    east, north = cases.usual_offset_m
     say(
         f"{counts}. Roofs lie about {east:.1f} m east and {north:.1f} m north of their footprints, "
-        f"and overhang them by {cases.fit.overhang_m:.1f} m. Changes count from "
+        f"and overhang them by {cases.fit.overhang_m:.1f} m. Outlines alone show changes from "
         f"{cases.least_m2:.0f} m², given how closely the rest match."
     )
 
 
-def _check(args: Namespace) -> CRS | None:
+def _check(args: Namespace) -> None:
     format_of(args.output)
-    inputs = (args.detections, args.register, args.area, *(args.images or ()))
+    inputs = (args.detections, args.register, args.area, args.leave_out_area)
     if args.output.resolve() in [path.resolve() for path in inputs if path]:
         raise EavesError("The output would replace an input. Give it another name.")
-    if not (0 < args.min_area < np.inf and 0 < args.min_width < np.inf):
-        raise EavesError("Give --min-area and --min-width numbers above 0.")
     if not args.images and (args.crs or args.bands or args.pan):
         raise EavesError("--crs, --bands and --pan go with --imagery.")
-    return parse_crs(args.to_crs) if args.to_crs else None
+    if bool(args.dsm) != bool(args.dtm) or (args.dsm and args.ndsm):
+        raise EavesError("Give either --ndsm, or --dsm and --dtm together.")
+    if not (args.ndsm or args.dsm) and (args.height_crs or args.height_unit or args.older_heights):
+        raise EavesError("--height-crs, --height-unit and --older-heights go with --ndsm or --dsm.")
 
 
-def _valid(outlines: Geometries) -> Geometries:
-    """Projecting can make an outline touch itself."""
-    broken = ~shapely.is_valid(outlines)
-    outlines[broken] = shapely.make_valid(outlines[broken], method="structure")
-    return outlines
+def _heights(args: Namespace) -> HeightModel | None:
+    if not (surface := args.ndsm or args.dsm):
+        return None
+    return open_heights(
+        surface,
+        args.dtm or (),
+        crs=args.height_crs,
+        unit=args.height_unit,
+        is_older=args.older_heights,
+    )
 
 
-def _confidences(found: Footprints) -> Floats:
-    """Outlines that state none are taken as sure."""
-    has_column = "confidence" in map(str.lower, found.attributes.column_names)
-    return np.nan_to_num(numbers(texts(found.attributes, "confidence" * has_column)), nan=1)
+def _detections(path: Path) -> Footprints:
+    """A detector may have found nothing."""
+    try:
+        return imagery_options.read_polygons(path)
+    except EmptyError:
+        nothing = np.empty(0, object)
+        return Footprints(nothing, WGS84, pa.table({}), ids=nothing, format="")
 
 
-def _left_out(table: pa.Table, rules: list[str]) -> Mask:
-    left_out = np.zeros(len(table), bool)
-    for rule in rules:
-        column, _, listed = rule.partition("=")
-        if not (values := [value.casefold() for value in options.comma_separated(listed)]):
+def _leave_out(args: Namespace, table: pa.Table) -> LeaveOut:
+    footprints = np.zeros(len(table), bool)
+    for rule in args.leave_out:
+        column, _, values = rule.partition("=")
+        if not (wanted := options.comma_separated(values)):
             raise EavesError("Give --leave-out a column and its values, such as STATUS=planned.")
-        left_out |= np.isin(
-            [v.casefold() for v in texts(table, column.strip(), "leave-out")], values
-        )
-    return left_out
+        footprints |= listed(texts(table, column.strip(), "leave-out"), wanted)
+    return LeaveOut(
+        footprints,
+        args.leave_out_below,
+        args.leave_out_area and imagery_options.area_in(args.leave_out_area),
+    )
 
 
-def _ground(
-    args: Namespace, crs: CRS, footprints: Geometries, roofs: Geometries
-) -> tuple[shapely.Geometry | None, Evidence | None]:
-    area = imagery_options.read_area(args)
-    if not args.images:
-        drawn = area and reproject(np.array([area]), WGS84, crs)[0]
-        return drawn or ground_searched(footprints, roofs), None
-
-    mosaic = imagery_options.read_mosaic(args)
-    ground = reproject(np.array([ground_of(mosaic, area)]), mosaic.metric_crs, crs)[0]
-    if not shapely.intersects(ground, roofs).any():
-        raise EavesError("No detection lies on this imagery. Give the imagery that they came from.")
-    return ground, partial(roof_shares, mosaic, load_detector(args.model), crs)
-
-
-def _table(cases: Cases, ids: np.ndarray, attributes: pa.Table) -> pa.Table:
+def _table(cases: Cases, ids: Texts, attributes: pa.Table) -> pa.Table:
     """Our columns, and the register's own, which are empty for a new building."""
     rows = pa.array([*range(len(ids)), *[None] * len(cases.new_roofs)], pa.int64())
     measures = {
@@ -160,10 +178,13 @@ def _table(cases: Cases, ids: np.ndarray, attributes: pa.Table) -> pa.Table:
         "lost_m2": cases.lost_m2,
         "east_m": cases.offset_m[:, 0],
         "north_m": cases.offset_m[:, 1],
+        "height_m": cases.height_m,
     }
     ours = {
         "change": pa.array(cases.change, pa.string()),
         "source_id": pa.array(ids, pa.string()).take(rows),
+        "confidence": pa.array(cases.confidence.round(3)),
+        "reason": pa.array(cases.reason, pa.string()),
         **{name: pa.array(values.round(1), from_pandas=True) for name, values in measures.items()},
     }
     theirs = [column.take(rows) for column in attributes.columns]

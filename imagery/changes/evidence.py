@@ -8,6 +8,8 @@ import shapely
 from pyproj import CRS
 
 from core.arrays import Floats, Geometries
+from core.progress import Progress
+from imagery.changes.ground import Side
 from imagery.detection.detector import Detector
 from imagery.detection.examples import BLANK, GROUND
 from imagery.detection.windows import WINDOWS_AT_ONCE
@@ -16,6 +18,21 @@ from imagery.rasters.mosaic import Mosaic
 
 CONTEXT_M = 25.0
 MIN_SHOWN_SHARE = 0.9
+
+
+def roof_odds(
+    side: Side,
+    parts: Geometries,
+    roofs: Geometries,
+    others: Geometries,
+    crs: CRS,
+    progress: Progress,
+) -> Floats:
+    """The log of the odds that each part shows a roof. NaN where it is not shown."""
+    if not (side.mosaic and side.detector):
+        return np.zeros(len(parts))
+    progress(0, "Looking at the imagery")
+    return 2 * roof_shares(side.mosaic, side.detector, crs, parts) - 1
 
 
 def roof_shares(mosaic: Mosaic, detector: Detector, crs: CRS, outlines: Geometries) -> Floats:

@@ -7,49 +7,17 @@ import numpy as np
 import shapely
 from scipy.spatial import KDTree
 
-from core.arrays import Floats, Geometries, Integers
+from core.arrays import Floats, Geometries, Integers, Mask
 from core.polygons import centres_of
+from imagery.changes.fit import Fit
 
 # How far a building may lean apart from its neighbours: a little, plus so many times the usual.
 LEAST_REACH_M, MOST_REACH_M = 2.5, 6.5
 REACH_OVER_USUAL = 4.0
 ROUNDS = 2
-MAX_AREA_RATIO = 1.6
-MIN_PAIRS = 10
-MAX_OVERHANG_M = 1.5
 # A metre more of side counts as this many metres of distance, divided by the noise in metres.
 SIZE_OVER_NOISE = 0.3
 LEAST_NOISE_M = 0.02
-
-
-@dataclass(frozen=True)
-class Fit:
-    """How the roofs as a whole sit on their footprints. Most buildings have not changed."""
-
-    overhang_m: float = 0
-    """How far a usual roof reaches beyond its walls."""
-    noise_m: float = 0
-    """How far that differs from one building to the next: the median."""
-
-    @classmethod
-    def of(cls, footprints: Geometries, roofs: Geometries) -> Self:
-        """From footprints and their roofs, in the same order."""
-        below, above = shapely.area(footprints), shapely.area(roofs)
-        alike = np.abs(np.log(above / below)) < np.log(MAX_AREA_RATIO)
-        if alike.sum() < MIN_PAIRS:
-            return cls()
-        # The root of the area that a rim of this width adds, as in `grown_m2`.
-        length = shapely.length(footprints[alike])
-        rims = (np.sqrt(np.abs(length**2 + 16 * (above - below)[alike])) - length) / 8
-        overhang = np.median(rims)
-        noise = np.median(np.abs(rims - overhang))
-        # Rounded, since GEOS makes nothing of a polygon that is buffered by next to nothing.
-        return cls(float(overhang.clip(-MAX_OVERHANG_M, MAX_OVERHANG_M).round(2)), float(noise))
-
-    def grown_m2(self, footprints: Geometries) -> Floats:
-        """The area of each one's roof, if nothing has changed."""
-        rim = self.overhang_m
-        return shapely.area(footprints) + rim * shapely.length(footprints) + 4 * rim**2
 
 
 @dataclass(frozen=True)
@@ -61,6 +29,9 @@ class Pairs:
     steps: Floats
     """Metres east and north from the one centre to the other."""
     fit: Fit
+
+    def __getitem__(self, keep: Mask) -> Self:
+        return type(self)(self.footprints[keep], self.roofs[keep], self.steps[keep], self.fit)
 
     @classmethod
     def of(cls, footprints: Geometries, roofs: Geometries) -> Self:

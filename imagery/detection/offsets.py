@@ -1,5 +1,8 @@
 """How far roofs lie from their ground outlines, place by place. Buildings lean in an orthophoto."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 import shapely
 from scipy.spatial import KDTree
@@ -18,17 +21,23 @@ STANDARD_ERRORS = 2.5
 # The standard error of a median is this times the median deviation, over the root of the count.
 ERROR_OF_MEDIAN = 1.86
 
+type OffsetField = Callable[[Floats], Floats]
+"""For each place, the metres east and north from a footprint there to its roof."""
+
 
 def offsets(footprints: Geometries, roofs: Geometries) -> Floats:
-    """For each footprint, the metres east and north to its roof. Both are in one metric CRS.
+    """For each footprint, the metres east and north to its roof. Both are in one metric CRS."""
+    return offset_field(footprints, roofs)(centres_of(footprints))
 
-    It is the median over the nearest pairs of a footprint and a roof that are each other's nearest
-    and of like size. Touching outlines pair as one, as a detector may see a terrace.
+
+def offset_field(footprints: Geometries, roofs: Geometries) -> OffsetField:
+    """The median over the nearest pairs that are each other's nearest, and of like size.
+
+    Touching outlines pair as one, as a detector may see a terrace.
     """
-    found = np.zeros((len(footprints), 2))
     (below, below_m2), (above, above_m2) = _blocks(footprints), _blocks(roofs)
     if min(len(below), len(above)) < MIN_PAIRS:
-        return found
+        return np.zeros_like
     shift = np.zeros_like(below)
     for done, reach in enumerate(REACHES_M):
         distance, roof = KDTree(above).query(below + shift)
@@ -36,11 +45,11 @@ def offsets(footprints: Geometries, roofs: Geometries) -> Floats:
         is_alike = np.abs(np.log(above_m2[roof] / below_m2)) < np.log(MAX_AREA_RATIO)
         paired = is_mutual & is_alike & (distance < reach)
         if paired.sum() < MIN_PAIRS:
-            return found
+            return np.zeros_like
         pairs = below[paired], above[roof[paired]] - below[paired]
         # The whole city first: a row of equal sheds alone could settle on its neighbours.
         shift = _local_median(*pairs, below) if done else np.median(pairs[1], axis=0)
-    return _local_median(*pairs, centres_of(footprints))
+    return partial(_local_median, *pairs)
 
 
 def moved(outlines: Geometries, by: Floats) -> Geometries:

@@ -40,7 +40,9 @@ class UnplacedError(EavesError):
         self.pixels = pixels
 
 
-def read_header(image: ImageFile, crs: str | None) -> Sheet:
+def read_header(
+    image: ImageFile, crs: str | None, coarsest_m: float = limits.MAX_METRES_PER_PIXEL
+) -> Sheet:
     """Describe a sheet, with the band roles that its tags claim. `crs` overrules its own."""
     path = image.path
     with borrowed(path, placed=True) as dataset:
@@ -65,7 +67,9 @@ def read_header(image: ImageFile, crs: str | None) -> Sheet:
             transform=transform,
             width=width,
             height=height,
-            metres_per_pixel=placement.ground_resolution(path.name, crs, transform, width, height),
+            metres_per_pixel=placement.ground_resolution(
+                path.name, crs, transform, width, height, coarsest_m
+            ),
             dtype="uint8" if palette else dataset.dtypes[0],
             bands=("red", "green", "blue") if palette else tagged_roles(names),
             levels=_levels(image, dataset),

@@ -13,7 +13,6 @@ from buildings.formats.placement import FILE_PATH
 from core.arrays import Geometries
 from core.crs import WGS84, crs_label, parse_crs, transformer
 from core.errors import ChoiceError, EavesError
-from imagery.rasters import limits
 from imagery.rasters.sheet import Sheet
 
 # No aerial photograph is finer. Degrees that are read as metres are.
@@ -55,7 +54,9 @@ def _standard(text: str) -> str:
     return (CRS.from_epsg(code) if code else crs).to_wkt()
 
 
-def ground_resolution(name: str, crs: str, transform: Affine, width: int, height: int) -> float:
+def ground_resolution(
+    name: str, crs: str, transform: Affine, width: int, height: int, coarsest_m: float
+) -> float:
     """The side in metres of a square as large as the central pixel. Checks that it is credible."""
     corners = [(width / 2 + right, height / 2 + down) for right, down in ((0, 0), (1, 0), (0, 1))]
     x, y = np.array([transform @ corner for corner in corners]).T
@@ -70,10 +71,10 @@ def ground_resolution(name: str, crs: str, transform: Affine, width: int, height
     metres = math.sqrt(sides.prod())
     if not MIN_METRES_PER_PIXEL <= metres <= ABSURD_METRES_PER_PIXEL:
         raise _ask(f"In {crs_label(CRS(crs))}, the pixels of {name} are {metres:.2g} m across.")
-    if metres > limits.MAX_METRES_PER_PIXEL:
+    if metres > coarsest_m:
         raise EavesError(
             f"{name} is too coarse to show buildings: its pixels are {metres:.3g} m across. "
-            f"Give imagery of {limits.MAX_METRES_PER_PIXEL:.0f} m a pixel or finer, "
+            f"Give imagery of {coarsest_m:.0f} m a pixel or finer, "
             "at best 0.5 m or finer."
         )
     return metres
