@@ -1,21 +1,23 @@
 """What the method is given: a stored layer as one side of a comparison, and the height models."""
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import shapely
 
-from buildings import store
+from buildings import attributes, store
 from buildings.models import Layer
-from buildings.records import numbers, texts
+from buildings.records import texts
 from buildings.selection import select
 from core import uploads
 from core.arrays import Integers
 from core.errors import EavesError
 from imagery import detectors
-from imagery.changes.finding import LeaveOut, Side, listed
+from imagery.changes.finding import LeaveOut, Side, confidences_in, listed
 from imagery.changes.heights import HeightModel, open_heights
 from imagery.detection.detector import Detector, load_detector
 from imagery.models import Collection, Detection
@@ -27,31 +29,23 @@ type Options = dict[str, Any]
 
 
 def read_register(layer: Layer, options: Options) -> tuple[Integers, Side, LeaveOut]:
-    rules, detection = options.get("leave_out_values", []), detection_of(layer)
-    rows = _read(layer, with_attributes=bool(rules))
-    table = store.source_columns(layer, rows["json"]) if rules else None
+    rules = options.get("leave_out_values", [])
+    ids, side, table = _read(layer, needs_attributes=bool(rules))
     masks = [listed(texts(table, rule["column"]), rule["values"]) for rule in rules]
     leave_out = LeaveOut(
         footprints=np.any(masks, axis=0) if masks else None,
         below_m2=options["leave_out_below_m2"],
         within=shapely.from_wkt(options.get("leave_out_area") or None),
     )
-    side = _detected(rows, detection) if detection else Side(rows["outline"])
-    return rows["id"].astype(int), side, leave_out
+    return ids, side, leave_out
 
 
 def read_roofs(layer: Layer, collection: Collection | None) -> Side:
     """`collection` is the imagery that imported roofs came from, if it is here."""
-    detection = detection_of(layer)
-    rows = _read(layer, with_attributes=not detection)
-    if detection:
-        return _detected(rows, detection)
-    table = store.source_columns(layer, rows["json"])
-    has_column = "confidence" in map(str.lower, table.column_names)
-    confidences = np.nan_to_num(numbers(texts(table, "confidence")), nan=1) if has_column else None
-    if not collection:
-        return Side(rows["outline"], confidences)
-    return Side(rows["outline"], confidences, mosaic=mosaic_of(collection), detector=_load(""))
+    _, side, _ = _read(layer)
+    if collection and not detection_of(layer):
+        return replace(side, mosaic=mosaic_of(collection), detector=_load(""))
+    return side
 
 
 def read_heights(options: Options, scratch: Path) -> HeightModel | None:
@@ -71,10 +65,17 @@ def read_heights(options: Options, scratch: Path) -> HeightModel | None:
     )
 
 
-def _read(layer: Layer, with_attributes: bool) -> columns.Table:
+def _read(layer: Layer, needs_attributes: bool = False) -> tuple[Integers, Side, pa.Table]:
+    """The source's table comes empty unless it is needed, since it takes longest to read."""
+    table, detection = attributes.read_schema(layer.schema).empty_table(), detection_of(layer)
+    needs_attributes |= not detection and confidences_in(table) is not None
     buildings = select(layer).annotate(json=store.ATTRIBUTES_AS_TEXT)
-    names = ("id", "detection_confidence", *["json"] * with_attributes)
-    return columns.read(buildings, *names, outline="geometry")
+    names = ("id", "detection_confidence", *["json"] * needs_attributes)
+    rows = columns.read(buildings, *names, outline="geometry")
+    if needs_attributes:
+        table = store.source_columns(layer, rows["json"])
+    side = _detected(rows, detection) if detection else Side(rows["outline"], confidences_in(table))
+    return rows["id"].astype(int), side, table
 
 
 def _detected(rows: columns.Table, detection: Detection) -> Side:
