@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 import numpy as np
+import shapely
 
 from buildings.editions import cells, ids
 from buildings.editions.holdings import Holdings
@@ -23,6 +24,7 @@ def summarise(plan: Plan, source: Source) -> dict[str, Any]:
     return {
         "counts": {each.value: counts[each] for each in (*Fate, *Ours)},
         "changed_columns": {name: count for name, count in columns.items() if count},
+        "bounds": shapely.total_bounds(source.edition.outlines).tolist(),
         "covers": plan.covers,
         "retyped": plan.cells.retyped,
         "id_column": source.columns.id if source.has_id_column else "",

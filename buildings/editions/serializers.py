@@ -3,7 +3,12 @@ from rest_framework import serializers
 from buildings.editions.models import FATES, OUTCOMES, Difference, Edition
 from buildings.editions.terms import Covers, Fate, Ours
 from buildings.models import Layer
-from buildings.serializers import AreaSerializer, ColumnsSerializer, ReadOptionsSerializer
+from buildings.serializers import (
+    AreaSerializer,
+    ColumnsSerializer,
+    ReadOptionsSerializer,
+    bounds_field,
+)
 from core.rest import Strict
 from core.serializers import CompleteUploadField
 
@@ -42,6 +47,7 @@ class EditionSummarySerializer(serializers.Serializer):
     )
     features_added = serializers.IntegerField(help_text="Roads, POIs, land use and water.")
     features_removed = serializers.IntegerField()
+    bounds = bounds_field()
     covers = serializers.ChoiceField(COVERS)
     id_column = serializers.CharField(help_text="Blank if the file has none.")
     column_names = serializers.ListField(child=serializers.CharField())

@@ -1,10 +1,11 @@
 import { useState } from "preact/hooks";
 import { api, byId, call, type Job, type Layer, type Preview, type Schemas } from "../api/client";
+import { EditionDialog } from "../editions/EditionDialog";
 import { counted } from "../format";
 import { Button, Choice, Facts, Problem, Progress, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { ending } from "../state/jobs";
-import { loadLayers } from "../state/layers";
+import { layerWithId, loadLayers } from "../state/layers";
 import { attempt } from "../state/notices";
 import { go, mapOf } from "../state/route";
 import { DistrictsDialog } from "../summary/DistrictsDialog";
@@ -24,6 +25,7 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
   const [options, setOptions] = useState<ReadOptions>({});
   const [said, setSaid] = useState<Contents>();
   const [edits, setEdits] = useState<Order>({});
+  const [updating, setUpdating] = useState<Layer>();
   const { uploadId, waitingFor, preview, error, question } = usePreview(file, options, said);
   const holds = said ?? preview?.holds;
   const order = { ...(preview && suggestions(preview)), ...edits };
@@ -53,6 +55,8 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
   }
 
   if (said === "districts") return <DistrictsDialog file={file} onClose={onClose} />;
+  if (updating) return <EditionDialog layer={updating} {...{ file, options, onClose }} />;
+  const former = layerWithId(preview?.edition_of);
   const reading = (
     <ReadingOptions
       key={said}
@@ -73,6 +77,17 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
           : { label: "Import and classify", run: () => start(holds), disabled: !preview }
       }
     >
+      {former && (
+        <div class="edition-offer">
+          <p>
+            This looks like a newer edition of <strong>{former.name}</strong>. Updating that layer
+            keeps its corrections and decisions.
+          </p>
+          <Button class="primary" onClick={() => setUpdating(former)}>
+            Preview the update
+          </Button>
+        </div>
+      )}
       {(said || uploadId) && preview?.format !== "OpenStreetMap" && (
         <ContentsChoice value={holds} onChange={say} />
       )}

@@ -2,6 +2,7 @@ import { History, Map as MapIcon, Pencil, RefreshCw, Trash2 } from "lucide-preac
 import { useState } from "preact/hooks";
 import type { Layer } from "../api/client";
 import { HistoryDialog } from "../corrections/HistoryDialog";
+import { UpdateButton } from "../editions/UpdateButton";
 import { counted, moment } from "../format";
 import { Button, Facts } from "../shell/controls";
 import { Link } from "../shell/Link";
@@ -32,6 +33,7 @@ export function LayerCard({ layer }: { layer: Layer }) {
       <Facts
         rows={[
           ["Source", sourceOf(layer)],
+          ["Updated from", layer.edition],
           ["Detector", layer.detection?.version],
           ["Coordinates", layer.crs_name],
           ...(hasBuildings ? restsOn(layer) : serves(layer, users)),
@@ -52,6 +54,7 @@ export function LayerCard({ layer }: { layer: Layer }) {
             {layer.classification ? "Classify again" : "Classify"}
           </Button>
         )}
+        {hasBuildings && layer.file && <UpdateButton layer={layer} />}
         <Button icon={Pencil} onClick={opens(EditDialog)}>
           Edit
         </Button>

@@ -71,8 +71,15 @@ async function areModels(chosen: Chosen[]): Promise<boolean> {
 const namesIn = async ({ file }: Chosen) =>
   (await (await import("./zip")).namesIn(file)).filter(isContent);
 
-/** The loose parts of a Shapefile become one zip. A folder's other files are passed over. */
 export async function offerFootprints(chosen: Chosen[]): Promise<void> {
+  const files = await footprintFiles(chosen);
+  if (files.length === 0)
+    throw new Error("There is no imagery there, no file of footprints and no 3D model.");
+  waiting.value = [...waiting.value, ...files];
+}
+
+/** The loose parts of a Shapefile become one zip. A folder's other files are passed over. */
+export async function footprintFiles(chosen: Chosen[]): Promise<File[]> {
   const parts = chosen.filter(({ path }) => SHAPEFILE_PART.test(path)).map(({ file }) => file);
   const files = chosen
     .filter(({ path }) => !SHAPEFILE_PART.test(path))
@@ -82,9 +89,7 @@ export async function offerFootprints(chosen: Chosen[]): Promise<void> {
     const { zipped } = await import("./zip");
     files.push(await zipped(parts, parts[0].name.replace(SHAPEFILE_PART, ".zip")));
   }
-  if (files.length === 0)
-    throw new Error("There is no imagery there, no file of footprints and no 3D model.");
-  waiting.value = [...waiting.value, ...files];
+  return files;
 }
 
 async function sorted(chosen: Chosen[]): Promise<Delivery> {

@@ -13,7 +13,8 @@ const RECONNECT_MS = 3000;
 const POLL_MS = 4000;
 const LINGER_MS = 6000;
 const RELOAD_MS = 1000;
-const CHANGE_NOTHING = ["preview_file", "export_layer"];
+const PREVIEWS = ["preview_file", "preview_edition"];
+const CHANGE_NOTHING = [...PREVIEWS, "export_layer"];
 
 export const jobs = signal<Record<number, Job>>({});
 export const isActive = (job: Job) => job.state === "queued" || job.state === "running";
@@ -28,7 +29,7 @@ const isRoutine = (job: Job) => job.kind === "classify_altered" && job.state !==
 /** Newest first. A preview has its dialog, and a reading that is over counts only if it is the last. */
 export const listedJobs = computed(() =>
   Object.values(jobs.value)
-    .filter((job) => job.kind !== "preview_file" && !isSuperseded(job) && !isRoutine(job))
+    .filter((job) => !PREVIEWS.includes(job.kind) && !isSuperseded(job) && !isRoutine(job))
     .reverse(),
 );
 

@@ -1,0 +1,26 @@
+import { FileUp } from "lucide-preact";
+import { useState } from "preact/hooks";
+import type { Layer } from "../api/client";
+import type { Chosen } from "../data/chosen";
+import { FilePicker } from "../data/DropZone";
+import { footprintFiles } from "../data/files";
+import { attempt } from "../state/notices";
+import { EditionDialog } from "./EditionDialog";
+
+export function UpdateButton({ layer }: { layer: Layer }) {
+  const [file, setFile] = useState<File>();
+  async function take(chosen: Chosen[]) {
+    const files = await footprintFiles(chosen);
+    if (files.length > 1) throw new Error("Choose one file, or the parts of one Shapefile.");
+    setFile(files[0]);
+  }
+  return (
+    <>
+      <FilePicker class="button" onPick={(chosen) => attempt(() => take(chosen))}>
+        <FileUp size={16} aria-hidden />
+        Newer edition
+      </FilePicker>
+      {file && <EditionDialog layer={layer} file={file} onClose={() => setFile(undefined)} />}
+    </>
+  );
+}

@@ -1,0 +1,43 @@
+/** What an edition does to buildings, in words and colours. */
+
+import type { Schemas } from "../api/client";
+
+export type Edition = Schemas["Edition"];
+export type Difference = Schemas["Difference"];
+export type Fate = Schemas["Fate"];
+type Ours = Schemas["Ours"];
+export type Covers = Edition["summary"]["covers"];
+/** What the list and the map can be narrowed to. */
+export type Group = Fate | Ours;
+
+export const FATES: Record<Fate, { label: string; colour: string }> = {
+  added: { label: "Added", colour: "#0072b2" },
+  removed: { label: "Removed", colour: "#d55e00" },
+  reshaped: { label: "Reshaped", colour: "#e6b800" },
+  updated: { label: "New attributes", colour: "#56b4e9" },
+  linked: { label: "Linked", colour: "#009e73" },
+  uncovered: { label: "Not covered", colour: "#59636b" },
+  untouched: { label: "Untouched", colour: "#b9c1c6" },
+};
+export const CHANGES: Fate[] = ["added", "removed", "reshaped", "updated", "linked"];
+
+export const OURS: Record<Ours, { label: string; note: string }> = {
+  kept: { label: "Your changes kept", note: "Your change stays." },
+  overruled: { label: "Your changes overruled", note: "The edition overrules your change." },
+};
+
+export const COVERS: Record<Covers, string> = {
+  whole: "Retire them all: it is the whole register",
+  area: "Retire only those on the ground that it covers",
+  selection: "Keep them all: it is a selection",
+};
+
+const isOurs = (group: Group): group is Ours => group in OURS;
+
+export function filterOf(group?: Group): { fate?: Fate[]; ours?: Ours } {
+  if (!group) return { fate: CHANGES };
+  return isOurs(group) ? { ours: group } : { fate: [group] };
+}
+
+export const lookOf = ({ fate }: Difference) =>
+  fate ? FATES[fate] : { ...FATES.uncovered, label: "Stays retired" };
