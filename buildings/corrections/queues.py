@@ -79,5 +79,6 @@ def unlearnt(layer: Layer) -> int:
         change__in=layer.changes.filter(time__gt=layer.classification.created),
         after__corrected_use__in=[RESIDENTIAL, NON_RESIDENTIAL],
         undone_by=None,
+        building__retired="",
     )
     return edits.values("building").distinct().count()

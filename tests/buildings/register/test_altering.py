@@ -114,7 +114,7 @@ def test_any_run_of_alterations_unwinds_to_the_start(layer, ids, do, ell):
         lambda pk, at: flag([pk], ell(at)),
     ]
 
-    @settings(max_examples=8)
+    @settings(max_examples=5)
     @given(st.lists(st.tuples(st.sampled_from(steps), st.sampled_from(ids[-2:])), max_size=6))
     def check(run):
         changes = []

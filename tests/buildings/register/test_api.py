@@ -1,11 +1,16 @@
 from datetime import date
 
+import numpy as np
 import pytest
 import shapely
 from pyproj import CRS
 
-from buildings.models import Building
+from buildings.footprints import ReadOptions
+from buildings.formats.read import read_footprints
+from buildings.formats.write import FORMATS
+from buildings.models import Building, Layer
 from buildings.register.alterations import create, flag, reshape
+from buildings.register.altering import alter
 from buildings.retraining.layers import count_known
 from buildings.store import load_buildings
 from core.crs import WGS84, reproject
@@ -123,3 +128,16 @@ def test_the_export_and_the_history_have_the_new_outlines(
 
     load(path, columns={"id": "ref"})
     assert Building.objects.order_by("id").last().source_id == own_id
+
+
+def test_a_flat_outline_joins_multipolygons_with_heights_in_every_format(load, download, tmp_path):
+    solid = [shapely.force_3d(shapely.MultiPolygon([each]), 12) for each in town.OUTLINES.values()]
+    path = town.write_features(tmp_path / "solid.gpkg", solid[:2], ref=[1, 2])
+    register = load(path, columns={"id": "ref"})
+    layer = Layer.objects.get()
+    alter(layer, [create(layer, np.array([shapely.box(24.95, 60.17, 24.9502, 60.1701)]))], None)
+    for format in FORMATS:
+        back = read_footprints(download(register, format=format), ReadOptions())
+        assert list(back.ids[:2]) == ["1", "2"], format
+        assert back.ids[2].startswith("eaves-"), format
+        assert back.outlines[2].bounds == pytest.approx((24.95, 60.17, 24.9502, 60.1701), abs=1e-6)
