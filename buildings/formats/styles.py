@@ -4,6 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 import pyarrow as pa
 
+from buildings.formats.handover import ACTIONS, is_handover
 from buildings.palette import CHANGES, SHAPES, USES, Swatch
 
 PALETTES = {"use": USES, "shape": SHAPES, "change": CHANGES}
@@ -13,7 +14,8 @@ OUTLINE_MM = 0.06
 
 def layer_styles(layer: str, geometry_column: str, names: list[str]) -> pa.Table:
     """The rows of QGIS's `layer_styles` table. The first is the one that the layer opens with."""
-    columns = [name for name in PALETTES if name in names]
+    palettes = {"action": ACTIONS} if is_handover(names) else PALETTES
+    columns = [name for name in palettes if name in names]
     # Cases start with their `change`, whatever `use` the register brought along.
     columns.sort(key=lambda name: name != names[0])
     rows = [
@@ -23,7 +25,7 @@ def layer_styles(layer: str, geometry_column: str, names: list[str]) -> pa.Table
             "f_table_name": layer,
             "f_geometry_column": geometry_column,
             "styleName": f"By {column}",
-            "styleQML": _qml(column),
+            "styleQML": _qml(column, palettes[column]),
             "styleSLD": "",
             "useAsDefault": column == columns[0],
             "description": f"Buildings coloured by {column}",
@@ -36,12 +38,12 @@ def layer_styles(layer: str, geometry_column: str, names: list[str]) -> pa.Table
     return pa.Table.from_pylist(rows)
 
 
-def _qml(column: str) -> str:
+def _qml(column: str, palette: dict[str, Swatch]) -> str:
     root = Element("qgis", version="3.22.0", styleCategories="Symbology")
     renderer = SubElement(root, "renderer-v2", type="categorizedSymbol", attr=column)
     categories, symbols = SubElement(renderer, "categories"), SubElement(renderer, "symbols")
     # To QGIS, the empty value stands for all others.
-    for number, (value, swatch) in enumerate((PALETTES[column] | {"": UNCLASSIFIED}).items()):
+    for number, (value, swatch) in enumerate((palette | {"": UNCLASSIFIED}).items()):
         name = str(number)
         SubElement(
             categories, "category", value=value, label=swatch.label, symbol=name, render="true"

@@ -1,18 +1,15 @@
 import { useState } from "preact/hooks";
-import { api, byId, call, type Layer, type Schemas } from "../api/client";
-import { config } from "../config";
+import { api, byId, call, type Layer } from "../api/client";
 import { counted } from "../format";
-import { Choice, Text } from "../shell/controls";
+import { HandoverDialog } from "../handover/HandoverDialog";
 import { Dialog } from "../shell/Dialog";
+import { useFileChoices } from "../shell/useFileChoices";
 import { downloadAfter } from "../state/jobs";
 import { minConfidence } from "../state/layers";
 import { area, classFilter, isFiltered, type Selection, selection } from "../state/route";
 import { useSummary } from "./Legend";
 
-type Format = NonNullable<Schemas["ExportRequest"]["format"]>;
-
-const OTHER = "other";
-const FORMAT_NOTES: Partial<Record<Format, string>> = {
+const FORMAT_NOTES = {
   gpkg: "Opens in QGIS already coloured by use.",
   shp: "Zipped. It cuts column names to 10 letters, and texts to 254.",
   csv: "Opens in a spreadsheet. Outlines are WKT.",
@@ -34,17 +31,12 @@ export function DownloadDialog({ layer, offer, onClose }: Props) {
   if (offer) scopes.push(offer);
 
   const [scope, setScope] = useState(scopes.length - 1);
-  const [format, setFormat] = useState<Format>("gpkg");
-  const [crs, setCrs] = useState("");
-  const [otherCrs, setOtherCrs] = useState("");
+  const [file, fileFields] = useFileChoices(layer, FORMAT_NOTES);
+  const [wantsChanges, setWantsChanges] = useState(false);
+  if (wantsChanges) return <HandoverDialog layer={layer} onClose={onClose} />;
 
   async function start() {
-    const body = {
-      ...scopes[scope]?.[1],
-      min_confidence: minConfidence.value,
-      format,
-      crs: crs === OTHER ? otherCrs : crs,
-    };
+    const body = { ...scopes[scope]?.[1], min_confidence: minConfidence.value, ...file };
     downloadAfter(await call(api.POST("/api/layers/{id}/export/", { ...byId(layer.id), body })));
   }
 
@@ -68,6 +60,9 @@ export function DownloadDialog({ layer, offer, onClose }: Props) {
             <Total layer={layer} query={query} />
           </label>
         ))}
+        <button type="button" class="link" onClick={() => setWantsChanges(true)}>
+          Only the changes…
+        </button>
         {minConfidence.value !== undefined && (
           <p class="muted">
             Detections with a confidence of {Math.round(100 * minConfidence.value)}% or more, as the
@@ -78,32 +73,7 @@ export function DownloadDialog({ layer, offer, onClose }: Props) {
       {layer.detection?.complete === false && (
         <p class="caution">Detection has not finished, so buildings will be missing.</p>
       )}
-      <Choice
-        label="Format"
-        hint={FORMAT_NOTES[format]}
-        value={format}
-        options={config.formats}
-        onChange={(value) => setFormat(value as Format)}
-      />
-      <Choice
-        label="Coordinate system"
-        value={crs}
-        onChange={setCrs}
-        options={[
-          { value: "", label: `As the source: ${layer.crs_name}` },
-          { value: "EPSG:4326", label: "Longitude and latitude (EPSG:4326)" },
-          { value: OTHER, label: "Another…" },
-        ]}
-      />
-      {crs === OTHER && (
-        <Text
-          label="Its code"
-          placeholder="EPSG:27700"
-          required
-          value={otherCrs}
-          onChange={setOtherCrs}
-        />
-      )}
+      {fileFields}
       {layer.credits && <p class="muted">The file credits {layer.credits}.</p>}
     </Dialog>
   );

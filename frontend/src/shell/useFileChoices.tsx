@@ -3,7 +3,7 @@ import type { Layer, Schemas } from "../api/client";
 import { config } from "../config";
 import { Choice, Text } from "./controls";
 
-export type Format = NonNullable<Schemas["ExportRequest"]["format"]>;
+type Format = NonNullable<Schemas["ExportRequest"]["format"]>;
 
 const OTHER = "other";
 
