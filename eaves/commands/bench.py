@@ -3,6 +3,7 @@
 classify  the command, beside the two papers done plainly
 detect    the command, beside detectron2's stock Mask R-CNN
 compare   planted changes found, and the time beside a GeoPandas overlay
+alarms    false alarms and recall of `compare`, with detectors that it trains
 memory    the peak memory of `detect` on an area, and on ten times that area
 server    layers through the API
 similar   similar footprints: the wait for them, and how like the query they are
@@ -65,7 +66,8 @@ def run(args: Namespace) -> None:
         raise EavesError("Give a --square-km of 1 or more, so that the scene has several windows.")
     large = (REFERENCE_DATA / "vector" / "osm" / name for name in LARGE_EXTRACTS)
     args.extracts = args.extracts or [helsinki_extract(), *filter(Path.exists, large)]
-    needs = {"outlines": IMAGERY, "pixels": IMAGERY, "library": MESHES, "qdah": MESHES}
+    needs = {"library": MESHES, "qdah": MESHES}
+    needs |= {"alarms": IMAGERY, "outlines": IMAGERY, "pixels": IMAGERY}
     needs |= dict.fromkeys(("detect", "memory", "imagery"), args.image)
     with TemporaryDirectory(prefix="eaves-") as scratch:
         for name in (name for name in SUITES if name in (args.only or SUITES)):
@@ -163,6 +165,12 @@ def _compare(args: Namespace, scratch: Path) -> None:
     print_table(changes.HEADER, list(changes.rows(args.extracts, scratch)))
 
 
+def _alarms(args: Namespace, scratch: Path) -> None:
+    from benchmarks import changes
+
+    print_table(changes.DETECTED_HEADER, list(changes.detected_rows(IMAGERY, scratch)))
+
+
 # A child's peak memory is never reported as less than this process's, so the suites import what
 # they need as they start, and those that work in this process come last.
 SUITES = {
@@ -175,6 +183,7 @@ SUITES = {
     "library": _library,
     "similar": _similar,
     "compare": _compare,
+    "alarms": _alarms,
     "qdah": _qdah,
     "outlines": _outlines,
     "pixels": _pixels,
