@@ -34,6 +34,7 @@ import {
 /** The server keeps these from colleagues, so the fewer the better. */
 const OPEN_CASES_AT_ONCE = 5;
 const DECIDED_CASES_AT_ONCE = 200;
+const NOT_FOUND = 404;
 /** The effects that put the reviewer's outline into the register. */
 const OUTLINING: Effect[] = ["create", "reshape"];
 
@@ -204,10 +205,13 @@ function useLine(comparison: Comparison, canvas?: Canvas) {
       return { ids: page.results.map(({ id }) => id) };
     },
     async load(id) {
-      const found = await call(api.GET("/api/cases/{id}/", byId(id)));
+      const found = await call(api.GET("/api/cases/{id}/", byId(id))).catch((error) => {
+        if (error.cause !== NOT_FOUND) throw error;
+      });
+      if (found?.comparison !== comparison.id) return null;
       // The case in the address is shown however it stands, and so with a colleague's decision.
       const isWanted = found.state === state.peek() || String(id) === caseId.peek();
-      if (!isWanted || found.comparison !== comparison.id) return null;
+      if (!isWanted) return null;
       if (canvas) await loadImagery(canvas.map, comparison, found);
       return found;
     },

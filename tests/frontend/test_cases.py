@@ -1,0 +1,180 @@
+"""From an upload, through detection, comparison and review, to an updated register and its export.
+
+In Chromium, against a real server, workers and database.
+"""
+
+import re
+import shutil
+from collections import Counter
+
+import numpy as np
+import pyogrio.raw
+import pytest
+import shapely
+from playwright.sync_api import expect
+
+from tests import scenes, town
+from tests.frontend.steps import button, choose, download, drawn_map, save
+
+ROOFS_FROM_REGISTER_M = (1.5, -1.5)
+
+
+def write_register(path, truth):
+    """It lacks two large buildings, and has two on open ground. Returns the two that it lacks."""
+    ground = shapely.box(*shapely.total_bounds(truth)).buffer(-5, join_style="mitre")
+    crowded = shapely.distance(truth[:, None], truth) < 3
+    fits = shapely.contains(ground, truth) & (crowded.sum(axis=1) == 1)
+    missing = np.argsort(-shapely.area(truth) * fits)[:2]
+    gone, free = [], ground.difference(shapely.union_all(truth))
+    for _ in range(2):
+        middle = shapely.get_point(shapely.maximum_inscribed_circle(free), 0)
+        gone.append(middle.buffer(5, cap_style="square"))
+        free = free.difference(gone[-1])
+    walls = shapely.simplify([*np.delete(truth, missing), *gone], 0.4)
+    ids = [*(f"B{index}" for index in range(len(truth) - 2)), "GONE-1", "GONE-2"]
+    pyogrio.raw.write(
+        path,
+        shapely.to_wkb(shapely.transform(walls, lambda xy: xy - ROOFS_FROM_REGISTER_M)),
+        [np.array(ids, object)],
+        ["id"],
+        geometry_type="Unknown",
+        crs=str(scenes.CRS),
+    )
+    return truth[missing]
+
+
+class Desk:
+    def __init__(self, page):
+        self.page = page
+        self.panel = page.get_by_role("complementary", name="Under review")
+        self.status = page.get_by_role("status")
+
+    def look(self):
+        """Waits until the case on show may be decided, and gives its id."""
+        expect(button(self.page, "Skip")).to_have_attribute("aria-disabled", "false")
+        return int(re.search(r"case=(\d+)", self.page.url)[1])
+
+    def press(self, key, answered):
+        case = self.look()
+        self.page.keyboard.press(key)
+        expect(self.status).to_contain_text(f"{answered} answered")
+        return case
+
+    def show_only(self, kind):
+        button(self.page, f"Show only {kind}").click()
+        self.look()
+        expect(self.panel.get_by_role("heading", level=2)).to_contain_text(kind)
+
+
+def upload(page, folder):
+    """A register, and two flights over it."""
+    flight = folder / "suburb_2024-05-31.tif"
+    missing = write_register(folder / "register.gpkg", scenes.write_scene(flight))
+    for sheet, name in (
+        (shutil.copy(flight, folder / "old_2021-05-31.tif"), "Old"),
+        (flight, "Suburb"),
+    ):
+        choose(page, sheet)
+        page.get_by_label("Collection name").fill(name)
+        button(page, "Upload").click()
+        expect(page.get_by_role("article", name=name, exact=True)).to_contain_text("Resolution")
+    choose(page, folder / "register.gpkg")
+    button(page, "Import and classify").click()
+    expect(page.get_by_role("status")).to_contain_text("buildings")
+    return missing
+
+
+def decide_as_colleague(server, case, note):
+    server.sign_in()
+    server.call(f"/api/cases/{case}/decide/", {"verdict": "visit", "note": note})
+
+
+def draw_by_keyboard(page):
+    """A rectangle, whose first corner is the middle of the map."""
+    page.keyboard.press("e")
+    expect(page.get_by_role("region", name="Outline")).to_have_attribute("aria-busy", "false")
+    expect(drawn_map(page)).to_be_focused()
+    page.keyboard.press("d")
+    page.keyboard.press("Space")
+    for arrow in ("Right", "Down", "Left", "Up"):
+        page.keyboard.press(f"Shift+Arrow{arrow}")
+        page.keyboard.press("Space")
+    expect(button(page, "Done")).to_be_enabled()
+    page.keyboard.press("Enter")
+
+
+def accept_the_last_at_once(page):
+    button(page, "Decide 1 at once").click()
+    button(page, "Accept 1 case").click()
+    expect(page.get_by_role("heading", name="Every case is decided")).to_be_visible()
+
+
+def test_from_an_upload_through_review_to_an_updated_register_and_its_export(
+    page, server, tmp_path
+):
+    missing = upload(page, tmp_path)
+    page.get_by_role("link", name="Review").click()
+    page.get_by_role("link", name="Changes on the ground").click()
+    button(page, "Compare with the register").click()
+    expect(page.get_by_label("What is on the ground")).to_contain_text("Suburb")
+    button(page, "Compare").click()
+    findings = page.get_by_role("complementary", name="Findings")
+    expect(findings).to_contain_text("4 changes to review")
+    expect(findings).to_contain_text(re.compile(r"Roofs typically lie 2(\.\d)? m south-east of"))
+
+    findings.get_by_role("link", name="Start reviewing").click()
+    desk = Desk(page)
+    expect(page.get_by_role("region", name="Earlier imagery")).to_be_visible()
+    first = desk.look()
+    page.keyboard.down("r")
+    expect(desk.status).to_have_text("1 answered, 3 left")
+    assert desk.look() != first
+    page.keyboard.down("r")  # Still held, so it repeats.
+    page.keyboard.up("r")
+    page.keyboard.press("u")
+    expect(desk.status).to_have_text("0 answered, 4 left")
+    assert desk.look() == first
+
+    desk.show_only("Demolished")
+    decide_as_colleague(server, desk.look(), "Ask the owner")
+    page.keyboard.press("a")
+    expect(desk.panel.get_by_role("region", name="Decision")).to_contain_text("Ask the owner")
+    desk.press("w", answered=1)
+    desk.look()
+    page.keyboard.press("n")
+    page.keyboard.type("A lawn now\n")
+    desk.press("a", answered=2)
+    expect(desk.panel).to_contain_text("Review 2 other cases")
+
+    desk.show_only("New")
+    draw_by_keyboard(page)
+    expect(desk.panel).to_contain_text("Your outline is saved with your decision")
+    desk.press("a", answered=3)
+    accept_the_last_at_once(page)
+    button(page, "Undo for 1").click()
+    expect(desk.status).to_have_text("3 answered, 1 left")
+    accept_the_last_at_once(page)
+
+    button(page, "Hand over").click()
+    rows, _, _ = town.read(save(page, button(page.get_by_role("dialog"), "Download"), tmp_path))
+    assert Counter(row["action"] for row in rows) == {
+        "created": 2,
+        "demolished": 1,
+        "wrong_entry": 1,
+    }
+    assert {row["source_id"] for row in rows if row["action"] != "created"} == {"GONE-1", "GONE-2"}
+    assert [row["note"] for row in rows if row["action"] == "demolished"] == ["A lawn now"]
+
+    page.goto("/?layer=1")
+    rows, outlines, _ = town.read(download(page, tmp_path))
+    before, _, _ = town.read(tmp_path / "register.gpkg")
+    kept = {row["id"] for row in before} - {"GONE-1", "GONE-2"}
+    is_new = np.array([row["source_id"] not in kept for row in rows])
+    assert (len(rows), is_new.sum()) == (len(kept) + 2, 2)
+    drawn, found = sorted(outlines[is_new], key=shapely.area)
+    assert shapely.get_num_coordinates(drawn) == 5
+    assert drawn.area == pytest.approx(drawn.envelope.area, rel=0.05)
+    walls = shapely.transform(missing, lambda xy: xy - ROOFS_FROM_REGISTER_M)
+    assert shapely.intersects(walls, drawn).any()
+    overlap = shapely.area(shapely.intersection(walls, found)) / shapely.area(shapely.union(walls, found))
+    assert overlap.max() > 0.75
