@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 import shapely
+from pyproj import CRS
 
 from buildings.records import Records
 from core.arrays import Geometries, Integers, Mask, Texts
@@ -15,6 +16,8 @@ from core.arrays import Geometries, Integers, Mask, Texts
 class Holdings:
     """One entry for each building that the layer has or once had. Outlines are in WGS 84."""
 
+    crs: CRS
+    """The layer's own."""
     ids: Integers
     outlines: Geometries
     official: Geometries

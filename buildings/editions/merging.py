@@ -7,16 +7,18 @@ import numpy as np
 from buildings.editions import cells, ids
 from buildings.editions.coverage import dropped
 from buildings.editions.holdings import Holdings
-from buildings.editions.outlines import are_same, overlaps
+from buildings.editions.outlines import are_same, only_drifted, overlaps
 from buildings.editions.pairing import NONE, pair
 from buildings.editions.source import Source
 from buildings.editions.terms import Covers, Fate, Ours
+from buildings.footprints import Footprints
 from buildings.labels import Labels, either
 from buildings.records import Records, read_records
 from core.arrays import Integers, Mask, Texts
 
 # A building made here is in the edition, as part of another, once this much of it is built over.
 ABSORBED_FROM_SHARE = 0.5
+MIN_DRIFTING = 5  # Fewer buildings may well have been moved alike.
 # What is compared, and written, beside the source's own columns.
 RECORDS = ("source_id", "name", "address", "floors", "recorded_use", "recorded_type")
 CORRECTIONS = ("corrected_use", "corrected_type", "corrected_shape")
@@ -38,6 +40,7 @@ class Plan:
     records: Records
     covers: Covers
     renumbered: bool
+    drifted: bool
 
 
 def merge(held: Holdings, source: Source, covers: Covers | None = None) -> Plan:
@@ -53,7 +56,9 @@ def merge(held: Holdings, source: Source, covers: Covers | None = None) -> Plan:
         return np.pad(mask, (0, len(partner) - count), constant_values=for_new)
 
     found = partner[:count] != NONE
-    as_official, as_ours = _compare_outlines(held, source, partner[:count])
+    as_official, drifted = _as_official(held, edition, partner[:count])
+    as_ours, own = as_official.copy(), found & held.reshaped_here
+    as_ours[own] = are_same(held.outlines[own], edition.outlines[partner[:count][own]])
     # One of our exports has our own outlines and ids, which does not make them official.
     linked = found & held.made_here & held.standing & ~source.made_here[partner[:count]]
     reshaped = found & ~as_official & ~(as_ours & source.is_export)
@@ -100,17 +105,23 @@ def merge(held: Holdings, source: Source, covers: Covers | None = None) -> Plan:
         records=records,
         covers=covers,
         renumbered=pairing.renumbered,
+        drifted=drifted,
     )
 
 
-def _compare_outlines(held: Holdings, source: Source, partner: Integers) -> tuple[Mask, Mask]:
-    """Whether the edition has each building as the source last had it, and as we have it."""
-    found, outlines = partner != NONE, source.edition.outlines[partner]
+def _as_official(held: Holdings, edition: Footprints, partner: Integers) -> tuple[Mask, bool]:
+    """Which outlines are as the source last gave them, and whether they have drifted as one."""
+    found = partner != NONE
+    before, after = held.official[found], edition.outlines[partner[found]]
+    same, drifted = are_same(before, after), False
+    # Within one CRS, a shift is the register's own correction.
+    if same.sum() < len(same) / 2 and not edition.crs.equals(held.crs, ignore_axis_order=True):
+        shifted = only_drifted(before, after)
+        if drifted := bool(len(same) >= MIN_DRIFTING and shifted.mean() > 1 / 2):
+            same |= shifted
     as_official = np.zeros_like(found)
-    as_official[found] = are_same(held.official[found], outlines[found])
-    as_ours, own = as_official.copy(), found & held.reshaped_here
-    as_ours[own] = are_same(held.outlines[own], outlines[own])
-    return as_official, as_ours
+    as_official[found] = same
+    return as_official, drifted
 
 
 def _records(

@@ -11,7 +11,7 @@ OUTCOMES = [(each.value, each.value) for each in Ours]
 class EditionQuerySet(models.QuerySet["Edition"]):
     def standing(self) -> EditionQuerySet:
         """Those that have been applied and not reverted, the latest first."""
-        return self.filter(change__isnull=False, reverted=False).order_by("-change")
+        return self.filter(change__isnull=False, reverted=False).order_by("-change_id")
 
 
 class Edition(models.Model):

@@ -7,11 +7,12 @@ import shapely
 
 from core.arrays import Floats, Geometries, Integers, Mask
 from core.crs import WGS84, metric_zones, reproject
-from core.polygons import shared_areas
+from core.polygons import centres_of, shared_areas
 
 # Rounding to decimetres, or to six decimals of a degree, moves a corner by up to 8 cm.
 SAME_WITHIN_M = 0.1
 EXACT_WITHIN_DEGREES = 1e-8
+DRIFT_VARIES_DEGREES = 1e-5  # Up to a metre, across a city.
 
 
 def are_same(ones: Geometries, others: Geometries) -> Mask:
@@ -25,6 +26,14 @@ def are_same(ones: Geometries, others: Geometries) -> Mask:
         one, other = (reproject(each[unsure[zone]], WGS84, crs) for each in (ones, others))
         same[unsure[zone]] = shapely.hausdorff_distance(one, other) <= SAME_WITHIN_M
     return same
+
+
+def only_drifted(ones: Geometries, others: Geometries) -> Mask:
+    """The pairs that differ only by the shift that they share, as two datum transformations do."""
+    shifts = centres_of(others) - centres_of(ones)
+    usual = np.abs(shifts - np.median(shifts, axis=0)).max(axis=1) < DRIFT_VARIES_DEGREES
+    each = np.repeat(shifts, shapely.get_num_coordinates(ones), axis=0)
+    return usual & are_same(shapely.transform(ones, lambda points: points + each), others)
 
 
 @dataclass(frozen=True)

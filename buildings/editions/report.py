@@ -29,7 +29,7 @@ def summarise(plan: Plan, source: Source) -> dict[str, Any]:
         "retyped": plan.cells.retyped,
         "id_column": source.columns.id if source.has_id_column else "",
         "column_names": source.edition.attributes.column_names,
-        "notes": [*_on_ids(plan, source), *_on_cover(plan, source), *_on_columns(plan)],
+        "notes": [*_on_ids(plan, source), *_on_ground(plan, source), *_on_columns(plan)],
     }
 
 
@@ -51,14 +51,17 @@ def _on_ids(plan: Plan, source: Source) -> list[str]:
     return [note for note, holds in notes.items() if holds]
 
 
-def _on_cover(plan: Plan, source: Source) -> list[str]:
-    left = int((plan.fate == Fate.UNCOVERED).sum())
+def _on_ground(plan: Plan, source: Source) -> list[str]:
+    left = Fate.UNCOVERED in plan.fate
     skipped = sum(flaw.skipped for flaw in source.edition.flaws)
     notes = {
-        f"The file covers only part of the layer's ground. The {left:,} buildings elsewhere "
+        "The file covers only part of the layer's ground. The buildings elsewhere "
         "stay as they are.": left and plan.covers == Covers.AREA,
-        f"The file is taken as a selection. The {left:,} buildings that it lacks stay as they "
-        "are.": left and plan.covers == Covers.SELECTION,
+        "The file is taken as a selection. The buildings that it lacks stay as they are.": left
+        and plan.covers == Covers.SELECTION,
+        "The file's outlines are all shifted alike, as another datum transformation would leave "
+        "them. That counts as no change, but new outlines keep the shift: use the layer's own "
+        "coordinate system if you can.": plan.drifted,
         f"Features skipped for their geometry: {skipped:,}. Those with an id that the layer "
         "knows stay as they are.": skipped,
     }

@@ -42,6 +42,7 @@ def load_holdings(layer: Layer) -> Holdings:
     official = outlines.copy()
     official[np.searchsorted(ids, list(former))] = shapely.from_wkb(list(former.values()))
     return Holdings(
+        crs=CRS(layer.crs),
         ids=ids,
         outlines=outlines,
         official=official,
@@ -85,12 +86,12 @@ def save_differences(edition: Edition, plan: Plan, held: Holdings, file: Footpri
     )
 
 
-def alterations_of(plan: Plan, held: Holdings, file: Footprints, layer: Layer) -> list[Alteration]:
+def alterations_of(plan: Plan, held: Holdings, file: Footprints) -> list[Alteration]:
     """One edit for each building, of only the columns that must change, so each reverts alone."""
 
     def outline_columns(rows: Integers) -> bulk.Columns:
         theirs = plan.partner[rows]
-        source = reproject(file.geometry[theirs], file.crs, CRS(layer.crs))
+        source = reproject(file.geometry[theirs], file.crs, held.crs)
         return store.outline_columns(file.outlines[theirs], source)
 
     def record_columns(rows: Integers, without: Sequence[str] = ()) -> bulk.Columns:

@@ -89,7 +89,7 @@ def apply_edition(job: Job, progress: Progress, edition: int, layer: int) -> Res
     chosen.summary = found.summary
 
     progress(0.6, "Updating the buildings")
-    alterations = stored.alterations_of(found.plan, found.held, file, target)
+    alterations = stored.alterations_of(found.plan, found.held, file)
     if any(len(each.buildings) for each in alterations):
         change = alter(target, alterations, job.owner, action=Change.Action.EDITION)
     elif found.renewal:
@@ -185,6 +185,6 @@ def _follow_revert(change: Change, undoing: Change, **_: Any) -> None:
     _describe(layer, edition.former_schema, edition.former_columns)
     if edition.last_feature is not None:
         features.put_back(edition)
+        _classify(edition, undoing.user)  # Otherwise the revert's own job is enough.
     edition.reverted = True
     edition.save()
-    _classify(edition, undoing.user)

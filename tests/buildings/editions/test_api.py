@@ -108,7 +108,7 @@ def test_an_edition_is_previewed_applied_and_reverted(
     assert layer.changes.filter(action="edition").count() == 1
 
     assert "only as a whole" in undo(buildings=[stable]).data["detail"]
-    assert undo().status_code == 200
+    assert undo().status_code == 201
     assert contents(download(address)) == before
     assert api.get(address).data["edition"] is None
     withdrawn = id_of("036")
@@ -221,7 +221,7 @@ def test_an_extract_renews_its_roads(api, load, preview, apply, undo, tmp_path):
     first = layer.changes.filter(action="edition").last()
     assert "later edition" in api.post(f"/api/changes/{first.pk}/undo/").data["detail"]
     for road in ("service", "track"):
-        assert undo().status_code == 200
+        assert undo().status_code == 201
         assert list(roads.all()) == [road]
 
 

@@ -7,6 +7,7 @@ import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from shapely.affinity import translate
 
 from buildings.editions import report
 from buildings.editions.holdings import Holdings
@@ -31,6 +32,7 @@ def compare(tmp_path_factory):
         before = read_footprints((old or Register.of(COUNT)).write(folder / "old.gpkg"))
         columns, nobody = Columns(**MEANINGS | meanings), np.zeros(len(before), dtype=bool)
         held = Holdings(
+            crs=before.crs,
             ids=np.arange(len(before)),
             outlines=before.outlines,
             official=before.outlines,
@@ -161,6 +163,14 @@ def test_a_new_id_on_a_new_outline_is_another_building_and_an_old_id_may_move(co
     new.rows[2] |= {"ref": "900", "geometry": house(2, width=13)}
     new.rows[5]["geometry"] = house(25)
     assert changes(compare(new)[0]) == {"003": "removed", "900": "added", "006": "reshaped"}
+
+
+def test_another_datum_shift_is_no_change_but_a_move_within_one_crs_is(compare):
+    new = next_year().each(geometry=lambda row: translate(row["geometry"], 1.5, -0.8))
+    plan, notes = compare(new, crs="EPSG:4326")
+    assert changes(plan) == NEXT_YEAR
+    assert "shifted alike" in notes
+    assert (compare(new)[0].fate == "reshaped").sum() == COUNT - 1
 
 
 def test_a_file_that_lands_elsewhere_is_refused(compare):
