@@ -64,10 +64,11 @@ def cut_register(
     roofs = _find_roofs(mosaic, chips, between(progress, 0.3, 0.8))
     shifts = offsets(outlines, roofs[roofs.confidences >= DEFAULT_MIN_CONFIDENCE].outlines)
     outlines = moved(outlines, shifts)
-    outlines = np.concatenate([outlines[~within(outlines, decided.places)], decided.roofs])
+    settled, certain = _meeting(decided.places, known), _meeting(decided.roofs, known)
+    outlines = np.concatenate([outlines[~within(outlines, settled)], certain])
 
     progress(0.8, "Checking the footprints")
-    bare, unlisted = find_suspects(chips, outlines, roofs, decided.places)
+    bare, unlisted = find_suspects(chips, outlines, roofs, settled)
     drawn = Drawing(np.concatenate([outlines, unlisted]))
     labelled = hold_out([drawn.on(chip) for chip in chips], cells.areas())
     labelled = _left_aside(labelled, drawn.outlines, decided)
@@ -80,7 +81,7 @@ def cut_register(
         bands_of(mosaic),
         {label: suspicion for label, suspicion in suspects.items() if label in shown},
         (east, north),
-        decided_cases=len(_meeting(decided.places, known)),
+        decided_cases=len(settled),
         unsure_cases=len(_meeting(decided.unsure, known[[not c.held_out for c in labelled]])),
     )
 

@@ -62,7 +62,8 @@ def find_suspects(
     likeness = _likeness_to_footprints(looks, kinds)
     is_unseen = _stand_alone(footprints, np.concatenate([roofs.outlines, settled]))
     bare = is_unseen & (likeness[kinds == 1] < BARE_BELOW)
-    return np.flatnonzero(bare), strays[likeness[np.isnan(kinds)] >= ROOF_FROM]
+    unlisted = strays[likeness[np.isnan(kinds)] >= ROOF_FROM]
+    return np.flatnonzero(bare), shapely.difference(unlisted, shapely.union_all(settled))
 
 
 def _stand_alone(outlines: Geometries, others: Geometries) -> Mask:

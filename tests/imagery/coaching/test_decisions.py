@@ -3,6 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import shapely
+from rasterio.features import geometry_mask
 
 from core.crs import WGS84, reproject
 from imagery.coaching import cutting
@@ -38,10 +39,9 @@ def reviewed(suburb):
 def labels_in(chosen, outline, crs):
     """Under the outline less its very edge, with whether each pixel is held out."""
     labels, held_out = [], []
+    inner = reproject(np.array([outline.buffer(-0.6)]), crs, chosen.chips[0].grid.crs)
     for chip in chosen.chips:
-        inner = reproject(np.array([outline.buffer(-0.6)]), crs, chip.grid.crs)[0]
-        rows, columns = np.indices(chip.example.labels.shape) + 0.5
-        inside = shapely.contains_xy(inner, *chip.grid.transform @ (columns, rows))
+        inside = geometry_mask(inner, chip.example.labels.shape, chip.grid.transform, invert=True)
         labels += chip.example.labels[inside].tolist()
         held_out += [chip.held_out] * inside.sum()
     return np.array(labels), np.array(held_out)

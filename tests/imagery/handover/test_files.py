@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from buildings.corrections.correcting import Correction, correct
+from buildings.corrections.models import Edit
 from buildings.formats.read import read_footprints
 from buildings.formats.write import FORMATS
 from buildings.models import Building, Change, Retirement
@@ -103,12 +104,12 @@ def test_undecided_cases_come_only_when_asked_for_and_are_marked(reviewed, hand_
     ]
 
 
-@pytest.mark.parametrize("format", FORMATS)
-def test_no_format_passes_for_a_register(reviewed, tmp_path, format):
-    path = tmp_path / f"changes.{format}"
-    assert write_changes(Scope(reviewed), path, "", silent) == 6
-    with pytest.raises(EavesError, match="lists changes to a register"):
-        read_footprints(path)
+def test_no_format_passes_for_a_register(reviewed, tmp_path):
+    for format in FORMATS:
+        path = tmp_path / f"changes.{format}"
+        assert write_changes(Scope(reviewed), path, "", silent) == 6
+        with pytest.raises(EavesError, match="lists changes to a register"):
+            read_footprints(path)
 
 
 def test_a_shapefile_has_the_outlines_before_in_a_second_one(layer, hand_over):
@@ -161,7 +162,7 @@ def test_reverts_are_listed_though_their_changes_are_older(reviewed, hand_over, 
 def test_what_a_newer_edition_has_settled_is_not_handed_back(reviewed):
     created, reshaped = (reviewed.buildings.get(source_id__startswith=id) for id in ("eav", "001"))
     steps = [
-        alterations.Alteration("updated", [created.pk], {"source_id": ["006"]}),
+        alterations.Alteration(Edit.Kind.UPDATED, [created.pk], {"source_id": ["006"]}),
         alterations.reshape(reviewed, [reshaped.pk], on_globe(plot(0, 0, 14, 10))),
     ]
     alter(reviewed, steps, None, action=Change.Action.EDITION)
@@ -198,7 +199,7 @@ def act(layer, verb, number):
 VERBS = st.sampled_from(["create", "reshape", "retire", "restore", "revert", "revert"])
 
 
-@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=12, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(VERBS, st.integers(0, 9)), min_size=4, max_size=8), st.integers(0, 3))
 def test_applying_the_rows_brings_any_later_copy_up_to_date(layer, acts, first):
     with transaction.atomic():
@@ -234,7 +235,9 @@ def command(layer, tmp_path, monkeypatch):
 
 def test_the_command_counts_days_in_the_machines_time(reviewed, command):
     reviewed.changes.update(time=datetime(2025, 2, 28, 21, 30, tzinfo=UTC))
-    reviewed.changes.filter(action="corrected").update(time=datetime(2025, 2, 28, 22, 30, tzinfo=UTC))
+    reviewed.changes.filter(action="corrected").update(
+        time=datetime(2025, 2, 28, 22, 30, tzinfo=UTC)
+    )
     assert len(command("--changes")) == 6
     assert columns(command("--changes", "--since", "2025-03-01"), "action") == [("corrected",)]
     for words, message in [

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 import shapely
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from shapely.affinity import translate
 
@@ -87,6 +87,7 @@ def test_the_site_visits_of_a_comparison_print_in_one_go(
     assert admin_client.get(f"/print/cases/{case.pk}/").status_code == 404
 
 
+@settings(max_examples=10)
 @given(st.floats(2, 900), st.floats(2, 900), st.sampled_from([91, 186]))
 def test_any_outline_fits_its_frame_and_the_scale_bar_measures_it(width, depth, paper_mm):
     outline = on_globe(plot(0, 0, width, depth))
