@@ -120,7 +120,7 @@ def test_from_an_upload_through_review_to_an_updated_register_and_its_export(
     button(page, "Compare").click()
     findings = page.get_by_role("complementary", name="Findings")
     expect(findings).to_contain_text("4 changes to review")
-    expect(findings).to_contain_text(re.compile(r"Roofs typically lie 2(\.\d)? m south-east of"))
+    expect(findings).to_contain_text(re.compile(r"Roofs typically lie 2(\.\d)?\sm south-east of"))
 
     findings.get_by_role("link", name="Start reviewing").click()
     desk = Desk(page)
@@ -139,6 +139,9 @@ def test_from_an_upload_through_review_to_an_updated_register_and_its_export(
     decide_as_colleague(server, desk.look(), "Ask the owner")
     page.keyboard.press("a")
     expect(desk.panel.get_by_role("region", name="Decision")).to_contain_text("Ask the owner")
+    expect(button(page, "Next")).to_have_attribute("aria-disabled", "false")
+    expect(button(page, "Reject")).to_have_attribute("aria-disabled", "true")
+    button(desk.panel, "Take back").click()
     desk.press("w", answered=1)
     desk.look()
     page.keyboard.press("n")

@@ -2,11 +2,14 @@
 
 import { History, Printer, Undo2 } from "lucide-preact";
 import type { Ref } from "preact";
-import type { Schemas } from "../api/client";
+import { api, byId, call, type Schemas } from "../api/client";
+import { useAnswer } from "../api/useAnswer";
 import { useAction } from "../corrections/useAction";
 import { moment, probability } from "../format";
+import { Attributes } from "../map/verdicts";
 import { Button, Facts, Field, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
+import { layerWithId } from "../state/layers";
 import { mapAt } from "../state/route";
 import { undoBatch } from "./actions";
 import { Sign } from "./Sign";
@@ -24,12 +27,14 @@ import {
 type Decision = Schemas["Decision"];
 
 const BUILDING_ZOOM = 19;
+const MAX_NOTE_LENGTH = 2000;
 
 interface Props {
   comparison: Comparison;
   shown: CaseDetail;
   isLinedUp: boolean;
-  note: { field: Ref<HTMLInputElement>; text: string; onChange(text: string): void };
+  /** Given if it can be decided. */
+  note?: { field: Ref<HTMLInputElement>; text: string; onChange(text: string): void };
   /** Given if the reviewer has edited the outline. */
   onDropOutline?(): void;
   onReopened(): void;
@@ -75,11 +80,12 @@ export function CasePanel(props: Props) {
         />
         {offset && isLinedUp && <p class="muted">The imagery is moved by as much, to line up.</p>}
       </section>
-      {shown.state !== "accepted" && (
+      {note && (
         <section>
           <Field label="Note" hint="It is saved with your decision.">
             <input
               type="text"
+              maxLength={MAX_NOTE_LENGTH}
               ref={note.field}
               value={note.text}
               onInput={(event) => note.onChange(event.currentTarget.value)}
@@ -110,6 +116,7 @@ export function CasePanel(props: Props) {
           </ul>
         </section>
       )}
+      {shown.building && <Entry id={shown.building} register={comparison.register} />}
       <section class="case-links">
         <a href={`/print/cases/${shown.id}/`} target="_blank" rel="noopener">
           <Printer size={16} aria-hidden />
@@ -124,6 +131,15 @@ export function CasePanel(props: Props) {
       </section>
     </>
   );
+}
+
+/** What the register records of the building. */
+function Entry({ id, register }: { id: number; register: number }) {
+  const layer = layerWithId(register);
+  const { value: building } = useAnswer(id, (signal) =>
+    call(api.GET("/api/buildings/{id}/", { ...byId(id), signal })),
+  );
+  return building && layer ? <Attributes building={building} layer={layer} /> : null;
 }
 
 function Told({ decision }: { decision: Decision }) {

@@ -35,8 +35,6 @@ import {
 const OPEN_CASES_AT_ONCE = 5;
 const DECIDED_CASES_AT_ONCE = 200;
 const NOT_FOUND = 404;
-/** The effects that put the reviewer's outline into the register. */
-const OUTLINING: Effect[] = ["create", "reshape"];
 
 /** What the reviewer has added to a case, to be saved with the decision. */
 interface Draft {
@@ -61,7 +59,9 @@ export function CaseReview({ comparison }: { comparison: Comparison }) {
     shown && setDrafts({ ...drafts, [shown.id]: { ...draft, ...changes } });
   const drawn = draft.outline ?? (shown?.decision?.outline as Footprint | null) ?? undefined;
   const proposed = drawn ?? (shown?.proposed as Footprint | null) ?? undefined;
-  const isClosed = !shown || shown.state === "accepted";
+  // A decision that turns up in another queue is a colleague's: no key may replace it in passing.
+  const isClosed =
+    !shown || shown.state === "accepted" || !["open", state.value].includes(shown.state);
   const [usual, ...others] = effectsOf(shown, Boolean(drawn));
 
   const decide = (ruling: Ruling) => () =>
@@ -105,6 +105,7 @@ export function CaseReview({ comparison }: { comparison: Comparison }) {
     <Desk
       line={line}
       left={left}
+      skipLabel={shown?.decision ? "Next" : undefined}
       paused={draft.isEditing}
       choices={
         <>
@@ -162,7 +163,11 @@ export function CaseReview({ comparison }: { comparison: Comparison }) {
           comparison={comparison}
           shown={shown}
           isLinedUp={sight.linedUp}
-          note={{ field: noteField, text: draft.note, onChange: (note) => amend({ note }) }}
+          note={
+            isClosed
+              ? undefined
+              : { field: noteField, text: draft.note, onChange: (note) => amend({ note }) }
+          }
           onDropOutline={draft.outline && (() => amend({ outline: undefined }))}
           onReopened={line.retry}
         />
@@ -174,10 +179,10 @@ export function CaseReview({ comparison }: { comparison: Comparison }) {
 
 /** What accepting can do, the usual first. Whoever draws an outline means it to be used. */
 function effectsOf(shown: CaseDetail | undefined, isDrawn: boolean): Effect[] {
-  const effects = shown?.effects ?? [];
-  const outlining = effects.filter((effect) => OUTLINING.includes(effect));
-  if (isDrawn) return [...new Set([...outlining, ...effects])];
-  return effects.filter((effect) => shown?.proposed || !outlining.includes(effect));
+  if (!shown) return [];
+  const outlining = shown.change === "new" ? "create" : "reshape";
+  if (isDrawn) return [...new Set<Effect>([outlining, ...shown.effects])];
+  return shown.effects.filter((effect) => shown.proposed || effect !== outlining);
 }
 
 function useLine(comparison: Comparison, canvas?: Canvas) {

@@ -19,7 +19,7 @@ import type { Comparison, Ready } from "./words";
 
 /** `queues` is the choice of the kind of work. */
 export function Changes({ queues }: { queues: ComponentChildren }) {
-  const { value: all, error, loading } = useComparisons();
+  const { all, error, loading } = useComparisons();
   const isOfLayer = (each: Comparison) =>
     [each.register, each.detections].includes(Number(layerId.value));
   const comparison = comparisonId.value
@@ -59,7 +59,8 @@ export function Changes({ queues }: { queues: ComponentChildren }) {
           ) : comparison ? (
             <UnderWay comparison={comparison} />
           ) : (
-            !loading && <Welcome isLost={Boolean(comparisonId.value)} />
+            all &&
+            !(loading && comparisonId.value) && <Welcome isLost={Boolean(comparisonId.value)} />
           )}
         </div>
       </div>

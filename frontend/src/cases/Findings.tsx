@@ -127,8 +127,15 @@ export function OffsetNote(props: {
           )}
         </span>
         <p>
-          Roofs typically lie {offset ? <strong>{offset} of</strong> : "right on"} the register’s
-          outlines
+          Roofs typically lie{" "}
+          {offset ? (
+            <>
+              <strong>{offset}</strong> of
+            </>
+          ) : (
+            "right on"
+          )}{" "}
+          the register’s outlines
           {findings.overhang_m >= LEAST_OVERHANG_M &&
             `, and overhang by ${metres(findings.overhang_m)}`}
           . This is allowed for, street by street.

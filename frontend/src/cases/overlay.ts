@@ -49,6 +49,7 @@ const CASES: LayerSpecification[] = [
       "text-font": FONT,
       "text-size": 15,
       "text-allow-overlap": true,
+      "text-ignore-placement": true,
     },
     paint: { "text-color": "#ffffff", "text-halo-color": "#ffffff", "text-halo-width": 0.3 },
   },
@@ -62,8 +63,8 @@ const ARROWS: LayerSpecification = {
     "text-field": "↑",
     "text-font": FONT,
     "text-rotate": ["get", "bearing"],
-    "text-size": ["interpolate", ["linear"], ["get", "metres"], 0, 14, 4, 36],
-    "text-padding": 24,
+    "text-size": ["interpolate", ["linear"], ["get", "metres"], 0, 12, 4, 30],
+    "text-padding": 16,
   },
   paint: { "text-color": "#ffffff", "text-halo-color": "#10211f", "text-halo-width": 1.4 },
 };

@@ -1,6 +1,7 @@
 /** The comparisons, and which of their cases the address asks for. */
 
 import { computed, signal } from "@preact/signals";
+import { useRef } from "preact/hooks";
 import { api, call, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { jobs } from "../state/jobs";
@@ -54,13 +55,16 @@ export function refresh(): void {
 // A colleague may have decided cases while this window was out of sight.
 addEventListener("focus", () => round.value++);
 
-/** Newest first. */
+/** Newest first. The last list outlives a lost connection, and with it the work on show. */
 export function useComparisons() {
   const jobStates = Object.values(jobs.value).map(({ state }) => state);
-  return useAnswer([round.value, jobStates], async (signal) => {
+  const known = useRef<Comparison[]>(undefined);
+  const { value, ...rest } = useAnswer([round.value, jobStates], async (signal) => {
     const params = { query: { limit: 1000, deleted: false } };
     return (await call(api.GET("/api/comparisons/", { params, signal }))).results;
   });
+  known.current = value ?? known.current;
+  return { all: known.current, ...rest };
 }
 
 /** How many of a comparison's cases have these values. */

@@ -42,9 +42,9 @@ export const EFFECTS: Record<Effect, { key: string; order: string; done: string 
 export const outcomeOf = ({ verdict, effect }: { verdict: State; effect?: string }) =>
   effect ? `${STATES[verdict]}, ${EFFECTS[effect as Effect].done}` : STATES[verdict];
 
-export const squareMetres = (value: number) => `${count(value)} m²`;
+export const squareMetres = (value: number) => `${count(value)}\u00a0m²`;
 
-export const metres = (value: number) => `${measure(value)} m`;
+export const metres = (value: number) => `${measure(value)}\u00a0m`;
 
 export const titleOf = ({ address, source_id }: Case) =>
   address || (source_id ? `Building ${source_id}` : "Not in the register");

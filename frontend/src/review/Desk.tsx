@@ -20,6 +20,7 @@ interface Props {
   tools?: Command[];
   /** Whether something else has the keyboard. */
   paused?: boolean;
+  skipLabel?: string;
   children: ComponentChildren;
 }
 
@@ -27,7 +28,7 @@ export function Desk(props: Props) {
   const { line, choices, left, next, map, answers, finerAnswers, tools = [], children } = props;
   const { last, busy, loadingError } = line;
   const moves: Command[] = [
-    { key: "S", label: "Skip", run: line.skip },
+    { key: "S", label: props.skipLabel ?? "Skip", run: line.skip },
     { key: "U", label: "Undo", run: line.undo, anyTime: true, disabled: !last || busy },
   ];
   const rows = [
