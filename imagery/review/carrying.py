@@ -54,7 +54,9 @@ def carry_over(comparison: Comparison, roofed: Integers) -> int:
 def _flown_with(comparison: Comparison, other: str) -> Q:
     """Whether another comparison, given as a lookup, looked at the very same imagery."""
     same = Q(**{f"{other}__detections": comparison.detections_id})
-    return same | Q(**{f"{other}__collection__in": [comparison.collection_id]})
+    if comparison.collection_id:
+        same |= Q(**{f"{other}__collection": comparison.collection_id})
+    return same
 
 
 def _has_lapsed(comparison: Comparison) -> Q:

@@ -4,13 +4,14 @@ import math
 
 from django.contrib.gis.db.models.functions import Distance
 from django.contrib.gis.geos import Polygon
+from django.db.models import QuerySet
 
 from buildings.models import Building
 from core.models import Job
 from imagery.models import Collection
 from imagery.review.models import Case, detection_of
 
-NEIGHBOURS_WITHIN_M = 30.0
+NEIGHBOURS_WITHIN_M, ADDRESS_WITHIN_M = 30.0, 300.0
 MAX_NEIGHBOURS = 200
 METRES_PER_DEGREE = 111_320.0
 
@@ -22,22 +23,18 @@ def degrees_per_metre(latitude: float) -> tuple[float, float]:
 
 def neighbours(case: Case) -> list[Building]:
     """The register's other buildings around it, nearest first."""
-    outlines = [outline.extent for outline in (case.footprint, case.proposed) if outline]
-    wests, souths, easts, norths = zip(*outlines, strict=True)
-    along, up = (NEIGHBOURS_WITHIN_M * degrees for degrees in degrees_per_metre(case.point.y))
-    box = min(wests) - along, min(souths) - up, max(easts) + along, max(norths) + up
-    near = Building.objects.filter(
-        layer=case.comparison.register_id, geometry__bboverlaps=Polygon.from_bbox(box)
-    )
-    others = near.exclude(pk=case.building_id or 0).only("geometry", "address")
-    return list(others.order_by(Distance("geometry", case.point))[:MAX_NEIGHBOURS])
+    others = _around(case, NEIGHBOURS_WITHIN_M).exclude(pk=case.building_id or 0)
+    return list(others.only("geometry")[:MAX_NEIGHBOURS])
 
 
 def address_of(case: Case) -> str:
     """Its building's or, failing that, the nearest."""
     if case.building and case.building.address:
         return case.building.address
-    return next((f"near {each.address}" for each in neighbours(case) if each.address), "")
+    addresses = (
+        _around(case, ADDRESS_WITHIN_M).exclude(address="").values_list("address", flat=True)
+    )
+    return f"near {nearest}" if (nearest := addresses.first()) else ""
 
 
 def earlier_imagery(case: Case) -> Collection | None:
@@ -50,3 +47,14 @@ def earlier_imagery(case: Case) -> Collection | None:
         return own
     date = (comparison.collection and comparison.collection.date) or comparison.date
     return here.filter(date__lt=date).order_by("-date", "-id").first() if date else None
+
+
+def _around(case: Case, reach_m: float) -> QuerySet[Building]:
+    outlines = [outline.extent for outline in (case.footprint, case.proposed) if outline]
+    wests, souths, easts, norths = zip(*outlines, strict=True)
+    along, up = (reach_m * degrees for degrees in degrees_per_metre(case.point.y))
+    box = min(wests) - along, min(souths) - up, max(easts) + along, max(norths) + up
+    near = Building.objects.filter(
+        layer=case.comparison.register_id, geometry__bboverlaps=Polygon.from_bbox(box)
+    )
+    return near.order_by(Distance("geometry", case.point))

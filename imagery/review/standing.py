@@ -45,12 +45,12 @@ class Standing:
         is_new = self.change == Case.Kind.NEW
         if self.is_settled and not is_new:
             return [Effect.NOTHING]
-        usual = EFFECTS[self.change]
+        usual = [each for each in EFFECTS[self.change] if self.outline or each != Effect.RESHAPE]
         if is_drawn:
             return list(dict.fromkeys([Effect.CREATE if is_new else Effect.RESHAPE, *usual]))
         if self.is_settled:
             return [Effect.NOTHING, *usual]
-        return [*usual, Effect.NOTHING] if self.outdated else [*usual]
+        return [*usual, Effect.NOTHING] if self.outdated else usual
 
 
 def standings(

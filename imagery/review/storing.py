@@ -44,6 +44,9 @@ def _save_cases(
     if not len(rows):
         return
     outlines, has_building = outlines[rows], rows < len(ids)
+    proposed = cases.proposed[rows]
+    # A new roof may be all overhang, or lie on its neighbours. A reviewer still needs an outline.
+    proposed = np.where(shapely.is_missing(proposed) & ~has_building, outlines, proposed)
     changed_m2 = (cases.gained_m2 + cases.lost_m2)[rows]
     size_m2 = np.where(changed_m2 > 0, changed_m2, measure(outlines)[0])
     seen = np.array([_joined(roofs[cases.roofs_of(row)]) for row in rows], dtype=object)
@@ -65,7 +68,7 @@ def _save_cases(
         point=store.ewkb(shapely.point_on_surface(outlines)),
         footprint=store.ewkb(np.where(has_building, outlines, np.array(None))),
         roof=store.ewkb(seen),
-        proposed=store.ewkb(cases.proposed[rows]),
+        proposed=store.ewkb(proposed),
         priority=priority_of(cases.confidence[rows], size_m2),
         **{name: columns.or_null(values) for name, values in numbers.items()},
     )

@@ -27,7 +27,7 @@ def beside(house, east, north, width, depth):
     return shapely.box(x + east, y + north, x + east + width, y + north + depth)
 
 
-NEW_HOUSE = beside(20, 0, -19, 14, 10)
+NEW_HOUSE = beside(20, 0, -16, 14, 10)
 WING = beside(EXTENDED, 18, 0, 8, 12)
 
 

@@ -41,7 +41,7 @@ def test_a_rejection_holds_for_another_flight_and_outlives_its_comparison(
 
 
 def test_a_rejected_case_comes_back_when_the_ground_changes(rejected, compare, states):
-    doubled = street.beside(20, 0, -19, 28, 10)
+    doubled = street.beside(20, 0, -16, 28, 10)
     wings = street.WING | street.beside(street.EXTENDED, 0, 12, 18, 8)
     later = compare(street.roofs(new=[doubled], wing=wings))
     assert states(later) == {"new": "open", "modified": "open", "demolished": "rejected"}
@@ -63,7 +63,7 @@ def test_site_visits_stay_due_and_are_answered_once(
 ):
     for case in cases.values():
         decide(case, "visit", note="Go and see")
-    later = cases_of(compare(street.roofs(gone=[], new=[street.beside(20, 0, -19, 28, 10)])))
+    later = cases_of(compare(street.roofs(gone=[], new=[street.beside(20, 0, -16, 28, 10)])))
     assert {kind: case["origin"] for kind, case in later.items()} == {
         "new": "found",
         "modified": "found",

@@ -1,3 +1,4 @@
+from argparse import ArgumentParser
 from collections import Counter
 
 import numpy as np
@@ -8,7 +9,7 @@ import shapely
 from rasterio.features import rasterize
 
 from buildings.models import Building, Layer
-from eaves.cli import main
+from eaves.commands import compare as command
 from imagery.models import Collection
 from imagery.review.models import Case
 from tests import town
@@ -43,7 +44,8 @@ def test_the_job_finds_what_the_command_does(api, comparison, tmp_path):
         from_corner = shapely.transform(outlines, lambda xy: xy - (town.EAST, town.NORTH))
         town.write_features(tmp_path / f"{name}.gpkg", from_corner)
     roofs, register, output = (str(tmp_path / f"{n}.gpkg") for n in ("roofs", "register", "out"))
-    main(["compare", roofs, register, "-o", output])
+    command.add_arguments(parser := ArgumentParser())
+    command.run(parser.parse_args([roofs, register, "-o", output]))
     rows = town.read(output)[0]
     assert Counter(api.get(comparison).data["findings"]["counts"]) == Counter(
         row["change"] for row in rows
@@ -137,8 +139,7 @@ def test_one_request_detects_and_compares(
         collect(tmp_path / "new.tif", date=date)
     flight = api.get(imagery).data["id"]
     sure = [h for h, b in zip(street.HOUSES, blocks.BRIGHTNESS, strict=True) if b == blocks.CLEAR]
-    # The faint roofs are too weak to be detections, but are evidence that their houses stand.
-    register = street.save_register([h for h in street.HOUSES if h != sure[9]] + [street.NEW_HOUSE])
+    register = street.save_register([*sure[:9], *sure[10:], street.NEW_HOUSE])
     order = {"register": register.pk, "collection": flight, "detector": bright}
     started = api.post("/api/comparisons/", order).json()
     comparison = f"/api/comparisons/{started['id']}/"
@@ -150,6 +151,7 @@ def test_one_request_detects_and_compares(
     assert [each["state"] for each in api.get("/api/comparisons/").data["results"]] == ["ready"] * 2
     cases = cases_of(comparison)
     assert cases.keys() == {"new", "demolished"}
+    assert "imagery" in reread(cases["demolished"])["reason"]
     earlier = Collection.objects.get(pk=reread(cases["new"])["earlier_collection"])
     assert str(earlier.date) == "2023-05-01"
 
@@ -162,7 +164,7 @@ def test_one_request_detects_and_compares(
     assert [reread(cases[kind])["state"] for kind in ("new", "demolished")] == [
         *("accepted", "rejected")
     ]
-    assert Building.objects.filter(layer=register).count() == 37
+    assert Building.objects.filter(layer=register).count() == blocks.SURE + 1
 
 
 def test_what_cannot_be_compared_is_refused_with_its_cause(api, layer, compare):
