@@ -43,7 +43,12 @@ export function DifferenceMap({ edition, layer, group, chosen }: Props) {
   return (
     <figure class="preview">
       <div>
-        <MapCanvas label="Map of the differences" credits={layer.credits} scene={scene} onReady={setCanvas} />
+        <MapCanvas
+          label="Map of the differences"
+          credits={layer.credits}
+          scene={scene}
+          onReady={setCanvas}
+        />
       </div>
       <figcaption>
         {page && page.count > MAX_DRAWN
@@ -61,7 +66,11 @@ const drawing = (part: string) => ({
   filter: ["==", ["get", "part"], part] as ExpressionSpecification,
 });
 const LAYERS: LayerSpecification[] = [
-  { ...drawing("outline"), type: "fill", paint: { "fill-color": COLOUR, "fill-outline-color": "#ffffff" } },
+  {
+    ...drawing("outline"),
+    type: "fill",
+    paint: { "fill-color": COLOUR, "fill-outline-color": "#ffffff" },
+  },
   {
     ...drawing("former"),
     type: "line",

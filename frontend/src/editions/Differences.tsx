@@ -5,7 +5,16 @@ import { count } from "../format";
 import { Button, Dot, Problem } from "../shell/controls";
 import { DifferenceMap } from "./DifferenceMap";
 import { differencesOf } from "./useEdition";
-import { CHANGES, type Difference, type Edition, FATES, filterOf, type Group, lookOf, OURS } from "./words";
+import {
+  CHANGES,
+  type Difference,
+  type Edition,
+  FATES,
+  filterOf,
+  type Group,
+  lookOf,
+  OURS,
+} from "./words";
 
 const PAGE_SIZE = 50;
 
@@ -14,7 +23,10 @@ export function Differences({ edition, layer }: { edition: Edition; layer: Layer
   const [group, setGroup] = useState<Group>();
   const [chosen, setChosen] = useState<Difference>();
   const { counts } = edition.summary;
-  const groups = Object.entries({ ...FATES, ...OURS }) as [Group, { label: string; colour?: string }][];
+  const groups = Object.entries({ ...FATES, ...OURS }) as [
+    Group,
+    { label: string; colour?: string },
+  ][];
   function toggle(to: Group) {
     setGroup(to === group ? undefined : to);
     setChosen(undefined);
@@ -68,7 +80,11 @@ function List({ edition, group, chosen, onChoose }: ListProps) {
       <ul key={page.previous} class="edition-list" aria-label="Differences">
         {page.results.map((each) => (
           <li key={each.id}>
-            <button type="button" aria-current={each.id === chosen?.id} onClick={() => onChoose(each)}>
+            <button
+              type="button"
+              aria-current={each.id === chosen?.id}
+              onClick={() => onChoose(each)}
+            >
               <Entry difference={each} />
             </button>
           </li>

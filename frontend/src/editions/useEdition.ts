@@ -26,5 +26,7 @@ export function useEdition(layer: number, upload: string | undefined, order: Ord
 }
 
 export function differencesOf({ id }: Edition, query: object, signal: AbortSignal) {
-  return call(api.GET("/api/editions/{id}/differences/", { params: { path: { id }, query }, signal }));
+  return call(
+    api.GET("/api/editions/{id}/differences/", { params: { path: { id }, query }, signal }),
+  );
 }
