@@ -54,6 +54,7 @@ def edit(collection: Collection, owner: User | None, **values: Any) -> None:
         read_again(collection, owner)
     if "date" in values:
         collection.detections.update(date=values["date"])
+        collection.comparisons.update(date=values["date"])
 
 
 @transaction.atomic

@@ -23,6 +23,8 @@ def carry_over(comparison: Comparison, roofed: Integers) -> int:
     `roofed` are the buildings on which the comparison found a roof.
     """
     decisions = Decision.objects.standing().filter(case__comparison__register=comparison.register)
+    # To reject a drawing is to discard it, which says nothing about the ground.
+    decisions = decisions.exclude(verdict=REJECTED, case__origin=Case.Origin.DRAWN)
     earlier = columns.read(
         decisions.annotate(
             subject=Coalesce("building", "case__building"),

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import shapely
 from django.utils import timezone
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
@@ -45,6 +46,16 @@ class DrawnOutlineField(serializers.Field):
             return drawing.parse(value)
         except EavesError as error:
             raise serializers.ValidationError(str(error)) from error
+
+
+class AreaField(serializers.FloatField):
+    """An outline's area in square metres."""
+
+    def __init__(self, source: str) -> None:
+        super().__init__(source=source, read_only=True, allow_null=True)
+
+    def to_representation(self, value: Any) -> float:
+        return drawing.area_m2(shapely.from_wkb(bytes(value.wkb)))
 
 
 class CaseFilterSerializer(AreaSerializer):
@@ -176,6 +187,8 @@ class CaseDetailSerializer(CaseSerializer):
         child=serializers.ChoiceField(Decision.Effect.choices),
         help_text="What accepting may do. The first is the default.",
     )
+    footprint_m2 = AreaField(source="footprint")
+    proposed_m2 = AreaField(source="proposed")
     neighbours = serializers.SerializerMethodField()
     earlier_collection = serializers.SerializerMethodField()
     history = serializers.SerializerMethodField()
@@ -184,7 +197,8 @@ class CaseDetailSerializer(CaseSerializer):
         fields = read_only_fields = [
             *CaseSerializer.Meta.fields,
             *("reason", "footprint", "roof", "proposed", "current", "east_m", "north_m"),
-            *("outdated", "effects", "neighbours", "earlier_collection", "history"),
+            *("footprint_m2", "proposed_m2", "outdated", "effects", "neighbours"),
+            *("earlier_collection", "history"),
         ]
 
     def to_representation(self, case: Any) -> dict[str, Any]:

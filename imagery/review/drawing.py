@@ -34,7 +34,7 @@ def parse(geojson: Any) -> shapely.Geometry:
     if not outline.is_valid:
         raise EavesError("The outline crosses itself. Move or remove a corner.")
     outline = shapely.force_2d(outline)
-    if not MIN_AREA_M2 <= _area_m2(outline) <= MAX_AREA_M2:
+    if not MIN_AREA_M2 <= area_m2(outline) <= MAX_AREA_M2:
         raise EavesError(f"An outline must enclose from {MIN_AREA_M2:g} to {MAX_AREA_M2:,.0f} m².")
     return outline
 
@@ -52,7 +52,8 @@ def add_case(comparison: Comparison, outline: shapely.Geometry) -> Case:
         raise EavesError("The outline is far from the register. Give longitude before latitude.")
     east_m, north_m = _offset_at(comparison, outline)
     along, up = degrees_per_metre(outline.centroid.y)
-    proposed, area_m2 = translate(outline, -east_m * along, -north_m * up), _area_m2(outline)
+    proposed, size_m2 = translate(outline, -east_m * along, -north_m * up), area_m2(outline)
+    comparison.register.lock()
     note_decisions(comparison.register_id)
     return comparison.cases.create(
         change=Case.Kind.NEW,
@@ -62,10 +63,10 @@ def add_case(comparison: Comparison, outline: shapely.Geometry) -> Case:
         proposed=_geos(proposed),
         confidence=1,
         reason="A reviewer drew this building.",
-        gained_m2=area_m2,
+        gained_m2=size_m2,
         lost_m2=0,
-        size_m2=area_m2,
-        priority=priority_of(1, area_m2),
+        size_m2=size_m2,
+        priority=priority_of(1, size_m2),
         east_m=east_m,
         north_m=north_m,
     )
@@ -79,7 +80,7 @@ def _offset_at(comparison: Comparison, outline: shapely.Geometry) -> tuple[float
     return nearest["east_m"], nearest["north_m"]
 
 
-def _area_m2(outline: shapely.Geometry) -> float:
+def area_m2(outline: shapely.Geometry) -> float:
     return float(measure(np.array([outline]))[0][0])
 
 

@@ -7,6 +7,7 @@ from django.contrib.gis.geos import Polygon
 from django.db.models import QuerySet
 
 from buildings.models import Building
+from buildings.selection import select
 from core.models import Job
 from imagery.models import Collection
 from imagery.review.models import Case, detection_of
@@ -45,7 +46,7 @@ def earlier_imagery(case: Case) -> Collection | None:
     detection = detection_of(comparison.register)
     if detection and (own := here.filter(detections=detection).first()):
         return own
-    date = (comparison.collection and comparison.collection.date) or comparison.date
+    date = comparison.date
     return here.filter(date__lt=date).order_by("-date", "-id").first() if date else None
 
 
@@ -54,7 +55,5 @@ def _around(case: Case, reach_m: float) -> QuerySet[Building]:
     wests, souths, easts, norths = zip(*outlines, strict=True)
     along, up = (reach_m * degrees for degrees in degrees_per_metre(case.point.y))
     box = min(wests) - along, min(souths) - up, max(easts) + along, max(norths) + up
-    near = Building.objects.filter(
-        layer=case.comparison.register_id, geometry__bboverlaps=Polygon.from_bbox(box)
-    )
+    near = select(case.comparison.register).filter(geometry__bboverlaps=Polygon.from_bbox(box))
     return near.order_by(Distance("geometry", case.point))

@@ -8,6 +8,7 @@ from django.contrib.gis.geos import Polygon
 from django.db.models import BooleanField, Exists, ExpressionWrapper, F, OuterRef, Q, QuerySet
 
 from buildings.corrections.models import Edit
+from buildings.selection import select
 from core.polygons import shared_areas
 from imagery.review import columns
 from imagery.review.models import Case, Comparison, Decision
@@ -88,9 +89,11 @@ def _find_rivals(comparison: Comparison, new: list[Standing], is_unchecked: list
     """
     outlines = np.array([each.outline for each in new])
     since = Edit.objects.filter(building=OuterRef("pk"), change__gt=comparison.last_change)
-    near = comparison.register.buildings.annotate(
-        is_later=Exists(since.exclude(kind=Edit.Kind.CORRECTED))
-    ).filter(geometry__bboverlaps=Polygon.from_bbox(shapely.total_bounds(outlines).tolist()))
+    near = (
+        select(comparison.register)
+        .annotate(is_later=Exists(since.exclude(kind=Edit.Kind.CORRECTED)))
+        .filter(geometry__bboverlaps=Polygon.from_bbox(shapely.total_bounds(outlines).tolist()))
+    )
     near = near if any(is_unchecked) else near.filter(is_later=True)
     rivals = columns.read(near, "id", "source_id", "is_later", outline="geometry")
 

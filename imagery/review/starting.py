@@ -67,9 +67,9 @@ def follow_detection(layer: Layer, job: Job, **_: Any) -> None:
 @transaction.atomic
 def edit(comparison: Comparison, **values: Any) -> None:
     """Rename, delete or restore it. Deleting stops its own job, but not a detection."""
+    Comparison.objects.filter(pk=comparison.pk).update(**values)
     if values.get("deleted") and comparison.state == Comparison.State.COMPARING:
         queue.withdraw(comparison.job)
-    Comparison.objects.filter(pk=comparison.pk).update(**values)
 
 
 def _detected_in(

@@ -84,7 +84,8 @@ def holds(judged, found, rise_m=np.nan):
 def test_drift_is_no_change_but_growth_and_height_are(width, depth, east, north):
     judged = shapely.box(0, 0, width, depth)
     drifted = translate(judged, east, north)
-    assert holds(judged, drifted) and holds(judged, drifted, rise_m=1)
+    assert holds(judged, drifted)
+    assert holds(judged, drifted, rise_m=1)
     assert not holds(judged, drifted, rise_m=3)
     assert not holds(judged, shapely.box(0, 0, 2 * width + 4, depth))
 

@@ -66,6 +66,7 @@ def test_a_case_has_its_outlines_neighbours_and_address(layer, cases, reread):
     assert len(new["neighbours"]) < 10
     gone = reread(cases["demolished"])
     assert (gone["address"], gone["proposed"]) == ("Alku 7", None)
+    assert (gone["footprint_m2"], gone["proposed_m2"]) == (pytest.approx(18 * 12, abs=1), None)
     assert gone["footprint"] == gone["current"]
 
 
@@ -134,8 +135,8 @@ def test_a_height_model_gives_each_building_a_height(compare, cases_of, layer, u
 def test_one_request_detects_and_compares(
     api, collect, bright, work, cases_of, reread, decide, tmp_path
 ):
-    imagery = collect(blocks.write_sheet(tmp_path / "new.tif"), date="2026-05-01")
-    for date in ("2020-05-01", "2023-05-01", "2027-01-01"):
+    imagery = collect(blocks.write_sheet(tmp_path / "new.tif"), date="2026-04-01")
+    for date in ("2023-05-01", "2027-01-01"):
         collect(tmp_path / "new.tif", date=date)
     flight = api.get(imagery).data["id"]
     sure = [h for h, b in zip(street.HOUSES, blocks.BRIGHTNESS, strict=True) if b == blocks.CLEAR]
@@ -155,6 +156,7 @@ def test_one_request_detects_and_compares(
     earlier = Collection.objects.get(pk=reread(cases["new"])["earlier_collection"])
     assert str(earlier.date) == "2023-05-01"
 
+    api.patch(imagery, {"date": "2026-05-01"})
     decide(cases["new"], "accepted")
     decide(cases["demolished"], "rejected")
     change = register.changes.get()
@@ -193,7 +195,7 @@ def test_what_cannot_be_compared_is_refused_with_its_cause(api, layer, compare):
         ),
     ]:
         response = api.post("/api/comparisons/", {"register": layer.pk, **order})
-        assert response.status_code == 400 and cause in response.text, order
+        assert (response.status_code, cause in response.text) == (400, True), order
 
     failed = api.get(compare(street.roofs(offset_m=(9000, 0)))).data
     assert failed["state"] == "failed"
