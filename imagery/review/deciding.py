@@ -93,8 +93,8 @@ def decide_selection(
 
 def undecided(comparison: Comparison, verdict: str, selection: dict[str, Any]) -> QuerySet[Case]:
     """The open cases of a selection or, if it names other states, those that can be so decided."""
-    cases = select(comparison, **selection | {"state": selection.get("state") or [Case.State.OPEN]})
-    return cases.exclude(state__in=(ACCEPTED, verdict))
+    cases = select(comparison, **selection).exclude(state__in=(ACCEPTED, verdict))
+    return cases if selection.get("state") else cases.filter(state=Case.State.OPEN)
 
 
 def plan_for(

@@ -58,7 +58,7 @@ def add_case(comparison: Comparison, outline: shapely.Geometry) -> Case:
     return comparison.cases.create(
         change=Case.Kind.NEW,
         origin=Case.Origin.DRAWN,
-        point=_geos(proposed.point_on_surface()),
+        point=_geos(proposed).point_on_surface,
         roof=_geos(outline),
         proposed=_geos(proposed),
         confidence=1,

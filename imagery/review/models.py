@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from django.conf import settings
@@ -74,7 +74,7 @@ def priority_of[Number: (float, Floats)](confidence: Number, size_m2: Number) ->
     return confidence * np.log1p(size_m2)
 
 
-def _outline(help_text: str) -> models.GeometryField:
+def _outline(help_text: str) -> Any:
     return models.GeometryField(null=True, blank=True, spatial_index=False, help_text=help_text)
 
 

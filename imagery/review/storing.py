@@ -49,7 +49,7 @@ def _save_cases(
     proposed = np.where(shapely.is_missing(proposed) & ~has_building, outlines, proposed)
     changed_m2 = (cases.gained_m2 + cases.lost_m2)[rows]
     size_m2 = np.where(changed_m2 > 0, changed_m2, measure(outlines)[0])
-    seen = np.array([_joined(roofs[cases.roofs_of(row)]) for row in rows], dtype=object)
+    seen = np.array([_joined(roofs[cases.roofs_of(row)]) for row in rows.tolist()], np.object_)
     numbers = {
         "confidence": cases.confidence[rows],
         "gained_m2": cases.gained_m2[rows],

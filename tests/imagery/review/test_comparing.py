@@ -121,7 +121,9 @@ def test_a_layers_columns_are_listed_to_choose_from(api, layer):
     assert status["values"] == [{"value": "built", "count": 35}, {"value": "Planned", "count": 1}]
 
 
-def test_a_height_model_gives_each_building_a_height(compare, cases_of, layer, upload, tmp_path):
+def test_a_height_model_gives_each_building_a_height(
+    compare, cases_of, layer, upload, download, tmp_path
+):
     with rasterio.open(blocks.write_sheet(tmp_path / "ortho.tif")) as sheet:
         profile = sheet.profile | {"count": 1, "dtype": "float32"}
     standing = street.roofs(offset_m=(0, 0))
@@ -129,7 +131,8 @@ def test_a_height_model_gives_each_building_a_height(compare, cases_of, layer, u
         file.write(6.0 * rasterize(standing, file.shape, transform=file.transform), 1)
     cases = cases_of(compare(options={"surface": [upload(tmp_path / "ndsm.tif")]}))
     assert (cases["new"]["height_m"], cases["demolished"]["height_m"]) == (6, 0)
-    assert Counter(layer.buildings.values_list("height_m", flat=True)) == {6: 35, 0: 1}
+    rows = town.read(download(f"/api/layers/{layer.pk}/"))[0]
+    assert Counter(row["measured_height_m"] for row in rows) == {6: 35, 0: 1}
 
 
 def test_one_request_detects_and_compares(
@@ -201,3 +204,29 @@ def test_what_cannot_be_compared_is_refused_with_its_cause(api, layer, compare):
     assert failed["state"] == "failed"
     assert "same ground" in failed["error"]
     assert not Case.objects.exists()
+
+
+def test_imported_roofs_are_checked_against_their_imagery(
+    api, collect, orthophoto, compare, cases_of, reread
+):
+    flight = api.get(collect(orthophoto)).data["id"]
+    comparison = compare(street.roofs(), collection=flight)
+    assert "imagery" in reread(cases_of(comparison)["new"])["reason"]
+
+
+def test_two_runs_are_compared_on_the_ground_that_both_saw(
+    api, collect, bright, work, cases_of, reread, tmp_path
+):
+    gone = list(street.HOUSES)
+    gone[street.GONE] = gone[1]  # The sheet needs as many outlines as it has shades.
+    west = collect(blocks.write_sheet(tmp_path / "west.tif", columns=(0, 310)))
+    whole = collect(blocks.write_sheet(tmp_path / "whole.tif", outlines=gone))
+    earlier = api.post(f"{west}detect/", {"detector": bright}).data["layer"]
+    order = {"register": earlier, "collection": api.get(whole).data["id"], "detector": bright}
+    assert "not complete" in api.post("/api/comparisons/", order).text
+    work()
+    started = api.post("/api/comparisons/", order).data["id"]
+    work()
+    (case,) = cases_of(f"/api/comparisons/{started}/").values()
+    assert case["change"] == "demolished"
+    assert reread(case)["earlier_collection"] == api.get(west).data["id"]
