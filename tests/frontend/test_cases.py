@@ -9,7 +9,6 @@ from collections import Counter
 
 import numpy as np
 import pyogrio.raw
-import pytest
 import shapely
 from playwright.sync_api import expect
 
@@ -17,21 +16,22 @@ from tests import scenes, town
 from tests.frontend.steps import button, choose, download, drawn_map, save
 
 ROOFS_FROM_REGISTER_M = (1.5, -1.5)
+CORNERS = ".marker-icon:not(.marker-icon-middle)"
 
 
 def write_register(path, truth):
-    """It lacks two large buildings, and has two on open ground. Returns the two that it lacks."""
+    """It lacks two large buildings, and has three on open ground. Returns the two that it lacks."""
     ground = shapely.box(*shapely.total_bounds(truth)).buffer(-5, join_style="mitre")
     crowded = shapely.distance(truth[:, None], truth) < 3
     fits = shapely.contains(ground, truth) & (crowded.sum(axis=1) == 1)
     missing = np.argsort(-shapely.area(truth) * fits)[:2]
     gone, free = [], ground.difference(shapely.union_all(truth))
-    for _ in range(2):
+    for _ in range(3):
         middle = shapely.get_point(shapely.maximum_inscribed_circle(free), 0)
         gone.append(middle.buffer(5, cap_style="square"))
         free = free.difference(gone[-1])
     walls = shapely.simplify([*np.delete(truth, missing), *gone], 0.4)
-    ids = [*(f"B{index}" for index in range(len(truth) - 2)), "GONE-1", "GONE-2"]
+    ids = [*(f"B{index}" for index in range(len(truth) - 2)), "GONE-1", "GONE-2", "HIDDEN"]
     pyogrio.raw.write(
         path,
         shapely.to_wkb(shapely.transform(walls, lambda xy: xy - ROOFS_FROM_REGISTER_M)),
@@ -60,10 +60,14 @@ class Desk:
         expect(self.status).to_contain_text(f"{answered} answered")
         return case
 
-    def show_only(self, kind):
-        button(self.page, f"Show only {kind}").click()
+    def narrow(self, field, text, to):
+        """Filters the queue down to two cases of one kind."""
+        with self.page.expect_response("**/next/"):
+            self.page.get_by_label(field).fill(text)
+        self.page.get_by_label(field).blur()
+        expect(self.status).to_contain_text(" 2 left")
         self.look()
-        expect(self.panel.get_by_role("heading", level=2)).to_contain_text(kind)
+        expect(self.panel.get_by_role("heading", level=2)).to_contain_text(to)
 
 
 def upload(page, folder):
@@ -100,12 +104,28 @@ def draw_by_keyboard(page):
         page.keyboard.press(f"Shift+Arrow{arrow}")
         page.keyboard.press("Space")
     expect(button(page, "Done")).to_be_enabled()
-    page.keyboard.press("Enter")
 
 
-def accept_the_last_at_once(page):
-    button(page, "Decide 1 at once").click()
-    button(page, "Accept 1 case").click()
+def drag_a_corner_beside_a_neighbours(page):
+    theirs = page.locator(".leaflet-outlines-pane path[stroke='#ffffff']").evaluate_all(
+        """(paths) => paths.flatMap((path) => path.getAttribute("d").slice(1, -1).split("L")
+            .map((pair) => new DOMPoint(...pair.split(" ")).matrixTransform(path.getScreenCTM()))
+            .map(({ x, y }) => [x, y]))"""
+    )
+    boxes = [handle.bounding_box() for handle in page.locator(CORNERS).all()]
+    own = shapely.multipoints([(box["x"] + 6, box["y"] + 6) for box in boxes])
+    line = shapely.shortest_line(own, shapely.multipoints(np.array(theirs, float)))
+    start, end = shapely.get_coordinates(line)
+    page.mouse.move(*start)
+    page.mouse.down()
+    page.mouse.move(*end + 3, steps=2)
+    page.mouse.up()
+
+
+def reject_at_once(page, count):
+    button(page, f"Decide {count} at once").click()
+    page.get_by_role("radio", name="Reject").check()
+    page.get_by_role("button", name=f"Reject {count} case").click()
     expect(page.get_by_role("heading", name="Every case is decided")).to_be_visible()
 
 
@@ -119,7 +139,8 @@ def test_from_an_upload_through_review_to_an_updated_register_and_its_export(
     expect(page.get_by_label("What is on the ground")).to_contain_text("Suburb")
     button(page, "Compare").click()
     findings = page.get_by_role("complementary", name="Findings")
-    expect(findings).to_contain_text("4 changes to review")
+    expect(findings).to_contain_text("changes to review")
+    total = int(findings.inner_text().split()[0])  # With the detector's own mistakes.
     expect(findings).to_contain_text(re.compile(r"Roofs typically lie 2(\.\d)?\sm south-east of"))
 
     findings.get_by_role("link", name="Start reviewing").click()
@@ -127,15 +148,16 @@ def test_from_an_upload_through_review_to_an_updated_register_and_its_export(
     expect(page.get_by_role("region", name="Earlier imagery")).to_be_visible()
     first = desk.look()
     page.keyboard.down("r")
-    expect(desk.status).to_have_text("1 answered, 3 left")
+    expect(desk.status).to_have_text(f"1 answered, {total - 1} left")
     assert desk.look() != first
     page.keyboard.down("r")  # Still held, so it repeats.
     page.keyboard.up("r")
     page.keyboard.press("u")
-    expect(desk.status).to_have_text("0 answered, 4 left")
+    expect(desk.status).to_have_text(f"0 answered, {total} left")
     assert desk.look() == first
 
-    desk.show_only("Demolished")
+    page.get_by_text("More filters").click()
+    desk.narrow("Address or id", "GONE", to="Demolished")
     decide_as_colleague(server, desk.look(), "Ask the owner")
     page.keyboard.press("a")
     expect(desk.panel.get_by_role("region", name="Decision")).to_contain_text("Ask the owner")
@@ -147,16 +169,23 @@ def test_from_an_upload_through_review_to_an_updated_register_and_its_export(
     page.keyboard.press("n")
     page.keyboard.type("A lawn now\n")
     desk.press("a", answered=2)
-    expect(desk.panel).to_contain_text("Review 2 other cases")
+    desk.panel.get_by_role("link", name=f"Review {total - 2} other cases").click()
 
-    desk.show_only("New")
+    button(page, "Show only New").click()
+    desk.narrow("Least size", str(0.7 * shapely.area(missing).min()), to="New")
     draw_by_keyboard(page)
+    drag_a_corner_beside_a_neighbours(page)
+    button(page, "Done").click()
     expect(desk.panel).to_contain_text("Your outline is saved with your decision")
     desk.press("a", answered=3)
-    accept_the_last_at_once(page)
-    button(page, "Undo for 1").click()
-    expect(desk.status).to_have_text("3 answered, 1 left")
-    accept_the_last_at_once(page)
+    desk.press("a", answered=4)
+
+    rest = total - 4
+    desk.panel.get_by_role("link", name=f"Review {rest} other").click()
+    reject_at_once(page, rest)
+    button(page, f"Undo for {rest}").click()
+    expect(desk.status).to_have_text(f"4 answered, {rest} left")
+    reject_at_once(page, rest)
 
     button(page, "Hand over").click()
     rows, _, _ = town.read(save(page, button(page.get_by_role("dialog"), "Download"), tmp_path))
@@ -170,14 +199,21 @@ def test_from_an_upload_through_review_to_an_updated_register_and_its_export(
 
     page.goto("/?layer=1")
     rows, outlines, _ = town.read(download(page, tmp_path))
-    before, _, _ = town.read(tmp_path / "register.gpkg")
+    before, register, _ = town.read(tmp_path / "register.gpkg")
     kept = {row["id"] for row in before} - {"GONE-1", "GONE-2"}
     is_new = np.array([row["source_id"] not in kept for row in rows])
     assert (len(rows), is_new.sum()) == (len(kept) + 2, 2)
     drawn, found = sorted(outlines[is_new], key=shapely.area)
     assert shapely.get_num_coordinates(drawn) == 5
-    assert drawn.area == pytest.approx(drawn.envelope.area, rel=0.05)
+    assert (
+        shapely.distance(
+            shapely.extract_unique_points(drawn), shapely.extract_unique_points(register)
+        ).min()
+        < 0.001
+    )
     walls = shapely.transform(missing, lambda xy: xy - ROOFS_FROM_REGISTER_M)
     assert shapely.intersects(walls, drawn).any()
-    overlap = shapely.area(shapely.intersection(walls, found)) / shapely.area(shapely.union(walls, found))
+    overlap = shapely.area(shapely.intersection(walls, found)) / shapely.area(
+        shapely.union(walls, found)
+    )
     assert overlap.max() > 0.75

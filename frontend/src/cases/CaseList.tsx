@@ -1,3 +1,4 @@
+import { config } from "../config";
 import { probability } from "../format";
 import { Link } from "../shell/Link";
 import { Pager } from "../shell/Pager";
@@ -35,5 +36,5 @@ export function CaseList({ results, count }: { results: Case[]; count: number })
 
 function remarkOn({ decision, held_by }: Case) {
   if (decision) return [decision.user, decision.note].filter(Boolean).join(": ");
-  return held_by && `with ${held_by}`;
+  return held_by && held_by !== config.user.name && `with ${held_by}`;
 }

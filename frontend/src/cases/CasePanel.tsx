@@ -42,7 +42,7 @@ interface Props {
 
 export function CasePanel(props: Props) {
   const { comparison, shown, isLinedUp, note, onDropOutline, onReopened } = props;
-  const { change, decision, height_m, gained_m2, lost_m2 } = shown;
+  const { change, decision, height_m, footprint_m2, proposed_m2, gained_m2, lost_m2 } = shown;
   const offset = describeOffset(shown);
   const earlier = shown.history.filter(({ id }) => id !== decision?.id);
   const isWhole = change === "new" || change === "demolished";
@@ -71,10 +71,12 @@ export function CasePanel(props: Props) {
         <Facts
           rows={[
             ["Confidence", shown.origin !== "drawn" && probability(shown.confidence)],
+            ["Area in the register", footprint_m2 && squareMetres(footprint_m2)],
+            ["Proposed area", proposed_m2 && squareMetres(proposed_m2)],
             ["Gained", !isWhole && gained_m2 > 0 && squareMetres(gained_m2)],
             ["Lost", !isWhole && lost_m2 > 0 && squareMetres(lost_m2)],
             ["Height", height_m != null && metres(height_m)],
-            ["Register id", shown.source_id],
+            ["Register id", shown.address && shown.source_id],
             ["Roofs here lie", offset && `${offset} of the register`],
           ]}
         />

@@ -179,7 +179,7 @@ export function CaseReview({ comparison }: { comparison: Comparison }) {
 
 /** What accepting can do, the usual first. Whoever draws an outline means it to be used. */
 function effectsOf(shown: CaseDetail | undefined, isDrawn: boolean): Effect[] {
-  if (!shown) return [];
+  if (!shown || shown.state === "accepted") return [];
   const outlining = shown.change === "new" ? "create" : "reshape";
   if (isDrawn) return [...new Set<Effect>([outlining, ...shown.effects])];
   return shown.effects.filter((effect) => shown.proposed || effect !== outlining);
