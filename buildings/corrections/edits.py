@@ -60,7 +60,7 @@ def edit(
     heading = Value(change.pk), Value(Edit.Kind.CORRECTED.value), "id"
     rows = buildings.order_by().values_list(*heading, before, JSONObject(**values))
     _note(*rows.query.sql_with_params())
-    Building.with_retired.filter(edits__change=change).update(**values)
+    Building.objects.filter(edits__change=change).update(**values)
 
 
 def write(change: Change, kind: Edit.Kind, columns: bulk.Columns, remember: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ from buildings.corrections.queues import QUEUES
 from buildings.labels import CORRECTED, RECORDED, USE_TYPES
 from buildings.palette import SHAPES, USES
 from buildings.register.serializers import ids_field
+from buildings.selection import RETIRED
 from buildings.serializers import SelectionSerializer
 from core.rest import Strict
 
@@ -41,6 +42,11 @@ class BuildingCorrectionSerializer(CorrectionSerializer):
 
 class StrictSelectionSerializer(Strict, SelectionSerializer):
     """An empty one is the whole layer."""
+
+    def validate_status(self, status: str) -> str:
+        if status == RETIRED:
+            raise serializers.ValidationError("Restore retired buildings before correcting them.")
+        return status
 
 
 class SelectionCorrectionSerializer(CorrectionSerializer):

@@ -4,7 +4,7 @@ import type { Layer } from "../api/client";
 import { counted } from "../format";
 import { Button } from "../shell/controls";
 import { minConfidence } from "../state/layers";
-import { area, isFiltered, type Selection, selection, update } from "../state/route";
+import { area, isFiltered, type Selection, selection, status, update } from "../state/route";
 import type { Change } from "./actions";
 import { CorrectDialog } from "./CorrectDialog";
 import { describe } from "./describe";
@@ -16,7 +16,8 @@ export function CorrectSelection({ layer }: { layer: Layer }) {
   const [showsHistory, setShowsHistory] = useState(false);
   const ids = picked.value;
   const chosen = ids.length > 0 ? { id: ids } : selection.value;
-  const hasChosen = ids.length > 0 || isFiltered.value || Boolean(area.value);
+  const isNarrowed = ids.length > 0 || isFiltered.value || Boolean(area.value);
+  const hasChosen = isNarrowed && status.value !== "retired";
   return (
     <section class="corrections" aria-label="Corrections">
       <div class="heading">
@@ -33,7 +34,7 @@ export function CorrectSelection({ layer }: { layer: Layer }) {
         </button>
       )}
       <CorrectButton key={layer.id} layer={layer} selection={hasChosen ? chosen : undefined} />
-      {!hasChosen && (
+      {!isNarrowed && (
         <p class="muted">Click a building. For several, Shift-click, filter or draw an area.</p>
       )}
       {showsHistory && <HistoryDialog layer={layer} onClose={() => setShowsHistory(false)} />}

@@ -28,7 +28,8 @@ export function BuildingPanel({ building, layer, canvas, onLocate }: Props) {
     <BuildingHistory key={`history ${building.id}`} building={building} layer={layer} />
   );
   return (
-    <aside class="panel right" aria-label="Selected building">
+    // The key scrolls back to the top, where a retired building says that it is one.
+    <aside key={stands} class="panel right" aria-label="Selected building">
       <header>
         <h2>{titleOf(building)}</h2>
         <IconButton label="Zoom to the building" icon={LocateFixed} onClick={onLocate} />

@@ -5,15 +5,19 @@ import { useState } from "preact/hooks";
 import type { Building, Schemas } from "../api/client";
 import { alterBuilding } from "../corrections/actions";
 import { useAction } from "../corrections/useAction";
-import { Button, Problem, Text } from "../shell/controls";
+import { Button, Problem, Tabs, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { RETIREMENTS } from "./words";
 
 type Step = Schemas["StepEnum"];
 
-const REASONS: [Step, string, string][] = [
-  ["demolished", "Demolished", "It stood here, and is gone."],
-  ["wrong_entry", "Wrong entry", "It was never built, is no building, or is entered twice."],
+const REASONS = [
+  { value: "demolished", label: "Demolished", hint: "It stood here, and is gone." },
+  {
+    value: "wrong_entry",
+    label: "Wrong entry",
+    hint: "It was never built, is no building, or is entered twice.",
+  },
 ];
 
 /** Nothing, unless the building is retired or flagged. */
@@ -76,21 +80,13 @@ function StepDialog(props: { building: Building; step: Step; onStep(step?: Step)
         <p>Its outline stays as it is. The map marks it until someone clears the flag.</p>
       ) : (
         <>
-          <fieldset class="queues">
-            <legend>Why</legend>
-            {REASONS.map(([reason, label, hint]) => (
-              <label key={reason}>
-                <input
-                  type="radio"
-                  name="reason"
-                  checked={reason === step}
-                  onChange={() => onStep(reason)}
-                />
-                {label}
-                <small>{hint}</small>
-              </label>
-            ))}
-          </fieldset>
+          <Tabs
+            label="Why"
+            value={step}
+            options={REASONS}
+            onChange={(why) => onStep(why as Step)}
+          />
+          <p>{REASONS.find(({ value }) => value === step)?.hint}</p>
           <p class="muted">It keeps its id and its history, and can be restored.</p>
         </>
       )}

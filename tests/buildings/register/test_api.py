@@ -71,6 +71,8 @@ def test_a_retired_building_is_left_out_everywhere_and_still_opens(
     assert (edit["kind"], edit["change"]["note"]) == ("retired", "Burnt down")
     refusal = api.post(f"/api/buildings/{home}/correct/", {"field": "shape", "value": "L"})
     assert "Restore it first" in str(refusal.data)
+    order = {"field": "shape", "value": "L", "selection": {"status": "retired"}}
+    assert api.post(f"{register}correct/", order).status_code == 400
 
     step("restore", home)
     assert set(seen().values()) == {5}
