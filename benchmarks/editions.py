@@ -1,6 +1,6 @@
 """How long a newer edition takes beside an import, and whether the planted changes are found.
 
-    EAVES_DATA_DIR=$(mktemp -d) python -m benchmarks.editions EXTRACT [BUILDINGS]
+    EAVES_DATA_DIR=$(mktemp -d) python -m benchmarks.editions EXTRACT BUILDINGS
 
 The extract's buildings are laid side by side to make a register. Its edition comes in another
 format and CRS, rounded and shuffled, with one building in a hundred changed in each way.
@@ -95,5 +95,5 @@ def measure(old: Path, new: Path) -> list[list[str]]:
 if __name__ == "__main__":
     with TemporaryDirectory(prefix="eaves-") as scratch, installation.opened():
         files = Path(scratch, "buildings.gpkg"), Path(scratch, "buildings.fgb")
-        write_editions(Path(sys.argv[1]), int([*sys.argv[2:], 100_000][0]), *files)
+        write_editions(Path(sys.argv[1]), int(sys.argv[2]), *files)
         print_table(["Job", "Seconds", "Of Python's CPU", *KINDS], measure(*files))

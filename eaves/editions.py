@@ -80,9 +80,8 @@ def _order(args: Namespace) -> dict[str, Any]:
 def _report(edition: Edition) -> None:
     for note in edition.summary["notes"]:
         say(note)
-    groups = {fate.capitalize(): {"fate": fate} for fate in Fate if fate != Fate.UNTOUCHED}
-    groups["Changed here, and kept"] = {"ours": Ours.KEPT}
-    groups["Changed here, and overruled"] = {"ours": Ours.OVERRULED}
+    groups = {each.capitalize(): {"fate": str(each)} for each in Fate if each != Fate.UNTOUCHED}
+    groups |= {f"Changed here, and {each}": {"ours": str(each)} for each in Ours}
     for heading, lookup in groups.items():
         if ids := list(edition.differences.filter(**lookup).values_list("source_id", flat=True)):
             say(f"{heading}: {options.first_of(ids)}")

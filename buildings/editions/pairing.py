@@ -20,6 +20,8 @@ RENUMBERED_SHARE, RENUMBERED_COUNT = 0.1, 1
 MAX_STRAYS = 2
 # An accepted roof overhangs its walls and lies off them, so this much of it is enough.
 LINKED_FROM_SHARE = 0.3
+# Of a shed's roof even less is, if that covers the same share of the shed.
+SHED_LINKED_FROM_SHARE = 0.1
 
 
 @dataclass(frozen=True)
@@ -100,6 +102,7 @@ class _Pairs:
         new = np.flatnonzero(self.partner == NONE)
         met = overlaps(self.held.outlines[rows], self.outlines[new])
         covered = np.bincount(met.one, met.of_one)[met.one] >= LINKED_FROM_SHARE
+        covered |= (met.of_one >= SHED_LINKED_FROM_SHARE) & (met.of_other >= LINKED_FROM_SHARE)
         self.take(rows[met.one[covered]], new[met.other[covered]], met.likeness[covered])
 
     def take_returning(self) -> None:

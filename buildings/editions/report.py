@@ -9,12 +9,14 @@ import shapely
 from buildings.editions import cells, ids
 from buildings.editions.holdings import Holdings
 from buildings.editions.merging import CORRECTIONS, Plan
+from buildings.editions.pairing import NONE
 from buildings.editions.source import Source
 from buildings.editions.terms import Covers, Fate, Ours
 from core.arrays import Integers
 
 MAX_NAMES_SHOWN = 8
 MAX_VALUE_LENGTH = 200
+MAX_NEW_USES_SHARE = 0.25  # More suggests that the column has new codes.
 
 
 def summarise(plan: Plan, source: Source) -> dict[str, Any]:
@@ -29,7 +31,12 @@ def summarise(plan: Plan, source: Source) -> dict[str, Any]:
         "retyped": plan.cells.retyped,
         "id_column": source.columns.id if source.has_id_column else "",
         "column_names": source.edition.attributes.column_names,
-        "notes": [*_on_ids(plan, source), *_on_ground(plan, source), *_on_columns(plan)],
+        "notes": [
+            *_on_ids(plan, source),
+            *_on_ground(plan, source),
+            *_on_columns(plan),
+            *_on_uses(plan),
+        ],
     }
 
 
@@ -82,6 +89,16 @@ def _on_columns(plan: Plan) -> list[str]:
     ]
 
 
+def _on_uses(plan: Plan) -> list[str]:
+    changed = plan.changed_records["recorded_use"] & (plan.fate != Fate.LINKED)
+    if changed.sum() <= MAX_NEW_USES_SHARE * (plan.partner != NONE).sum():
+        return []
+    return [
+        f"The recorded use changes for {changed.sum():,} of the buildings. Check that the file "
+        "spells its uses as the layer does."
+    ]
+
+
 def changed_values(plan: Plan, held: Holdings, rows: Integers) -> list[dict[str, list[str]]]:
     """For each of these rows, the values before and after. A new building has none."""
     values: dict[int, dict[str, list[str]]] = {row: {} for row in rows.tolist()}
@@ -91,12 +108,15 @@ def changed_values(plan: Plan, held: Holdings, rows: Integers) -> list[dict[str,
         for row, *both in zip(which.tolist(), *sides, strict=True):
             values[row][name] = [value[:MAX_VALUE_LENGTH] for value in both]
 
+    described = known[plan.fate[known] != Fate.LINKED]  # All of a linked one's values are new.
     for name, changed in plan.cells.changed.items():
-        which = known[changed[known]]
+        which = described[changed[described]]
         is_new = name in plan.cells.new
         before = [""] * len(which) if is_new else cells.spelt(held.attributes[name].take(which))
         note(name, which, before, cells.spelt(plan.cells.table[name].take(which)))
     for name in ("source_id", "recorded_use", *CORRECTIONS):
         which = known[plan.changed_records[name][known]]
+        if name == "recorded_use":  # Only where none of the source's values shows why.
+            which = which[[not values[row] for row in which.tolist()]]
         note(name, which, *(getattr(each, name)[which] for each in (held.records, plan.records)))
     return list(values.values())

@@ -72,6 +72,8 @@ def save_differences(edition: Edition, plan: Plan, held: Holdings, file: Footpri
     rows = np.flatnonzero(~np.isin(plan.fate, ["", Fate.UNTOUCHED]) | (plan.ours != ""))
     new = [None] * (len(plan.fate) - len(held))
     ours, takes = np.array([*held.outlines, *new])[rows], plan.takes_outline[rows]
+    replaced = ours.copy()
+    replaced[~takes | (plan.fate[rows] == Fate.ADDED)] = None
     bulk.insert(
         Difference,
         edition_id=repeat(edition.pk),
@@ -81,7 +83,7 @@ def save_differences(edition: Edition, plan: Plan, held: Holdings, file: Footpri
         source_id=plan.records.source_id[rows],
         label=either(plan.records.name, plan.records.address)[rows],
         outline=store.ewkb(np.where(takes, file.outlines[plan.partner[rows]], ours)),
-        former_outline=store.ewkb(np.where(takes & (plan.fate[rows] != Fate.ADDED), ours, None)),
+        former_outline=store.ewkb(replaced),
         values=(orjson.dumps(each).decode() for each in changed_values(plan, held, rows)),
     )
 

@@ -97,7 +97,9 @@ def apply_edition(job: Job, progress: Progress, edition: int, layer: int) -> Res
     else:
         progress(1, "The layer is up to date already")
         return {"layer": layer, "counts": chosen.summary["counts"]}
-    change.after |= {"file": str(chosen), "linked": chosen.summary["counts"][Fate.LINKED]}
+    change.after["file"] = str(chosen)
+    if linked := chosen.summary["counts"][Fate.LINKED]:  # Their edits are reshapings.
+        change.after |= {"linked": linked, "reshaped": change.after["reshaped"] - linked}
     change.save(update_fields=["after"])
     if found.renewal:
         features.renew(chosen, found.renewal)

@@ -13,6 +13,7 @@ import {
   filterOf,
   type Group,
   lookOf,
+  OUR_COLUMNS,
   OURS,
 } from "./words";
 
@@ -73,7 +74,13 @@ function List({ edition, group, chosen, onChoose }: ListProps) {
   const { value: page, error } = useAnswer(offset, (signal) =>
     differencesOf(edition, { ...filterOf(group), offset, limit: PAGE_SIZE }, signal),
   );
-  if (!page) return <Problem>{error?.message}</Problem>;
+  // It holds its column while it loads, or the map would be fitted to twice its width.
+  if (!page)
+    return (
+      <div>
+        <Problem>{error?.message}</Problem>
+      </div>
+    );
   if (page.count === 0) return <p class="empty">No building changes.</p>;
   return (
     <div>
@@ -121,7 +128,7 @@ function Entry({ difference }: { difference: Difference }) {
       {ours && <em class={ours}>{OURS[ours].note}</em>}
       {Object.entries(values).map(([name, [before, after]]) => (
         <small key={name}>
-          {name}: {before || "empty"} → {after || "empty"}
+          {OUR_COLUMNS[name] ?? name}: {before || "empty"} → {after || "empty"}
         </small>
       ))}
     </>

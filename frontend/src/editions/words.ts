@@ -22,8 +22,16 @@ export const FATES: Record<Fate, { label: string; colour: string }> = {
 export const CHANGES: Fate[] = ["added", "removed", "reshaped", "updated", "linked"];
 
 export const OURS: Record<Ours, { label: string; note: string }> = {
-  kept: { label: "Your changes kept", note: "Your change stays." },
-  overruled: { label: "Your changes overruled", note: "The edition overrules your change." },
+  kept: { label: "Yours kept", note: "Your change stays." },
+  overruled: { label: "Yours overruled", note: "The edition overrules your change." },
+};
+
+export const OUR_COLUMNS: Record<string, string> = {
+  source_id: "Id",
+  recorded_use: "Recorded use",
+  corrected_use: "Corrected use",
+  corrected_type: "Corrected type",
+  corrected_shape: "Corrected shape",
 };
 
 export const COVERS: Record<Covers, string> = {

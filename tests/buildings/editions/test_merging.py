@@ -126,6 +126,13 @@ def test_a_column_of_numbers_does_not_swallow_leading_zeros(compare):
     assert compare(new)[0].cells.table["construction_year"][0].as_py() == "0950"
 
 
+def test_new_codes_for_the_uses_are_pointed_out(compare):
+    new = Register.of(COUNT).each(kind=lambda row: "1100")
+    new.rows[0]["kind"] = "home"
+    del new.rows[1]
+    assert "recorded use changes for 3" in compare(new)[1]
+
+
 def test_blank_and_repeated_ids_are_matched_by_outline(compare):
     def spoilt(register):
         for place, ref in {0: None, 8: None, 3: "005", 9: "005"}.items():
