@@ -1,6 +1,7 @@
 """A source's columns as one JSON object a building, and back again with their types."""
 
 import io
+import re
 from collections.abc import Iterator, Sequence
 from datetime import time
 
@@ -11,6 +12,7 @@ import pyarrow.json
 from buildings.formats.columns import widened
 
 BATCH_ROWS = 20_000
+LONG_NUMBER = re.compile(rb": -?\d{19}")
 
 
 def to_json(table: pa.Table) -> Iterator[str]:
@@ -32,13 +34,20 @@ def from_json(rows: Sequence[str], schema: pa.Schema) -> pa.Table:
     stored = pa.schema(
         (field.name, field.type if _is_plain(field.type) else pa.string()) for field in schema
     )
-    lines = "\n".join(rows).encode()
+    lines = _with_points("\n".join(rows).encode(), schema)
     table = pyarrow.json.read_json(
         io.BytesIO(lines),
         pyarrow.json.ReadOptions(block_size=len(lines) + 1),
         pyarrow.json.ParseOptions(explicit_schema=stored),
     )
     return pa.table([_decode(table[field.name], field.type) for field in schema], schema=schema)
+
+
+def _with_points(lines: bytes, schema: pa.Schema) -> bytes:
+    """PostgreSQL spells 1e20 as a whole number, and pyarrow refuses one that is over 64 bits."""
+    reals = [re.escape(orjson.dumps(f.name)) for f in schema if pa.types.is_floating(f.type)]
+    huge = rb"[{ ](?:%s): -?\d{19,}(?=[,}])" % b"|".join(reals)
+    return re.sub(huge, rb"\g<0>.0", lines) if reals and LONG_NUMBER.search(lines) else lines
 
 
 def read_schema(stored: bytes | memoryview) -> pa.Schema:

@@ -46,5 +46,11 @@ def test_every_kind_of_value_comes_back_as_it_was(data):
     assert through_postgres(pa.table(columns)).equals(pa.table(columns))
 
 
+@pytest.mark.django_db
+def test_a_huge_real_number_comes_back_and_text_that_looks_like_one_is_left_alone():
+    table = pa.table({"z": [-3.4e38, 1e19], "note": [f'{{"z": {10**20}}}', ""]})
+    assert through_postgres(table).equals(table)
+
+
 def test_a_source_with_no_columns_still_has_a_row_for_each_building():
     assert list(attributes.to_json(pa.table({"a": [1, 2]}).drop_columns("a"))) == ["{}", "{}"]
