@@ -7,7 +7,15 @@ from django.http import HttpRequest
 
 from core.models import Job, User
 
-admin.site.register(User, UserAdmin)
+
+@admin.register(User)
+class PersonAdmin(UserAdmin):
+    """Roles are changed on the People page, which guards the last administrator."""
+
+    readonly_fields = ["is_active", "is_staff", "is_superuser", "last_login", "date_joined"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
 
 
 class ReadOnlyAdmin(admin.ModelAdmin):

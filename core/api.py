@@ -1,4 +1,4 @@
-"""The API for uploads, jobs and tokens."""
+"""The API for uploads and jobs."""
 
 from io import BytesIO
 from typing import cast
@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, StreamingHttpResponse
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, status, viewsets
-from rest_framework.authtoken.models import Token
 from rest_framework.decorators import action
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -39,6 +39,10 @@ class UploadViewSet(mixins.CreateModelMixin, mixins.RetrieveModelMixin, viewsets
     parser_classes = [JSONParser, MultiPartParser]
     lookup_value_converter = "uuid"
 
+    def get_queryset(self) -> QuerySet[Upload]:
+        uploads, user = super().get_queryset(), user_of(self.request)
+        return uploads if user.can_edit else uploads.filter(owner=user)
+
     def perform_create(self, serializer: BaseSerializer) -> None:
         serializer.save(owner=self.request.user)
 
@@ -68,7 +72,10 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
     @action(detail=True, methods=["post"])
     def cancel(self, request: Request, pk: int) -> Response:
         """Stop a job. It leaves nothing behind, but for the chunks that it has finished."""
-        queue.cancel(self.get_object())
+        job, user = self.get_object(), user_of(request)
+        if not user.can_edit and job.owner != user:
+            raise PermissionDenied("A viewer can cancel only their own jobs.")
+        queue.cancel(job)
         return self.retrieve(request)
 
     @extend_schema(request=None)
@@ -85,12 +92,3 @@ class JobViewSet(viewsets.ReadOnlyModelViewSet):
         if not (output := self.get_object().output):
             raise Http404("This job has no file. A download is kept for a week.")
         return attachment(output)
-
-
-class TokenViewSet(viewsets.ViewSet):
-    @extend_schema(request=None, responses={201: serializers.TokenSerializer})
-    def create(self, request: Request) -> Response:
-        """Make an API token for the signed-in user. Their previous one stops working."""
-        Token.objects.filter(user=user_of(request)).delete()
-        token = Token.objects.create(user=user_of(request))
-        return Response(serializers.TokenSerializer(token).data, status.HTTP_201_CREATED)

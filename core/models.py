@@ -15,7 +15,29 @@ MAX_STORED_NAME_BYTES = 150
 
 
 class User(AbstractUser):
-    """Django's user under our own name, since a project cannot change its user model later."""
+    """An administrator is a user with Django's staff status."""
+
+    class Role(models.TextChoices):
+        VIEWER = "viewer"
+        EDITOR = "editor"
+        ADMINISTRATOR = "administrator"
+
+    is_editor = models.BooleanField(default=False)
+
+    @property
+    def can_edit(self) -> bool:
+        return self.role != self.Role.VIEWER
+
+    @property
+    def role(self) -> str:
+        if self.is_staff:
+            return self.Role.ADMINISTRATOR
+        return self.Role.EDITOR if self.is_editor else self.Role.VIEWER
+
+    @role.setter
+    def role(self, role: str) -> None:
+        self.is_staff = self.is_superuser = role == self.Role.ADMINISTRATOR
+        self.is_editor = role != self.Role.VIEWER
 
 
 def stored_name(instance: Upload | Job, name: str) -> str:

@@ -16,6 +16,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.response import Response
 
 from core.errors import ConflictError, EavesError
+from core.people.authentication import BY_HEADER_OR_ADDRESS
 
 DOWNLOAD_PIECE_BYTES = 1024**2
 TILE_CACHE_SECONDS = 24 * 60 * 60
@@ -34,6 +35,7 @@ class AcceptAnything(DefaultContentNegotiation):
 
 
 class TileView(views.APIView):
+    authentication_classes = BY_HEADER_OR_ADDRESS
     content_negotiation_class = AcceptAnything
 
     def require_tile(self, z: int, x: int, y: int, max_zoom: int) -> None:

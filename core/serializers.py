@@ -75,7 +75,3 @@ class JobSerializer(serializers.ModelSerializer):
 class JobDetailSerializer(JobSerializer):
     class Meta(JobSerializer.Meta):
         fields = read_only_fields = [*JobSerializer.Meta.fields, "result", "log"]
-
-
-class TokenSerializer(serializers.Serializer):
-    key = serializers.CharField()

@@ -1,12 +1,15 @@
-"""Signing in by link, choosing a password, and the health check."""
+"""Signing in, choosing a password, and the health check."""
 
+from http import HTTPStatus
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
-from django.contrib.auth.views import PasswordChangeView
+from django.contrib.auth.views import LoginView, PasswordChangeView, PasswordResetConfirmView
+from django.core.exceptions import NON_FIELD_ERRORS
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -15,8 +18,36 @@ from django.views.decorators.http import require_GET
 
 from core.accounts import SignInTokens
 from core.models import User
+from core.people.throttle import THROTTLED, ThrottledForm, remember_browser
 
 CAME_BY_LINK = "came_by_link"
+
+
+class SignInView(LoginView):
+    template_name = "sign_in.html"
+    form_class = ThrottledForm
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        provider = settings.OIDC["url"] and settings.OIDC["name"]
+        return super().get_context_data(provider=provider, **kwargs)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        return remember_browser(self.request, super().form_valid(form))
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        response = super().form_invalid(form)
+        if form.has_error(NON_FIELD_ERRORS, THROTTLED):
+            response.status_code = HTTPStatus.TOO_MANY_REQUESTS
+        return response
+
+
+class InvitationView(PasswordResetConfirmView):
+    template_name = "welcome.html"
+    success_url = "/"
+    post_reset_login = True
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        return remember_browser(self.request, super().form_valid(form))
 
 
 @login_not_required
@@ -43,7 +74,7 @@ class PasswordView(PasswordChangeView):
 
     def form_valid(self, form: Any) -> HttpResponse:
         self.request.session.pop(CAME_BY_LINK, None)
-        return super().form_valid(form)
+        return remember_browser(self.request, super().form_valid(form))
 
 
 @login_not_required

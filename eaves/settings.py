@@ -13,6 +13,7 @@ import shapely
 from core.threads import HAS_GPU
 from eaves import postgres
 from eaves.paths import ASSETS, DATA_DIR, private_folder, secret_key
+from eaves.policy import content_security_policy
 
 DEBUG = False
 SECRET_KEY = os.environ.get("EAVES_SECRET_KEY") or secret_key()
@@ -24,7 +25,13 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *os.environ.get("EAVES_HOSTS
 if PUBLIC_URL.hostname:
     ALLOWED_HOSTS.append(PUBLIC_URL.hostname)
     CSRF_TRUSTED_ORIGINS = [f"{PUBLIC_URL.scheme}://{PUBLIC_URL.netloc}"]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.scheme == "https"
+if PUBLIC_URL.scheme == "https":
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    # Short, since it binds every port of the host, and too short for browsers' preload lists.
+    SECURE_HSTS_SECONDS = int(os.environ.get("EAVES_HSTS_SECONDS", "3600"))
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 SESSION_COOKIE_NAME = "eaves_session"
 CSRF_COOKIE_NAME = "eaves_csrf"
 
@@ -43,14 +50,18 @@ INSTALLED_APPS = [
     "buildings.editions",
     "buildings.lookalikes",
     "core",
+    "core.people",
     "core.versions",
+    "allauth",
+    "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "channels_postgres",
     "django_q",
     "drf_spectacular",
     "drf_spectacular_sidecar",
     "leaflet",
     "rest_framework",
-    "rest_framework.authtoken",
     "rest_framework_gis",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -62,13 +73,16 @@ INSTALLED_APPS = [
     "django.contrib.staticfiles",
 ]
 MIDDLEWARE = [
+    "core.people.tls.assume_tls",
     "django.middleware.security.SecurityMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "core.people.access.RoleMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -112,6 +126,19 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ]
+OIDC = {
+    "url": os.environ.get("EAVES_OIDC_URL", "").rstrip("/"),
+    "name": os.environ.get("EAVES_OIDC_NAME") or "your organisation's account",
+    "admits_newcomers": not os.environ.get("EAVES_OIDC_ADDED_ONLY"),
+}
+_provider = {
+    "provider_id": "oidc",
+    "client_id": os.environ.get("EAVES_OIDC_CLIENT_ID", ""),
+    "secret": os.environ.get("EAVES_OIDC_SECRET", ""),
+    "settings": {"server_url": OIDC["url"], "oauth_pkce_enabled": True},
+}
+SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider] if OIDC["url"] else []}}
+SOCIALACCOUNT_ADAPTER = "core.people.oidc.Adapter"
 
 # The database, which also carries the job queue and the live updates
 
@@ -187,10 +214,10 @@ WHITENOISE_MAX_AGE = 0
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
-        "rest_framework.authentication.TokenAuthentication",
+        "core.people.authentication.TokenInHeader",
         "rest_framework.authentication.SessionAuthentication",
     ],
-    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PERMISSION_CLASSES": ["core.people.access.ByRole"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_PAGINATION_CLASS": "core.rest.Pages",
@@ -203,7 +230,7 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Eaves",
     "DESCRIPTION": "Everything that the pages do. Send `Authorization: Token KEY`.",
     "VERSION": "1",
-    "SERVE_PERMISSIONS": ["rest_framework.permissions.IsAuthenticated"],
+    "SERVE_PERMISSIONS": ["core.people.access.ByRole"],
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "Use": "buildings.models.USES",
@@ -237,3 +264,4 @@ MAP_BACKGROUND = {
     "url": os.environ.get("EAVES_BACKGROUND_URL", ""),
     "attribution": os.environ.get("EAVES_BACKGROUND_ATTRIBUTION", ""),
 }
+SECURE_CSP = content_security_policy(MAP_BACKGROUND["url"])

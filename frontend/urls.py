@@ -9,4 +9,5 @@ urlpatterns = [
     path("review/", views.app, name="review"),
     path("models/", views.app, name="models"),
     path("library/", views.app, name="library"),
+    path("people/", views.app, name="people"),
 ]

@@ -1,3 +1,4 @@
+from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
@@ -23,7 +24,9 @@ def app(request: HttpRequest) -> HttpResponse:
         "user": {
             "name": user.get_username(),
             "isAdministrator": user.is_staff,
+            "canEdit": user.can_edit,
             "hasPassword": user.has_usable_password(),
+            "hasSingleSignOn": SocialAccount.objects.filter(user=user).exists(),
         },
         "legends": {
             field: [{"value": value, **swatch._asdict()} for value, swatch in classes.items()]

@@ -7,11 +7,11 @@ from django.http import StreamingHttpResponse
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import status, viewsets
 from rest_framework.decorators import action
-from rest_framework.permissions import IsAdminUser, IsAuthenticated
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.api import BYTES, STARTS_JOB, accepted, user_of
+from core.people.access import Administrators, ByRole
 from core.rest import AcceptAnything, attachment, validated
 from core.versions import serializers, tasks
 from core.versions.kinds import kind_of
@@ -19,10 +19,6 @@ from core.versions.models import Switch, Version
 from core.versions.switching import switch
 
 TASK = [OpenApiParameter("task", str, "path")]
-
-
-class IsAdministrator(IsAdminUser):
-    message = "Only an administrator may load a model, or switch to another."
 
 
 class ModelTaskViewSet(viewsets.ViewSet):
@@ -39,7 +35,7 @@ class ModelTaskViewSet(viewsets.ViewSet):
         request=serializers.SwitchOrderSerializer,
         responses={201: serializers.SwitchSerializer},
     )
-    @action(detail=True, methods=["post"], permission_classes=[IsAdministrator])
+    @action(detail=True, methods=["post"], permission_classes=[Administrators])
     def switch(self, request: Request, task: str) -> Response:
         """Put a version in use. What was predicted before stays, until it is predicted again."""
         order = validated(serializers.SwitchOrderSerializer, request.data)
@@ -58,7 +54,7 @@ class ModelTaskViewSet(viewsets.ViewSet):
 
 class VersionViewSet(viewsets.GenericViewSet):
     queryset = Version.objects.all()
-    permission_classes = [IsAdministrator]
+    permission_classes = [Administrators]
     lookup_value_converter = "int"
 
     @extend_schema(request=serializers.VersionUploadSerializer, responses=STARTS_JOB)
@@ -68,9 +64,7 @@ class VersionViewSet(viewsets.GenericViewSet):
         return accepted(tasks.start_loading(upload, user_of(request)))
 
     @extend_schema(responses={(200, BYTES): bytes})
-    @action(
-        detail=True, content_negotiation_class=AcceptAnything, permission_classes=[IsAuthenticated]
-    )
+    @action(detail=True, content_negotiation_class=AcceptAnything, permission_classes=[ByRole])
     def download(self, request: Request, pk: int) -> StreamingHttpResponse:
         """A zip of the model's folder."""
         return attachment(self.get_object().archive)

@@ -24,5 +24,5 @@ def run(args: Namespace) -> None:
         named = User.objects.filter(username=args.username, is_active=True)
         user = named.first() if args.username else first_administrator()
         if user is None:
-            raise EavesError(f"No active user is called {args.username!r}. Add one under Users.")
+            raise EavesError(f"No active user is called {args.username!r}. Add one under People.")
         print(args.public_url.rstrip("/") + sign_in_path(user))

@@ -15,6 +15,7 @@ from eaves.terminal import say
 
 APPS = (
     "core",
+    "people",
     "versions",
     "buildings",
     "corrections",

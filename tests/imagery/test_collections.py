@@ -153,7 +153,7 @@ def test_only_an_administrator_adds_a_folder_and_it_must_be_a_real_one(
 ):
     for folder in (sheets / "missing", "relative", settings.MEDIA_ROOT, ""):
         assert api.post("/api/collections/", {"folder": str(folder)}).status_code == 400
-    admin_user.is_staff = False
+    admin_user.role = "editor"
     assert api.post("/api/collections/", {"folder": str(sheets)}).status_code == 403
     assert not Collection.objects.exists()
 

@@ -78,7 +78,7 @@ def test_a_worse_or_untried_version_must_be_confirmed(api, add, switch, finish):
 
 def test_staff_may_look_and_download_but_not_switch_or_load(api, add, switch, django_user_model):
     id = add(0.8)
-    api.force_authenticate(django_user_model.objects.create_user("clerk"))
+    api.force_authenticate(django_user_model.objects.create_user("clerk", role="editor"))
     assert switch(id, confirm=True).status_code == 403
     assert api.post("/api/versions/", {}).status_code == 403
 

@@ -81,5 +81,5 @@ def reread(api):
 @pytest.fixture
 def colleague(django_user_model):
     client = APIClient()
-    client.force_authenticate(django_user_model.objects.create(username="maija"))
+    client.force_authenticate(django_user_model.objects.create(username="maija", role="editor"))
     return client

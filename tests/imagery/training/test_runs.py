@@ -115,5 +115,5 @@ def test_weights_are_never_a_path(api, add_set, train, method, upload, tmp_path,
     names = [order.weights for _, order in method.lessons]
     assert (Path(names[0]).read_bytes(), names[1]) == (b"weights", "timm/resnet18.a1_in1k")
 
-    api.force_authenticate(django_user_model.objects.create(username="planner"))
+    api.force_authenticate(django_user_model.objects.create(username="planner", role="editor"))
     assert "administrator" in refusal(uploaded)

@@ -1,0 +1,1 @@
+"""Who may come in, and what each may do: roles, tokens and the ways to sign in."""
