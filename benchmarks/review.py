@@ -62,7 +62,7 @@ def measure(layers: dict[str, int]) -> list[list[str]]:
     from core.models import Job, User
 
     rows, api = [], APIClient(SERVER_NAME="localhost")
-    api.force_authenticate(User.objects.get_or_create(username="benchmark")[0])
+    api.force_authenticate(User.objects.get_or_create(username="benchmark", is_staff=True)[0])
 
     def post(address: str, **order: Any) -> Any:
         """Gives the result of the job, if the request starts one."""

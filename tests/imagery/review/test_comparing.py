@@ -214,6 +214,7 @@ def test_imported_roofs_are_checked_against_their_imagery(
     assert "imagery" in reread(cases_of(comparison)["new"])["reason"]
 
 
+@pytest.mark.slow
 def test_two_runs_are_compared_on_the_ground_that_both_saw(
     api, collect, bright, work, cases_of, reread, tmp_path
 ):
