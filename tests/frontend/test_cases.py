@@ -103,7 +103,7 @@ def draw_by_keyboard(page):
     for arrow in ("Right", "Down", "Left", "Up"):
         page.keyboard.press(f"Shift+Arrow{arrow}")
         page.keyboard.press("Space")
-    expect(button(page, "Done")).to_be_enabled()
+    expect(button(page, "Done")).to_have_attribute("aria-disabled", "false")
 
 
 def drag_a_corner_beside_a_neighbours(page):

@@ -1,5 +1,4 @@
 import L from "leaflet";
-import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { tilesOf } from "../imagery/tiles";
 import { type Canvas, ZOOMING } from "../map/canvas";
@@ -27,11 +26,10 @@ interface Props {
   sight: Sight;
   canvas?: Canvas;
   onReady(canvas: Canvas): void;
-  children: ComponentChildren;
 }
 
 /** One case over its imagery, beside the earlier imagery if there is some. */
-export function CaseMap({ comparison, shown, proposed, sight, canvas, onReady, children }: Props) {
+export function CaseMap({ comparison, shown, proposed, sight, canvas, onReady }: Props) {
   const map = canvas?.map;
   const imagery = imageryWithId(comparison.collection);
   const earlier = sight.earlier ? imageryWithId(shown?.earlier_collection) : undefined;
@@ -78,7 +76,6 @@ export function CaseMap({ comparison, shown, proposed, sight, canvas, onReady, c
             </ul>
           )}
         </div>
-        {children}
       </div>
     </div>
   );

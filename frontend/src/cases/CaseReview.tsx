@@ -28,6 +28,7 @@ import {
   type Effect,
   KINDS,
   outcomeOf,
+  type Ready,
   type Ruling,
 } from "./words";
 
@@ -43,7 +44,7 @@ interface Draft {
   isEditing?: boolean;
 }
 
-export function CaseReview({ comparison }: { comparison: Comparison }) {
+export function CaseReview({ comparison }: { comparison: Ready }) {
   const [canvas, setCanvas] = useState<Canvas>();
   const [sight, setSight] = useState<Sight>({ outlines: true, linedUp: true, earlier: true });
   const [drafts, setDrafts] = useState<Record<number, Draft>>({});
@@ -52,7 +53,11 @@ export function CaseReview({ comparison }: { comparison: Comparison }) {
   const left = useCases(comparison, 1).value?.count;
   const { shown } = line;
   useEffect(() => shown && update({ case: shown.id }), [shown?.id]);
-  useEffect(() => void (line.isEmpty && update({ case: null })), [line.isEmpty]);
+  useEffect(() => {
+    if (!line.isEmpty) return;
+    update({ case: null });
+    canvas?.fit(comparison.findings.bounds);
+  }, [line.isEmpty]);
 
   const draft = (shown && drafts[shown.id]) ?? { note: "" };
   const amend = (changes: Partial<Draft>) =>
@@ -106,7 +111,20 @@ export function CaseReview({ comparison }: { comparison: Comparison }) {
       line={line}
       left={left}
       skipLabel={shown?.decision ? "Next" : undefined}
-      paused={draft.isEditing}
+      interlude={
+        canvas &&
+        shown &&
+        draft.isEditing && (
+          <Editor
+            key={shown.id}
+            canvas={canvas}
+            outline={proposed ?? (shown.current as Footprint | null) ?? undefined}
+            neighbours={shown.neighbours.map(({ geometry }) => geometry as Footprint)}
+            onDone={(outline) => amend({ outline, isEditing: false })}
+            onCancel={() => amend({ isEditing: false })}
+          />
+        )
+      }
       choices={
         <>
           <section>
@@ -128,18 +146,7 @@ export function CaseReview({ comparison }: { comparison: Comparison }) {
           sight={draft.isEditing ? { ...sight, outlines: true, linedUp: true } : sight}
           canvas={canvas}
           onReady={setCanvas}
-        >
-          {canvas && shown && draft.isEditing && (
-            <Editor
-              key={shown.id}
-              canvas={canvas}
-              outline={proposed ?? (shown.current as Footprint | null) ?? undefined}
-              neighbours={shown.neighbours.map(({ geometry }) => geometry as Footprint)}
-              onDone={(outline) => amend({ outline, isEditing: false })}
-              onCancel={() => amend({ isEditing: false })}
-            />
-          )}
-        </CaseMap>
+        />
       }
       answers={[
         { ...answer("A", acceptance, { verdict: "accepted", effect: usual }), isMain: true },

@@ -15,7 +15,7 @@ import { CaseReview } from "./CaseReview";
 import { CompareButton } from "./CompareDialog";
 import { Overview } from "./Overview";
 import { addressOf, comparisonId, refresh, useComparisons, view } from "./state";
-import type { Comparison, Ready } from "./words";
+import { type Comparison, isReady } from "./words";
 
 /** `queues` is the choice of the kind of work. */
 export function Changes({ queues }: { queues: ComponentChildren }) {
@@ -37,11 +37,11 @@ export function Changes({ queues }: { queues: ComponentChildren }) {
       {all?.length ? <Picker all={all} comparison={comparison} /> : null}
     </>
   );
-  if (comparison?.findings) {
+  if (comparison && isReady(comparison)) {
     return view.value === "queue" ? (
       <CaseReview key={comparison.id} comparison={comparison} />
     ) : (
-      <Overview key={comparison.id} comparison={comparison as Ready} choices={choices} />
+      <Overview key={comparison.id} comparison={comparison} choices={choices} />
     );
   }
   return (

@@ -1,9 +1,9 @@
-import { Check, PenTool, Undo2 } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { useAnswer } from "../api/useAnswer";
 import type { Canvas } from "../map/canvas";
 import type { Footprint } from "../map/Outline";
-import { Button, Problem } from "../shell/controls";
+import { type Command, Keys } from "../review/Keys";
+import { Problem } from "../shell/controls";
 import type { Sketch } from "./sketch";
 
 const HOW_TO_DRAW =
@@ -21,7 +21,7 @@ interface Props {
   onCancel(): void;
 }
 
-/** The tools for an outline, over the map on which it is edited. */
+/** The tools for an outline, under the map on which it is edited. */
 export function Editor({ canvas, outline, neighbours, onDone, onCancel }: Props) {
   /** Each step so far. Undefined is a drawing that has been begun. */
   const [steps, setSteps] = useState([outline]);
@@ -40,42 +40,27 @@ export function Editor({ canvas, outline, neighbours, onDone, onCancel }: Props)
     sketch.current?.show(next.at(-1));
   }
   const drawAnew = () => goTo(latest ? [...steps, undefined] : steps);
-  const undo = () => goTo(steps.slice(0, Math.max(steps.length - 1, 1)));
-  const finish = () => latest && onDone(latest);
-
-  useEffect(() => {
-    const commands: Record<string, () => void> = {
-      D: drawAnew,
-      U: undo,
-      ENTER: finish,
-      ESCAPE: onCancel,
-    };
-    function onKey({ key, target, repeat, ctrlKey, metaKey }: KeyboardEvent) {
-      const isOnMap = canvas.map.getContainer().contains(target as Node);
-      if (repeat || ctrlKey || metaKey || !(isOnMap || key === "Escape")) return;
-      commands[key.toUpperCase()]?.();
-    }
-    addEventListener("keydown", onKey, true);
-    return () => removeEventListener("keydown", onKey, true);
-  });
-
+  const commands: Command[] = [
+    {
+      key: "Enter",
+      label: "Done",
+      run: () => latest && onDone(latest),
+      disabled: !latest,
+      isMain: true,
+    },
+    { key: "D", label: "Draw anew", run: drawAnew },
+    {
+      key: "U",
+      label: "Step back",
+      run: () => goTo(steps.slice(0, -1)),
+      disabled: steps.length < 2,
+    },
+    { key: "Escape", label: "Cancel", run: onCancel },
+  ];
   return (
-    <section class="card outline-tools" aria-label="Outline" aria-busy={!library}>
+    <section class="outline-tools" aria-label="Outline" aria-busy={!library}>
+      <Keys rows={[commands.map((command) => ({ ...command, anyTime: true }))]} />
       <p aria-live="polite">{latest ? HOW_TO_EDIT : HOW_TO_DRAW}</p>
-      <div class="buttons">
-        <Button class="primary" icon={Check} disabled={!latest} onClick={finish}>
-          Done <kbd aria-hidden>Enter</kbd>
-        </Button>
-        <Button icon={PenTool} onClick={drawAnew}>
-          Draw anew <kbd aria-hidden>D</kbd>
-        </Button>
-        <Button icon={Undo2} disabled={steps.length < 2} onClick={undo}>
-          Step back <kbd aria-hidden>U</kbd>
-        </Button>
-        <Button onClick={onCancel}>
-          Cancel <kbd aria-hidden>Esc</kbd>
-        </Button>
-      </div>
       <Problem>{error && "The drawing tools could not be loaded. Reload the page."}</Problem>
     </section>
   );

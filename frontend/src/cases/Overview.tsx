@@ -65,16 +65,16 @@ export function Overview({
             overlay={overlayOf(comparison, filter.value, showsArrows ? offsets.value : [])}
             onReady={setCanvas}
           />
-          {canvas && isDrawing && (
-            <Editor
-              canvas={canvas}
-              neighbours={[]}
-              onDone={addCase}
-              onCancel={() => setDrawing(false)}
-            />
-          )}
           <Problem>{(cases.error ?? offsets.error)?.message}</Problem>
         </div>
+        {canvas && isDrawing && (
+          <Editor
+            canvas={canvas}
+            neighbours={[]}
+            onDone={addCase}
+            onCancel={() => setDrawing(false)}
+          />
+        )}
       </div>
       <aside class="panel right" aria-label="Findings">
         <Headline comparison={comparison} matching={cases.value?.count} />

@@ -9,7 +9,7 @@ const PANE_Z_INDEX = "450";
 /** They differ in dash and width as well as in colour, and hardly any roof has these colours. */
 export const LOOKS = {
   register: { color: "#3fd9ff", weight: 2.5, fill: false },
-  roof: { color: "#ff8ae2", weight: 2, dashArray: "1 5", fill: false },
+  roof: { color: "#ff8ae2", weight: 2, dashArray: "1 5", fill: false, snapIgnore: true },
   proposed: { color: "#ffe81a", weight: 2.5, dashArray: "9 6", fillOpacity: 0.06 },
   neighbour: { color: "#ffffff", weight: 1.5, fill: false },
 } satisfies Record<string, L.PathOptions>;

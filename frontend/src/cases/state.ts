@@ -7,7 +7,7 @@ import { useAnswer } from "../api/useAnswer";
 import { jobs } from "../state/jobs";
 import { loadLayers } from "../state/layers";
 import { addressWith, minPercent, oneOf, parameter, search } from "../state/route";
-import { ALL_KINDS, ALL_STATES, type Case, type Comparison } from "./words";
+import { ALL_KINDS, ALL_STATES, type Case, type Comparison, isReady } from "./words";
 
 export type Filter = Schemas["CaseSelectionRequest"];
 
@@ -57,8 +57,9 @@ addEventListener("focus", () => round.value++);
 
 /** Newest first. The last list outlives a lost connection, and with it the work on show. */
 export function useComparisons() {
-  const jobStates = Object.values(jobs.value).map(({ state }) => state);
   const known = useRef<Comparison[]>(undefined);
+  const isWaiting = known.current && !known.current.every(isReady);
+  const jobStates = isWaiting && Object.values(jobs.value).map(({ state }) => state);
   const { value, ...rest } = useAnswer([round.value, jobStates], async (signal) => {
     const params = { query: { limit: 1000, deleted: false } };
     return (await call(api.GET("/api/comparisons/", { params, signal }))).results;

@@ -13,6 +13,9 @@ export type State = Case["state"];
 export type Effect = CaseDetail["effects"][number];
 export type Ruling = Pick<Schemas["SingleVerdictRequest"], "verdict" | "effect">;
 
+export const isReady = (comparison: Comparison): comparison is Ready =>
+  Boolean(comparison.findings);
+
 /** Okabe and Ito's colours. Each kind also has its sign, so colour is never the only clue. */
 export const KINDS: Record<Kind, { label: string; sign: string; colour: string }> = {
   new: { label: "New", sign: "+", colour: "#009e73" },

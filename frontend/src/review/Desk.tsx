@@ -18,8 +18,8 @@ interface Props {
   finerAnswers: Command[];
   /** What helps to decide, and decides nothing. */
   tools?: Command[];
-  /** Whether something else has the keyboard. */
-  paused?: boolean;
+  /** Takes the place of the keys, while something else has the keyboard. */
+  interlude?: ComponentChildren;
   skipLabel?: string;
   children: ComponentChildren;
 }
@@ -31,11 +31,6 @@ export function Desk(props: Props) {
     { key: "S", label: props.skipLabel ?? "Skip", run: line.skip },
     { key: "U", label: "Undo", run: line.undo, anyTime: true, disabled: !last || busy },
   ];
-  const rows = [
-    [...answers, ...moves],
-    [...finerAnswers, ...tools],
-  ];
-  const idle = (command: Command) => ({ ...command, disabled: true });
   return (
     <main class="map-page review">
       <aside class="panel left" aria-label="Queue">
@@ -58,10 +53,15 @@ export function Desk(props: Props) {
           {map}
           <Problem>{loadingError?.message ?? line.error}</Problem>
         </div>
-        <Keys
-          rows={props.paused ? rows.map((row) => row.map(idle)) : rows}
-          subject={busy ? undefined : line.current?.id}
-        />
+        {props.interlude || (
+          <Keys
+            rows={[
+              [...answers, ...moves],
+              [...finerAnswers, ...tools],
+            ]}
+            subject={busy ? undefined : line.current?.id}
+          />
+        )}
       </div>
       <aside class="panel right" aria-label="Under review">
         {loadingError ? (

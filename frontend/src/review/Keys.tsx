@@ -33,7 +33,8 @@ export function Keys({ rows, subject }: { rows: Command[][]; subject?: number })
       if (ctrlKey || metaKey || altKey) return;
       if ((target as Element).closest("dialog, select, [type=text], [type=number]")) return;
       if (repeat && key === "Enter") event.preventDefault(); // It would click a button again.
-      const command = rows.flat().find((each) => each.key === key.toUpperCase());
+      if (key === "Enter" && (target as Element).closest("a, button, summary")) return;
+      const command = rows.flat().find((each) => each.key.toUpperCase() === key.toUpperCase());
       if (!command) return;
       event.preventDefault();
       event.stopPropagation(); // Leaflet zooms out on 6.
