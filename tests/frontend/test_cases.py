@@ -83,6 +83,7 @@ def upload(page, folder):
         button(page, "Upload").click()
         expect(page.get_by_role("article", name=name, exact=True)).to_contain_text("Resolution")
     choose(page, folder / "register.gpkg")
+    page.get_by_label("Official id").select_option("id")
     button(page, "Import and classify").click()
     expect(page.get_by_role("status")).to_contain_text("buildings")
     return missing
