@@ -11,7 +11,13 @@ export interface Swatch {
 
 interface Config {
   csrfToken: string;
-  user: { name: string; isAdministrator: boolean; hasPassword: boolean };
+  user: {
+    name: string;
+    canEdit: boolean;
+    isAdministrator: boolean;
+    hasPassword: boolean;
+    hasSingleSignOn: boolean;
+  };
   legends: Record<Field, Swatch[]>;
   typesOfUse: Record<string, string[]>;
   suffixes: string[];

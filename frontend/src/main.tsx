@@ -5,6 +5,7 @@ import { LibraryPage } from "./library/LibraryPage";
 import { ReportDialog } from "./library/ReportDialog";
 import { MapPage } from "./map/MapPage";
 import { ModelsPage } from "./models/ModelsPage";
+import { PeoplePage } from "./people/PeoplePage";
 import { ReviewPage } from "./review/ReviewPage";
 import { Header } from "./shell/Header";
 import { JobTray } from "./shell/JobTray";
@@ -23,6 +24,7 @@ const PAGES: Record<string, FunctionComponent> = {
   "/data/": DataPage,
   "/library/": LibraryPage,
   "/models/": ModelsPage,
+  "/people/": PeoplePage,
 };
 
 function App() {

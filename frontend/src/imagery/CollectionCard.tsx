@@ -34,7 +34,7 @@ export function CollectionCard({ collection }: { collection: Collection }) {
             <small>{day(date)}</small>
           ) : (
             imagery && (
-              <button type="button" class="link" onClick={() => setOpen("edit")}>
+              <button type="button" class="link for-editors" onClick={() => setOpen("edit")}>
                 Add its date
               </button>
             )
@@ -50,7 +50,7 @@ export function CollectionCard({ collection }: { collection: Collection }) {
         {state === "reading" && <JobProgress job={jobs.value[collection.job]} />}
         {problem && <Problem>{problem.message}</Problem>}
         {problem?.option && <Question key={collection.job} collection={collection} {...problem} />}
-        <footer>
+        <footer class="for-editors">
           {imagery && (
             <Button class="primary" icon={ScanSearch} onClick={() => setOpen("detect")}>
               Detect buildings
@@ -105,7 +105,7 @@ function Question(props: { collection: Collection; option: string; choices: stri
     void attempt(() => editCollection(collection, asksBands ? { bands: roles.join() } : { crs }));
   }
   return (
-    <form class="stack" onSubmit={submit}>
+    <form class="stack for-editors" onSubmit={submit}>
       {asksBands ? (
         <BandFields value={roles} onChange={setRoles} />
       ) : (

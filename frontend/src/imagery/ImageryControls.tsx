@@ -60,10 +60,16 @@ export function ImageryControls({ canvas, onDetect }: { canvas?: Canvas; onDetec
               ]}
             />
           </div>
-          <Button class={layer ? "" : "primary"} icon={ScanSearch} onClick={onDetect}>
+          <Button
+            class={`for-editors ${layer ? "" : "primary"}`}
+            icon={ScanSearch}
+            onClick={onDetect}
+          >
             Detect buildings
           </Button>
-          <Link href={addressWith({ patches: "on", building: null })}>Train from patches</Link>
+          <Link class="for-editors" href={addressWith({ patches: "on", building: null })}>
+            Train from patches
+          </Link>
         </>
       )}
     </section>

@@ -38,6 +38,7 @@ export function BuildingModels({ building }: { building: number }) {
           Find similar in 3D
         </Link>
         <Button
+          class="for-editors"
           icon={isExtruded ? Check : Plus}
           disabled={!value || isExtruded}
           onClick={() => attempt(add)}

@@ -163,7 +163,7 @@ function Keep({ query, model }: { query: Query; model: Entry }) {
       In the library
     </Link>
   ) : (
-    <Button class="primary" icon={Plus} onClick={() => attempt(keep)}>
+    <Button class="primary for-editors" icon={Plus} onClick={() => attempt(keep)}>
       Add to library
     </Button>
   );

@@ -46,7 +46,7 @@ export function LibraryActions() {
         </button>
       </div>
       <FilePicker
-        class="button"
+        class="button for-editors"
         single={[".csv"]}
         onPick={([table]) => table && attempt(() => fillDetails(table.file))}
       >
@@ -61,7 +61,10 @@ export function LibraryActions() {
 
 function AddButton() {
   return (
-    <FilePicker class="button primary" onPick={(chosen) => attempt(() => offerModels(chosen))}>
+    <FilePicker
+      class="button primary for-editors"
+      onPick={(chosen) => attempt(() => offerModels(chosen))}
+    >
       <Plus size={16} aria-hidden />
       Add models
     </FilePicker>
@@ -73,7 +76,8 @@ export function EmptyLibrary() {
     <main class="page welcome">
       <h1>Start your 3D library</h1>
       <p>Add models of buildings. Then find those like a model, a footprint or a sketch.</p>
-      <div class="drop-zone">
+      <p class="for-viewers">It is empty so far. An editor can add models.</p>
+      <div class="drop-zone for-editors">
         <Boxes size={24} aria-hidden />
         <strong>Drop models, a folder or a zip here</strong>
         <small>{FORMATS}. A CSV among them fills in names, tags, periods and licences.</small>
@@ -81,7 +85,7 @@ export function EmptyLibrary() {
           <AddButton />
         </div>
       </div>
-      <p>
+      <p class="for-editors">
         With no models yet, click a building <Link href={lastMap.value}>on the map</Link> and press
         Add to library. Eaves raises it to its height.
       </p>

@@ -67,13 +67,13 @@ export function ModelPanel({ id }: { id: number }) {
           </section>
           <section aria-label="Details">
             <Details model={model} />
-            <Button icon={Pencil} onClick={() => setOpen("edit")}>
+            <Button class="for-editors" icon={Pencil} onClick={() => setOpen("edit")}>
               Edit
             </Button>
           </section>
           <section aria-label="Location">
             <Whereabouts model={model} />
-            <Button icon={MapPin} onClick={() => setOpen("locate")}>
+            <Button class="for-editors" icon={MapPin} onClick={() => setOpen("locate")}>
               {model.location ? "Change the location" : "Give it a location"}
             </Button>
           </section>
@@ -86,12 +86,12 @@ export function ModelPanel({ id }: { id: number }) {
                     <Download size={16} aria-hidden />
                     Original
                   </a>
-                  <Button icon={Rotate3d} onClick={() => setOpen("upright")}>
+                  <Button class="for-editors" icon={Rotate3d} onClick={() => setOpen("upright")}>
                     Up axis
                   </Button>
                 </>
               )}
-              <Button icon={Trash} onClick={() => setOpen("delete")}>
+              <Button class="for-editors" icon={Trash} onClick={() => setOpen("delete")}>
                 Delete
               </Button>
             </div>

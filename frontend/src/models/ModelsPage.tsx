@@ -19,7 +19,7 @@ const suspectsOf = parameter("suspects");
 
 export function ModelsPage() {
   const set = Number(suspectsOf.value);
-  return set ? <SuspectsPage key={set} id={set} /> : <Tasks />;
+  return set && config.user.canEdit ? <SuspectsPage key={set} id={set} /> : <Tasks />;
 }
 
 function Tasks() {

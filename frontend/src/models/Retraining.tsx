@@ -35,7 +35,7 @@ export function Retraining() {
   }
 
   return (
-    <div class="card layer">
+    <div class="card layer for-editors">
       <div class="version-offer">
         <div>
           <strong>Teach it your city</strong>

@@ -87,7 +87,11 @@ function Outdated({ task, version }: { task: Task; version: Version }) {
         {outdated.map(({ name }) => name).join(", ")}. Recorded and corrected values will stay as
         they are.
       </p>
-      <Button icon={RefreshCw} onClick={() => attempt(() => classifyAgain(outdated))}>
+      <Button
+        class="for-editors"
+        icon={RefreshCw}
+        onClick={() => attempt(() => classifyAgain(outdated))}
+      >
         Classify {counted(outdated.length, "layer")} again
       </Button>
     </div>

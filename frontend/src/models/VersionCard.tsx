@@ -81,6 +81,7 @@ export function VersionCard({ task, version, open, test }: CardProps) {
         )}
         {task.comparable && !inUse && (
           <Button
+            class="for-editors"
             icon={Scale}
             disabled={isRunning("compare_version")}
             onClick={() => attempt(() => compare(task, id))}

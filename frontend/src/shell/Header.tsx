@@ -7,13 +7,9 @@ import {
   ListChecks,
   Map as MapIcon,
 } from "lucide-preact";
-import { useState } from "preact/hooks";
-import { api, call } from "../api/client";
 import { config } from "../config";
 import { currentLayer } from "../state/layers";
 import { lastMap, layerId, page } from "../state/route";
-import { Button, Field, Problem } from "./controls";
-import { Dialog } from "./Dialog";
 import { Link } from "./Link";
 
 const PAGES = [
@@ -34,7 +30,7 @@ function addressOf(href: string): string {
 
 export function Header() {
   const { user } = config;
-  const [showToken, setShowToken] = useState(false);
+  const hasOwnPassword = user.hasPassword || !user.hasSingleSignOn;
   return (
     <header class="top">
       <Link href="/" class="brand">
@@ -54,58 +50,25 @@ export function Header() {
           </Link>
         ))}
       </nav>
-      {!user.hasPassword && (
+      {hasOwnPassword && !user.hasPassword && (
         <a class="nudge" href="/password/">
           Choose a password
         </a>
       )}
+      <span class="for-viewers role-badge">View only</span>
       <button type="button" class="account" popovertarget="account-menu">
         <CircleUser size={18} aria-hidden />
         {user.name}
       </button>
       <div id="account-menu" class="menu" popover="auto">
-        <a href="/password/">Password</a>
-        {user.isAdministrator && <a href="/admin/core/user/">Users</a>}
-        <button type="button" onClick={() => setShowToken(true)}>
-          API token
-        </button>
+        {hasOwnPassword && <a href="/password/">Password</a>}
+        <a href="/people/">{user.isAdministrator ? "People and tokens" : "API tokens"}</a>
         <a href="/api/docs/">API reference</a>
         <form method="post" action="/sign-out/">
           <input type="hidden" name="csrfmiddlewaretoken" value={config.csrfToken} />
           <button type="submit">Sign out</button>
         </form>
       </div>
-      {showToken && <TokenDialog onClose={() => setShowToken(false)} />}
     </header>
-  );
-}
-
-function TokenDialog({ onClose }: { onClose(): void }) {
-  const [key, setKey] = useState("");
-  const [error, setError] = useState("");
-  const make = () =>
-    call(api.POST("/api/tokens/")).then(
-      (token) => setKey(token.key),
-      (failure) => setError(failure.message),
-    );
-  return (
-    <Dialog title="API token" onClose={onClose}>
-      <p>A token lets a script act as you. Making one stops your previous token from working.</p>
-      {key ? (
-        <Field label="Your token" hint="Copy it now. Send it as “Authorization: Token …”.">
-          <input
-            type="text"
-            readOnly
-            value={key}
-            onFocus={(event) => event.currentTarget.select()}
-          />
-        </Field>
-      ) : (
-        <Button class="primary" onClick={make}>
-          Make a token
-        </Button>
-      )}
-      <Problem>{error}</Problem>
-    </Dialog>
   );
 }

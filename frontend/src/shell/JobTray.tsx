@@ -86,14 +86,20 @@ function JobRow({ job }: { job: Job }) {
         <strong>{job.title}</strong>
         {isActive(job) ? <JobProgress job={job} /> : <p title={moment(job.created)}>{outcome}</p>}
       </div>
-      {isActive(job) && <Button onClick={() => command("cancel", job.id)}>Cancel</Button>}
+      {isActive(job) && (
+        <Button class="for-editors" onClick={() => command("cancel", job.id)}>
+          Cancel
+        </Button>
+      )}
       {job.question && readsImagery(job) ? (
-        <Link class="button" href="/data/">
+        <Link class="button for-editors" href="/data/">
           Answer
         </Link>
       ) : (
         ["failed", "cancelled"].includes(job.state) && (
-          <Button onClick={() => command("retry", job.id)}>Retry</Button>
+          <Button class="for-editors" onClick={() => command("retry", job.id)}>
+            Retry
+          </Button>
         )
       )}
       {hasReport(job) && <Button onClick={() => showReport(job.id)}>Report</Button>}

@@ -24,13 +24,21 @@ export function IconButton({
   label,
   icon: Icon,
   onClick,
+  class: more = "",
 }: {
   label: string;
+  class?: string;
   icon: LucideIcon;
   onClick(): void;
 }) {
   return (
-    <button type="button" class="icon-button" aria-label={label} title={label} onClick={onClick}>
+    <button
+      type="button"
+      class={`icon-button ${more}`}
+      aria-label={label}
+      title={label}
+      onClick={onClick}
+    >
       <Icon size={16} aria-hidden />
     </button>
   );
@@ -108,6 +116,7 @@ interface TextProps extends Omit<FieldProps, "children"> {
   value: string;
   placeholder?: string;
   required?: boolean;
+  disabled?: boolean;
   type?: "text" | "date" | "number";
   min?: number;
   max?: number;

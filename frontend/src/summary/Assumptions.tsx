@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { api, byId, call, type Layer, type Schemas } from "../api/client";
+import { config } from "../config";
 import { counted, measure } from "../format";
 import { Button, Problem, Quantity } from "../shell/controls";
 import { loadLayers } from "../state/layers";
@@ -61,6 +62,7 @@ export function Assumptions(props: { layer: Layer; breakdown: Schemas["Breakdown
               hint={hints[origin] ?? "Empty it to let Eaves choose."}
               placeholder={origin === "set" ? "" : measure(number)}
               min={1}
+              disabled={!config.user.canEdit}
               value={edits[name] ?? String(saved(name) ?? "")}
               onChange={(text) => setEdits({ ...edits, [name]: text })}
             />
@@ -68,7 +70,7 @@ export function Assumptions(props: { layer: Layer; breakdown: Schemas["Breakdown
         })}
       </div>
       <Problem>{error}</Problem>
-      <Button type="submit" class="primary" disabled={changes.length === 0}>
+      <Button type="submit" class="primary for-editors" disabled={changes.length === 0}>
         Save
       </Button>
     </form>

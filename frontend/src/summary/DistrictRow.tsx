@@ -1,6 +1,7 @@
 import { MapPinned } from "lucide-preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Layer } from "../api/client";
+import { config } from "../config";
 import { count, counted } from "../format";
 import { Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
@@ -105,6 +106,7 @@ function Population(props: { id: number; row: Row; onResult(error: string): void
     <input
       type="text"
       inputMode="numeric"
+      disabled={!config.user.canEdit}
       aria-label={`Population of ${row.name}`}
       value={text}
       onInput={(event) => setText(event.currentTarget.value)}
@@ -120,7 +122,7 @@ function remarkOn(row: Row, id: number) {
   const say = (complete: boolean | null, label: string) => (
     <button
       type="button"
-      class="link"
+      class="link for-editors"
       onClick={() => attempt(() => editDistrict(id, { complete }))}
     >
       {label}

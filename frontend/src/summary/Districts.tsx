@@ -24,16 +24,16 @@ export function Districts({ layer, breakdown, chosen }: Props) {
   }
 
   return (
-    <section class="card summary-part" aria-label="Districts">
+    <section class={`card summary-part ${file ? "" : "for-editors"}`} aria-label="Districts">
       <header>
         <h2>Districts</h2>
         {file && <small>from {file}</small>}
-        <FilePicker class={file ? "button" : "button primary"}>
+        <FilePicker class={`for-editors ${file ? "button" : "button primary"}`}>
           <Upload size={16} aria-hidden />
           {file ? "Replace boundaries" : "Load boundaries"}
         </FilePicker>
         {file && (
-          <Button icon={Trash2} onClick={() => setRemoving(true)}>
+          <Button class="for-editors" icon={Trash2} onClick={() => setRemoving(true)}>
             Remove
           </Button>
         )}

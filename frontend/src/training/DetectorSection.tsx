@@ -45,7 +45,7 @@ function Offer() {
   const [open, setOpen] = useState(false);
   const [imagery] = imageries.value;
   return (
-    <div class="card layer">
+    <div class="card layer for-editors">
       <div class="version-offer">
         <div>
           <strong>Teach it your roofs</strong>

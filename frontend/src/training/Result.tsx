@@ -48,7 +48,7 @@ export function Result({ version: { id, report }, run, imagery }: Props) {
         <Learners key={table.title} {...table} />
       ))}
       {id && imagery && (
-        <p>
+        <p class="for-editors">
           <Link href={mapAt({ layer: NONE, imagery, preview: id })}>
             Preview it on the map, and download its mask
           </Link>

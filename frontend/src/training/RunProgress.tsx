@@ -20,12 +20,20 @@ export function RunProgress({ job, run }: { job: Job; run?: Run }) {
     <section ref={section} class="training-run" aria-label="Run">
       <header>
         <h4>{run ? recipeOf(run) : "Making the training set"}</h4>
-        {isActive(job) && <Button onClick={() => command("cancel", job.id)}>Cancel</Button>}
+        {isActive(job) && (
+          <Button class="for-editors" onClick={() => command("cancel", job.id)}>
+            Cancel
+          </Button>
+        )}
         {hasStopped(job) && run && (
-          <Button onClick={() => attempt(() => discard("runs", run.id))}>Discard</Button>
+          <Button class="for-editors" onClick={() => attempt(() => discard("runs", run.id))}>
+            Discard
+          </Button>
         )}
         {hasStopped(job) && (
-          <Button onClick={() => command("retry", job.id)}>{hasBegun ? "Resume" : "Retry"}</Button>
+          <Button class="for-editors" onClick={() => command("retry", job.id)}>
+            {hasBegun ? "Resume" : "Retry"}
+          </Button>
         )}
       </header>
       {isActive(job) && <JobProgress job={job} />}

@@ -54,18 +54,18 @@ export function SetCard({ set, runs }: { set: TrainingSet; runs: Run[] }) {
         {isReady && (
           <>
             {set.suspects > 0 && (
-              <Link class="button" href={`/models/?suspects=${set.id}`}>
+              <Link class="button for-editors" href={`/models/?suspects=${set.id}`}>
                 <ListChecks size={16} aria-hidden />
                 {set.undecided ? `Check ${counted(set.undecided, "suspect")}` : "See the suspects"}
               </Link>
             )}
             {set.source === "patches" && set.collection && (
-              <Link class="button" href={mapOfPatches(set.collection)}>
+              <Link class="button for-editors" href={mapOfPatches(set.collection)}>
                 <Pencil size={16} aria-hidden />
                 Refine on the map
               </Link>
             )}
-            <Button icon={GraduationCap} onClick={() => setOpen("train")}>
+            <Button class="for-editors" icon={GraduationCap} onClick={() => setOpen("train")}>
               {runs.length > 0 ? "Train again" : "Train"}
             </Button>
             <Button icon={Download} onClick={() => attempt(download)}>
@@ -73,7 +73,12 @@ export function SetCard({ set, runs }: { set: TrainingSet; runs: Run[] }) {
             </Button>
           </>
         )}
-        <Button icon={Trash2} disabled={isBusy} onClick={() => setOpen("delete")}>
+        <Button
+          class="for-editors"
+          icon={Trash2}
+          disabled={isBusy}
+          onClick={() => setOpen("delete")}
+        >
           Delete
         </Button>
       </footer>
