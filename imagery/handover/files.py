@@ -21,7 +21,7 @@ from buildings.measures import measure
 from buildings.models import Layer
 from buildings.tasks import live_layer
 from core import uploads
-from core.arrays import Geometries
+from core.arrays import Floats, Geometries
 from core.crs import WGS84, parse_crs, reproject
 from core.jobs import queue
 from core.jobs.queue import Result
@@ -74,7 +74,7 @@ def write_changes(scope: Scope, path: Path, crs: str, progress: Progress) -> int
 
 
 def _tabulated(rows: Sequence[Row], crs: CRS) -> tuple[pa.Table, Geometries, Geometries]:
-    """The columns, each row's own outline, and the register's before if that differs or goes."""
+    """The columns, each row's own outline, and the register's where that differs or goes."""
     before, after, unchanged, proposed = (
         shapely.from_wkb(np.array([getattr(row, name) for row in rows], object))
         for name in ("before", "after", "unchanged", "proposed")
@@ -85,14 +85,14 @@ def _tabulated(rows: Sequence[Row], crs: CRS) -> tuple[pa.Table, Geometries, Geo
         "before": before,
         "unchanged": unchanged,
     }
-    present = [shapely.is_geometry(each) for each in choices.values()]
-    outlines = np.select(present, [*choices.values()], None)
-    before = np.where(shapely.is_geometry(proposed), unchanged, before)
+    has = {name: shapely.is_geometry(each) for name, each in choices.items()}
+    outlines = np.select([*has.values()], [*choices.values()], None)
+    before = np.where(has["proposed"], unchanged, before)
     derived = {
         "step": np.arange(1, len(rows) + 1),
-        "outline": np.select(present, [*choices], ""),
-        "m2_before": _areas(before, crs),
-        "m2_after": _areas(np.where(present[0] | present[1], outlines, None), crs),
+        "outline": np.select([*has.values()], [*has], ""),
+        "m2_before": _areas(np.where(has["unchanged"], unchanged, before), crs),
+        "m2_after": _areas(np.where(has["after"] | has["proposed"], outlines, None), crs),
     }
     columns = [
         pa.array(derived[name], kind, from_pandas=True)
@@ -103,7 +103,7 @@ def _tabulated(rows: Sequence[Row], crs: CRS) -> tuple[pa.Table, Geometries, Geo
     return pa.table(columns, schema=SCHEMA), outlines, before
 
 
-def _areas(outlines: Geometries, crs: CRS) -> np.ndarray:
+def _areas(outlines: Geometries, crs: CRS) -> Floats:
     areas = np.full(len(outlines), np.nan)
     if (there := shapely.is_geometry(outlines)).any():
         areas[there], _ = measure(shapely.force_2d(reproject(outlines[there], crs, WGS84)))

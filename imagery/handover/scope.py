@@ -11,7 +11,7 @@ from core.errors import EavesError
 from imagery.review.models import Case
 
 # An edition that writes one of these has the last word on that building's outline and existence.
-OFFICIAL_COLUMNS = ["source_id", "source_geometry", "retired", "flagged"]
+OFFICIAL_COLUMNS = ["source_geometry", "retired", "flagged"]
 
 
 @dataclass(frozen=True)
@@ -27,12 +27,12 @@ class Scope:
 
     def reverted(self) -> QuerySet[Edit]:
         """Only a receiver who has had earlier changes needs to hear of these."""
-        return self._edits("undone_by") if self.since else Edit.objects.filter(pk=0)
+        return self._edits("undone_by") if self.since else Edit.objects.none()
 
     def cases(self) -> QuerySet[Case]:
         """Those of the latest comparison that await a decision or a site visit."""
         ready = self.layer.comparisons.filter(deleted=False, findings__isnull=False)
-        states = [Case.State.OPEN, Case.State.VISIT] if self.unreviewed else [""]
+        states = [Case.State.OPEN, Case.State.VISIT] if self.unreviewed else []
         return Case.objects.filter(comparison__in=ready[:1], state__in=states)
 
     def counts(self) -> dict[str, int]:

@@ -4,6 +4,7 @@ import numpy as np
 import shapely
 from django.contrib.gis.db.models.functions import AsWKB
 from django.db.models import Q, QuerySet
+from django.db.models.functions import Coalesce
 from pyproj import CRS
 
 from buildings.models import Layer
@@ -73,7 +74,8 @@ def _perhaps_after(collection: Collection, decisions: QuerySet[Decision]) -> Que
     accepted = accepted.exclude(effect=Decision.Effect.WRONG_ENTRY)
     if not collection.date:
         return accepted
-    return accepted.exclude(case__comparison__date__lte=collection.date)
+    flown = Coalesce("case__comparison__collection__date", "case__comparison__date")
+    return accepted.alias(flown=flown).filter(Q(flown=None) | Q(flown__gt=collection.date))
 
 
 def _still_open(collection: Collection, layer: Layer, crs: CRS) -> Geometries:

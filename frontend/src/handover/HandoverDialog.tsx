@@ -8,7 +8,7 @@ import { useFileChoices } from "../shell/useFileChoices";
 import { downloadAfter } from "../state/jobs";
 
 const PERIODS = [
-  { value: "accepted", label: "All that stand" },
+  { value: "accepted", label: "All accepted" },
   { value: "since", label: "Since a date" },
 ];
 const FORMAT_NOTES = {

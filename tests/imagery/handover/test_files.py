@@ -160,16 +160,16 @@ def test_reverts_are_listed_though_their_changes_are_older(reviewed, hand_over, 
 
 
 def test_what_a_newer_edition_has_settled_is_not_handed_back(reviewed):
-    created, reshaped = (reviewed.buildings.get(source_id__startswith=id) for id in ("eav", "001"))
+    ids = [reviewed.buildings.get(source_id__startswith=id).pk for id in ("eaves", "001", "002")]
     steps = [
-        alterations.Alteration(Edit.Kind.UPDATED, [created.pk], {"source_id": ["006"]}),
-        alterations.reshape(reviewed, [reshaped.pk], on_globe(plot(0, 0, 14, 10))),
+        alterations.Alteration(Edit.Kind.UPDATED, ids, {"source_id": ["006", "001", "002b"]}),
+        alterations.reshape(reviewed, ids[:2], on_globe(NEW, plot(0, 0, 14, 10))),
     ]
     alter(reviewed, steps, None, action=Change.Action.EDITION)
-    alter(reviewed, [alterations.retire([created.pk], Retirement.DEMOLISHED)], None)
+    alter(reviewed, [alterations.retire(ids[:1], Retirement.DEMOLISHED)], None)
     rows = [(row.action, row.source_id) for row in rows_of(Scope(reviewed, corrections=False))]
     assert rows == [
-        ("flagged", "002"),
+        ("flagged", "002b"),
         ("demolished", "003"),
         ("wrong_entry", "004"),
         ("demolished", "006"),
