@@ -73,7 +73,8 @@ class LayerViewSet(
             .filter(layer=OuterRef("pk"))
             .values("upload__name")[:1],
         )
-        .defer("flaws", "schema", "context__flaws", "detection__area", "detection__job__log")
+        .defer("flaws", "schema", "context__flaws", "detection__job__log")
+        .defer("detection__area", "detection__ground")
     )
     serializer_class = serializers.LayerSerializer
     lookup_value_converter = "int"

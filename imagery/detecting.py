@@ -69,6 +69,7 @@ def start(
         collection_revision=collection.revision,
         date=collection.date,
         area=GEOSGeometry(area, srid=4326) if area else None,
+        ground=GEOSGeometry(memoryview(ground.wkb), srid=4326),
         detector=chosen.id,
         version=chosen.card.version,
         job=queue.start(detect_buildings, title, owner, layer=layer.pk),

@@ -94,6 +94,9 @@ class Detection(models.Model):
     collection_revision = models.PositiveIntegerField()
     date = models.DateField(null=True, blank=True, help_text="When the imagery was taken.")
     area = models.GeometryField(null=True, blank=True, spatial_index=False)
+    ground = models.GeometryField(
+        null=True, blank=True, spatial_index=False, help_text="What the imagery shows of the area."
+    )
     detector = models.TextField(help_text="The detector's id.")
     version = models.TextField(help_text="The version on the detector's card.")
     job = models.ForeignKey(Job, models.PROTECT, related_name="+")

@@ -35,7 +35,11 @@ def select(
     if area:
         cases = cases.filter(point__intersects=GEOSGeometry(area, srid=4326))
     if search:
-        cases = cases.filter(building__in=select_buildings(comparison.register, search=search))
+        standing, retired = (
+            select_buildings(comparison.register, search=search, status=status)
+            for status in ("standing", "retired")
+        )
+        cases = cases.filter(Q(building__in=standing) | Q(building__in=retired))
     return cases.order_by(ORDERS[order], "id")
 
 

@@ -86,7 +86,8 @@ def _detected(rows: columns.Table, detection: Detection) -> Side:
         with suppress(EavesError):
             if detectors.find(detection.detector).card.version == detection.version:
                 detector = _load(detection.detector)
-    area = shapely.from_wkb(bytes(detection.area.wkb)) if detection.area else None
+    searched = detection.area if mosaic else detection.ground or detection.area
+    area = shapely.from_wkb(bytes(searched.wkb)) if searched else None
     confidences = rows["detection_confidence"].astype(float)
     return Side(rows["outline"], confidences, mosaic=mosaic, detector=detector, area=area)
 

@@ -31,8 +31,8 @@ def compare(api, layer, work):
     """Compare roofs with the register through the API, and give the comparison's address."""
 
     def compare(roofs=None, **order):
-        if "collection" not in order or roofs:
-            order.setdefault("detections", street.save(roofs or street.roofs()).pk)
+        if "detections" not in order:
+            order["detections"] = street.save(roofs or street.roofs()).pk
         response = api.post("/api/comparisons/", {"register": layer.pk, **order})
         assert response.status_code == 202, response.data
         work()

@@ -70,10 +70,11 @@ def test_a_case_has_its_outlines_neighbours_and_address(layer, cases, reread):
     assert gone["footprint"] == gone["current"]
 
 
-def test_the_queue_is_ordered_and_filtered(api, comparison, cases, cases_of):
+def test_the_queue_is_ordered_and_filtered(api, comparison, cases, cases_of, decide):
     assert list(cases_of(comparison, order="size")) == ["demolished", "new", "modified"]
     ranks = [case["confidence"] * np.log1p(case["size_m2"]) for case in cases.values()]
     assert ranks == sorted(ranks, reverse=True)
+    decide(cases["demolished"], "accepted")
     around_new = street.in_degrees(street.NEW_HOUSE.buffer(3)).wkt
     for query, kinds in [
         ({"change": ["new", "modified"]}, {"new", "modified"}),
@@ -204,6 +205,16 @@ def test_what_cannot_be_compared_is_refused_with_its_cause(api, layer, compare):
     assert failed["state"] == "failed"
     assert "same ground" in failed["error"]
     assert not Case.objects.exists()
+
+
+def test_ground_that_was_not_flown_stays_unobserved_once_the_imagery_is_gone(
+    api, collect, bright, work, compare, tmp_path
+):
+    west = collect(blocks.write_sheet(tmp_path / "west.tif", columns=(0, 385)))
+    roofs = api.post(f"{west}detect/", {"detector": bright}).data["layer"]
+    work()
+    api.delete(west)
+    assert api.get(compare(detections=roofs)).data["findings"]["counts"]["not_observed"] == 6
 
 
 def test_imported_roofs_are_checked_against_their_imagery(
