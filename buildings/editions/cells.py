@@ -23,14 +23,15 @@ from core.arrays import Integers, Mask, Texts
 ROW_NUMBERS = ("fid", "ogc_fid", "objectid")
 """Columns that GIS programs add, and number anew, whenever they save."""
 NUMBER = re.compile(r"[+-]?\d*[.,]?\d+(e[+-]?\d{1,3})?", re.IGNORECASE)
+SEPARATOR = re.compile(r"[ :.-]")
 DIGITS_KEPT = 12  # Of a fraction, by every format.
 TRUTHS = {"true": 1, "false": 0}
 
 
 def in_our_names(names: Sequence[str], ours: Sequence[str]) -> list[str]:
-    """Spell an edition's columns as the layer does, where case or a Shapefile's cut parts them."""
+    """Spell an edition's columns as the layer does, in spite of case, separators and cuts."""
     spelt = {name: name for name in names}
-    for alike in (_same_but_for_case, _same_but_cut):
+    for alike in (_same_words, _same_but_cut):
         free = [name for name in ours if name not in spelt.values()]
         strange = [name for name, known in spelt.items() if known not in ours]
         pairs = [(name, our) for name in strange for our in free if alike(name, our)]
@@ -39,8 +40,8 @@ def in_our_names(names: Sequence[str], ours: Sequence[str]) -> list[str]:
     return list(spelt.values())
 
 
-def _same_but_for_case(one: str, other: str) -> bool:
-    return one.casefold() == other.casefold()
+def _same_words(one: str, other: str) -> bool:
+    return SEPARATOR.sub("_", one.casefold()) == SEPARATOR.sub("_", other.casefold())
 
 
 def _same_but_cut(one: str, other: str) -> bool:

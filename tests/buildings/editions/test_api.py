@@ -159,13 +159,14 @@ def test_our_changes_stay_unless_the_edition_changes_the_same(api, layer, previe
     assert listed(api, preview(new, layer), fate="reshaped") == {"003": "reshaped"}
 
 
-def test_an_accepted_building_takes_the_id_of_the_one_that_it_replaced(api, layer, preview):
-    made = alterations.create(layer, in_degrees(house(2, 14), house(20)))
+def test_a_replacement_a_handed_over_building_and_a_shed_are_linked(api, layer, preview):
+    made = alterations.create(layer, in_degrees(house(2, 14), house(20), house(22, 6, east=2)))
     alter(layer, [made, alterations.retire([id_of("003")], Retirement.DEMOLISHED)], None)
     new = Register.of(COUNT)
     new.rows[2]["geometry"] = house(2, 13)
     new.add(30, eaves_id=Building.objects.get(pk=made.buildings[1]).source_id)
-    assert listed(api, preview(new, layer)) == {"003": "linked", "031": "linked"}
+    new.add(22, geometry=house(22, 3))
+    assert listed(api, preview(new, layer)) == dict.fromkeys(["003", "023", "031"], "linked")
 
 
 def test_what_changes_after_the_preview_is_merged_too(api, layer, preview, apply):

@@ -99,7 +99,8 @@ def test_another_format_and_crs_make_no_difference(compare, name, crs):
 def test_ids_and_values_may_be_spelt_otherwise(compare, spell):
     new = Register.of(COUNT).only(reversed(range(COUNT)))
     new.each(ref=lambda row: spell(row["ref"]), STREET=lambda row: row["street"]).without("street")
-    plan, notes = compare(new.each(construction_year=lambda row: f"{row['construction_year']}.0"))
+    new.each(**{"Construction year": lambda row: f"{row['construction_year']}.0"})
+    plan, notes = compare(new.without("construction_year"))
     assert (changes(plan), notes) == ({}, "")
     assert not plan.rewritten.any()
 
