@@ -3,7 +3,7 @@
 import asyncio
 import warnings
 
-from channels.routing import ProtocolTypeRouter, URLRouter
+from channels.routing import ProtocolTypeRouter
 from django.core.asgi import get_asgi_application
 
 from core.body_limit import limit_body
@@ -18,13 +18,7 @@ def create_application() -> ProtocolTypeRouter:
     warnings.filterwarnings("ignore", "StreamingHttpResponse must consume synchronous")
 
     from core.jobs.live import use_loop
-    from core.people.sockets import signed_in_only
-    from eaves.urls import sockets
+    from eaves.urls import websockets
 
     use_loop(asyncio.get_running_loop())
-    return ProtocolTypeRouter(
-        {
-            "http": limit_body(get_asgi_application()),
-            "websocket": signed_in_only(URLRouter(sockets)),
-        }
-    )
+    return ProtocolTypeRouter({"http": limit_body(get_asgi_application()), "websocket": websockets})

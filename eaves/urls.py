@@ -1,3 +1,4 @@
+from channels.routing import URLRouter
 from channels.security.websocket import WebsocketDenier
 from django.conf import settings
 from django.contrib import admin
@@ -11,6 +12,7 @@ import core.urls
 import imagery.urls
 import retrieval.urls
 from core.jobs.live import JobsConsumer
+from core.people.sockets import signed_in_only
 
 admin.site.site_header = admin.site.site_title = "Eaves administration"
 
@@ -29,4 +31,5 @@ urlpatterns = [
     path("admin/login/", RedirectView.as_view(pattern_name=settings.LOGIN_REDIRECT_URL)),
     path("admin/", admin.site.urls),
 ]
-sockets = [path("ws/jobs/", JobsConsumer.as_asgi()), re_path("", WebsocketDenier.as_asgi())]
+SOCKETS = [path("ws/jobs/", JobsConsumer.as_asgi())]
+websockets = signed_in_only(URLRouter([*SOCKETS, re_path("", WebsocketDenier.as_asgi())]))
