@@ -19,6 +19,10 @@ os.environ["EAVES_DATA_DIR"] = _data_dir.name
 os.environ.setdefault(VARIABLE, f"{_data_dir.name}/blank")
 installation = import_module("eaves.installation")  # Not sooner: it reads that variable.
 installation.set_up_django()
+# Most tests make a user, and a real hash takes longer than they do.
+import_module("django.conf").settings.PASSWORD_HASHERS.insert(
+    0, "django.contrib.auth.hashers.MD5PasswordHasher"
+)
 
 
 def pytest_xdist_setupnodes():
