@@ -77,7 +77,7 @@ class UndoSerializer(Strict):
 class ColumnsField(serializers.JSONField):
     """A building's columns, with its outlines as GeoJSON in WGS 84."""
 
-    def to_representation(self, value: dict[str, Any]) -> dict[str, Any]:
+    def to_representation(self, value: Any) -> Any:
         return {
             name: mapping(from_wkb(each)) if each and name in OUTLINES else each
             for name, each in value.items()

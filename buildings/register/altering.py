@@ -80,8 +80,8 @@ def revert(change: Change, user: User | None, buildings: Ids | None = None) -> C
         undoing = layer.note(Change.Action.UNDONE, user)
         layer.changes.filter(pk=change.pk).update(undone_count=1)
     else:
-        ids = change.edits.values("building") if buildings is None else buildings
-        with following(layer, select(layer).filter(id__in=ids)):
+        named = Q(id__in=change.edits.values("building") if buildings is None else buildings)
+        with following(layer, select(layer).filter(named)):
             undoing = edits.undo(change, user, buildings)
         undoing.before = _tally(undoing.undone_edits.all())
         undoing.save(update_fields=["before"])

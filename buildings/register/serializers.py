@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -10,7 +11,7 @@ from core.rest import Strict
 
 MAX_BUILDINGS = 1000
 MAX_NOTE_LENGTH = 2000
-STEPS = {
+STEPS: dict[str, Callable[[alterations.Ids], alterations.Alteration]] = {
     "demolished": partial(alterations.retire, reason=Retirement.DEMOLISHED),
     "wrong_entry": partial(alterations.retire, reason=Retirement.WRONG_ENTRY),
     "restore": alterations.restore,

@@ -132,6 +132,7 @@ def test_the_export_and_the_history_have_the_new_outlines(
     assert Building.objects.order_by("id").last().source_id == own_id
 
 
+@pytest.mark.filterwarnings("ignore:Layer 'solid' has been declared")
 def test_a_flat_outline_joins_multipolygons_with_heights_in_every_format(load, download, tmp_path):
     solid = [shapely.force_3d(shapely.MultiPolygon([each]), 12) for each in town.OUTLINES.values()]
     path = town.write_features(tmp_path / "solid.gpkg", solid[:2], ref=[1, 2])
