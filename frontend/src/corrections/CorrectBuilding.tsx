@@ -36,7 +36,7 @@ export function CorrectShape({ building }: { building: Building }) {
 
 function Corrector(props: { label: string; error: string; children: ComponentChildren }) {
   return (
-    <details class="corrector">
+    <details class="corrector for-editors">
       <summary>{props.label}</summary>
       <div class="stack">
         {props.children}

@@ -35,7 +35,9 @@ export function CorrectSelection({ layer }: { layer: Layer }) {
       )}
       <CorrectButton key={layer.id} layer={layer} selection={hasChosen ? chosen : undefined} />
       {!isNarrowed && (
-        <p class="muted">Click a building. For several, Shift-click, filter or draw an area.</p>
+        <p class="muted for-editors">
+          Click a building. For several, Shift-click, filter or draw an area.
+        </p>
       )}
       {showsHistory && <HistoryDialog layer={layer} onClose={() => setShowsHistory(false)} />}
     </section>
@@ -55,7 +57,7 @@ export function CorrectButton(props: { layer: Layer; selection?: Selection; labe
   return (
     <>
       {selection && (
-        <Button icon={PencilLine} onClick={() => setIsOpen(true)}>
+        <Button class="for-editors" icon={PencilLine} onClick={() => setIsOpen(true)}>
           {label}
         </Button>
       )}

@@ -19,7 +19,7 @@ export function UndoButton({ change, building, onUndone }: Props) {
   return (
     <>
       <Button
-        class="undo"
+        class="undo for-editors"
         icon={Undo2}
         disabled={busy}
         onClick={() => run(() => undo(change, building ? [building] : undefined).then(onUndone))}

@@ -34,6 +34,7 @@ export function StandingNotice({ building }: { building: Building }) {
           : proposed_outline && "The dashed outline is what the imagery shows."}
       </p>
       <Button
+        class="for-editors"
         icon={retired ? ArchiveRestore : FlagOff}
         disabled={busy}
         onClick={() => run(() => alterBuilding(building, retired ? "restore" : "clear"))}
@@ -50,7 +51,7 @@ export function StandingButtons({ building }: { building: Building }) {
   return (
     <>
       {!building.retired && (
-        <div class="buttons">
+        <div class="buttons for-editors">
           {!building.flagged && (
             <Button icon={Flag} onClick={() => setStep("flag")}>
               Flag for survey
