@@ -89,9 +89,11 @@ def upload(page, folder):
     return missing
 
 
-def decide_as_colleague(server, case, note):
-    server.sign_in()
-    server.call(f"/api/cases/{case}/decide/", {"verdict": "visit", "note": note})
+def decide_elsewhere(page, case, note):
+    """As a colleague does: with no word to this page."""
+    token = next(each["value"] for each in page.context.cookies() if each["name"] == "eaves_csrf")
+    order = {"data": {"verdict": "visit", "note": note}, "headers": {"X-CSRFToken": token}}
+    assert page.request.post(f"/api/cases/{case}/decide/", **order).ok
 
 
 def draw_by_keyboard(page):
@@ -130,9 +132,7 @@ def reject_at_once(page, count):
     expect(page.get_by_role("heading", name="Every case is decided")).to_be_visible()
 
 
-def test_from_an_upload_through_review_to_an_updated_register_and_its_export(
-    page, server, tmp_path
-):
+def test_from_an_upload_through_review_to_an_updated_register_and_its_export(page, tmp_path):
     missing = upload(page, tmp_path)
     page.get_by_role("link", name="Review").click()
     page.get_by_role("link", name="Changes on the ground").click()
@@ -159,7 +159,7 @@ def test_from_an_upload_through_review_to_an_updated_register_and_its_export(
 
     page.get_by_text("More filters").click()
     desk.narrow("Address or id", "GONE", to="Demolished")
-    decide_as_colleague(server, desk.look(), "Ask the owner")
+    decide_elsewhere(page, desk.look(), "Ask the owner")
     page.keyboard.press("a")
     expect(desk.panel.get_by_role("region", name="Decision")).to_contain_text("Ask the owner")
     expect(button(page, "Next")).to_have_attribute("aria-disabled", "false")

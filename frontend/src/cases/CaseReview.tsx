@@ -26,7 +26,6 @@ import {
   describeOffset,
   EFFECTS,
   type Effect,
-  KINDS,
   outcomeOf,
   type Ready,
   type Ruling,
@@ -76,7 +75,7 @@ export function CaseReview({ comparison }: { comparison: Ready }) {
       const body = { ...ruling, note: draft.note, outline: drawn && { ...drawn }, despite_change };
       const batch = await decideCase(current, body);
       return {
-        words: `${KINDS[current.change].label}: ${outcomeOf(ruling).toLowerCase()}`,
+        words: outcomeOf(ruling),
         undo: () => undoBatch(batch.id),
       };
     });

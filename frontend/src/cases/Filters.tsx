@@ -1,3 +1,4 @@
+import { useState } from "preact/hooks";
 import { count } from "../format";
 import { Classes } from "../map/Classes";
 import { Choice, Quantity, Slider, Text } from "../shell/controls";
@@ -13,6 +14,7 @@ const ORDERS = [
 
 /** They hold for the map, the list, the queue and deciding all at once. */
 export function Filters({ comparison }: { comparison: Comparison }) {
+  const [startsOpen] = useState(Boolean(minSize.value || minPercent.value || search.value));
   const narrow = (changes: Parameters<typeof slide>[0]) => slide({ ...changes, from: null });
   return (
     <section aria-label="Filters">
@@ -26,7 +28,7 @@ export function Filters({ comparison }: { comparison: Comparison }) {
         onChange={(state) => update({ state, from: null })}
       />
       <Kinds comparison={comparison} />
-      <details open={Boolean(minSize.peek() || minPercent.peek() || search.peek()) || undefined}>
+      <details open={startsOpen}>
         <summary>More filters</summary>
         <div class="stack">
           <Text

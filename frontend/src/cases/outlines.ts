@@ -10,7 +10,7 @@ const PANE_Z_INDEX = "450";
 export const LOOKS = {
   register: { color: "#3fd9ff", weight: 2.5, fill: false },
   roof: { color: "#ff8ae2", weight: 2, dashArray: "1 5", fill: false, snapIgnore: true },
-  proposed: { color: "#ffe81a", weight: 2.5, dashArray: "9 6", fillOpacity: 0.06 },
+  proposed: { color: "#ffe81a", weight: 2.5, dashArray: "9 6", fill: false },
   neighbour: { color: "#ffffff", weight: 1.5, fill: false },
 } satisfies Record<string, L.PathOptions>;
 

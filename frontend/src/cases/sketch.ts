@@ -44,7 +44,7 @@ export function startSketch(
     shape = outline && shapeOf(outline, LOOKS.proposed).addTo(map).on("pm:edit", report);
     if (shape) shape.pm.enable(RULES);
     else {
-      const line = { ...LOOKS.proposed, fill: false };
+      const line = LOOKS.proposed;
       const looks = { templineStyle: line, hintlineStyle: { ...line, dashArray: "4 6" } };
       map.pm.enableDraw("Polygon", { ...RULES, ...looks, tooltips: false });
     }
