@@ -65,7 +65,10 @@ class Planted:
         sites = sites[shapely.contains(inner, sites)]
         taken = list(outlines)
         for site in sites:
-            if len(taken) < len(outlines) + count and not shapely.dwithin(site, taken, CLEARANCE_M).any():
+            if (
+                len(taken) < len(outlines) + count
+                and not shapely.dwithin(site, taken, CLEARANCE_M).any()
+            ):
                 taken.append(site)
         new, grown = random.permutation(large)[: 2 * count].reshape(2, count)
         gone = np.arange(len(outlines), len(taken))

@@ -17,6 +17,8 @@ from imagery.changes.regions import NOTHING, grown, united, wide_parts
 AMBIGUOUS_BELOW_IOU = 0.25
 LEAST_GAIN_PER_NOISE, LEAST_LOSS_PER_NOISE = 1.2, 2.0
 """As shares of the building. A detector more often misses part of a roof than adds one."""
+MISSED_M2_PER_NOISE = 600.0
+"""The most that the misses of a run can raise the least demolished area to."""
 CONTACT_M = 1.0
 
 
@@ -51,32 +53,46 @@ class Differences:
     @classmethod
     def of(cls, matching: Matching, wanted: Mask) -> Self:
         """Of the `wanted` footprints, and then of the roofs that have none."""
-        kinds = [each[wanted[each.rows]] for each in (_reshaped(matching), _demolished(matching))]
+        kinds = [
+            each[wanted[each.rows]] for each in (_reshaped(matching), _demolished(matching, wanted))
+        ]
         kinds.append(_new(matching))
         return cls(*(np.concatenate([vars(k)[each.name] for k in kinds]) for each in fields(cls)))
 
 
-def _demolished(matching: Matching) -> Differences:
-    rows, margin = _large_enough(matching.placed, matching.bare, matching)
+def _demolished(matching: Matching, wanted: Mask) -> Differences:
+    area_m2, limits = shapely.area(matching.placed), matching.limits
+    rows = matching.bare[area_m2[matching.bare] >= limits.tolerances.area_m2]
+    is_bare = np.isin(np.flatnonzero(wanted), rows)
+    missed_m2 = min(
+        _missed_below_m2(area_m2[wanted], is_bare), MISSED_M2_PER_NOISE * limits.fit.noise_m
+    )
+    margin = area_m2[rows] / max(limits.building_m2, missed_m2)
     change, nothing = np.full(len(rows), DEMOLISHED, object), np.full(len(rows), NOTHING)
     return Differences(
         change, rows, nothing, matching.placed[rows], margin, matching.offset_m[rows]
     )
 
 
+def _missed_below_m2(area_m2: Floats, is_bare: Mask) -> float:
+    """The size below which a footprint with no roof was more likely missed than demolished.
+
+    Buildings of all sizes are demolished alike, but a detector seldom misses the largest.
+    """
+    order = np.argsort(-area_m2)
+    largest = is_bare[order[: len(order) // 3]]
+    demolished_share = (largest.sum() + 1) / (len(largest) + 1)
+    right_less_wrong = np.cumsum(2 * demolished_share - is_bare[order])
+    return area_m2[order[right_less_wrong.argmax()]] if len(order) else 0
+
+
 def _new(matching: Matching) -> Differences:
-    rows, margin = _large_enough(matching.roofs, matching.strays, matching)
+    area_m2, limits = shapely.area(matching.roofs), matching.limits
+    rows = matching.strays[area_m2[matching.strays] >= limits.tolerances.area_m2]
     change, nothing = np.full(len(rows), NEW, object), np.full(len(rows), NOTHING)
-    walls = matching.limits.fit.walls_of(matching.roofs[rows])
+    walls, margin = limits.fit.walls_of(matching.roofs[rows]), area_m2[rows] / limits.building_m2
     offset_m = matching.offset_at(centres_of(matching.roofs[rows]))
     return Differences(change, rows, walls, nothing, margin, offset_m)[shapely.area(walls) > 0]
-
-
-def _large_enough(
-    outlines: Geometries, rows: Integers, matching: Matching
-) -> tuple[Integers, Floats]:
-    rows = rows[shapely.area(outlines[rows]) >= matching.limits.tolerances.area_m2]
-    return rows, shapely.area(outlines[rows]) / matching.limits.building_m2
 
 
 def _reshaped(matching: Matching) -> Differences:
@@ -91,7 +107,7 @@ def _reshaped(matching: Matching) -> Differences:
     walls = limits.fit.walls_of(united(matching.roofs[roofs], roof_group, len(tangled)))
 
     area_m2 = shapely.area(footprints)
-    least_m2 = limits.change_m2(area_m2)
+    least_m2 = limits.doubt_m2(area_m2)
     walls_m2, expected_m2 = shapely.area(walls)[group], shapely.area(expected)[group]
     is_other_size = np.abs(walls_m2 - expected_m2) >= least_m2
     asked = np.unique(group[is_other_size])
@@ -101,7 +117,7 @@ def _reshaped(matching: Matching) -> Differences:
     )
     net_m2 = shapely.area(gained) - shapely.area(lost)
     share = limits.fit.noise_m * np.where(net_m2 > 0, LEAST_GAIN_PER_NOISE, LEAST_LOSS_PER_NOISE)
-    margin = np.abs(net_m2) / np.maximum(least_m2, share * area_m2)
+    margin = np.abs(net_m2) / np.maximum(limits.change_m2(area_m2), share * area_m2)
     is_modified = np.abs(net_m2) >= least_m2
     # Beside a real change, a small part the other way shows only that the two are a little askew.
     gained[shapely.area(gained) < least_m2] = lost[shapely.area(lost) < least_m2] = NOTHING

@@ -1,6 +1,6 @@
 """The one call that the command and the job both make: outlines in WGS 84 in, and cases out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +24,7 @@ from imagery.changes.cases import (
     Tolerances,
 )
 from imagery.changes.differences import Differences
-from imagery.changes.evidence import roof_odds
+from imagery.changes.evidence import look_at
 from imagery.changes.ground import Side, common_crs, ground_seen, in_metres
 from imagery.changes.heights import HeightModel, Standing
 from imagery.changes.matching import Matching
@@ -91,23 +91,13 @@ def find_changes(
     ]
 
     seen = [verdicts.of_outlines(found, matching, before.confidences, after.confidences)]
-    twins = matching.twins
-    if after.mosaic:
-        odds = roof_odds(
-            after, found.part, roofs[twins.roofs], matching.placed, crs, between(progress, 0.2, 0.6)
-        )
-        seen.append(verdicts.of_imagery(found, odds))
-    if before.mosaic:
-        parts = moved(found.part, -found.offset_m)
-        odds = roof_odds(
-            before, parts, register[twins.footprints], roofs, crs, between(progress, 0.6, 0.8)
-        )
-        seen.append(verdicts.of_imagery(found, odds, is_earlier=True))
+    if len(found):
+        seen += _in_imagery(before, after, matching, found, crs, between(progress, 0.2, 0.8))
 
     height_m, new_m, of_heights = np.full(len(register), np.nan), np.full(len(found), np.nan), None
     if heights:
         progress(0.8, "Reading the heights")
-        height_m, there = _standing(heights, register, matching, found, crs)
+        height_m, there = _standing(heights, matching, found, crs)
         new_m = there.height_m
         of_heights = verdicts.of_heights(found, there, seen, heights.is_older)
     change, confidence, reason = verdicts.weigh(found, seen, of_heights)
@@ -147,15 +137,31 @@ def _on(ground: shapely.Geometry | None, shapes: Geometries) -> Mask:
     return shapely.covers(ground, shapes)
 
 
+def _in_imagery(
+    before: Side, after: Side, matching: Matching, found: Differences, crs: CRS, progress: Progress
+) -> Iterator[verdicts.Testimony]:
+    twins, sides = matching.twins.footprints, [side for side in (after, before) if side.mosaic]
+    for number, side in enumerate(sides):
+        is_earlier = side is before
+        parts = moved(found.part, -found.offset_m * is_earlier)
+        # Not where each one's own roof is: the parts in doubt have none to be laid on.
+        footprints = moved(matching.register, matching.offset_m * (not is_earlier))
+        occupied = np.concatenate([footprints, matching.roofs])
+        step = between(progress, number / len(sides), (number + 1) / len(sides))
+        sight = look_at(parts, side, footprints[twins], occupied, crs, step)
+        yield verdicts.of_imagery(found, sight, len(twins), is_earlier)
+
+
 def _standing(
-    heights: HeightModel, register: Geometries, matching: Matching, found: Differences, crs: CRS
+    heights: HeightModel, matching: Matching, found: Differences, crs: CRS
 ) -> tuple[Floats, Standing]:
     """Each footprint's height, and what stands on the part of each difference.
 
     Heights do not lean as roofs do, but an offset may also be the register's own. So they are read
     where the register has the buildings, unless more of them stand where the imagery has them.
     """
-    some = matching.twins.footprints[:: len(matching.twins.footprints) // ALIGNED_ON_TWINS + 1]
+    register, twins = matching.register, matching.twins.footprints
+    some = twins[:: len(twins) // ALIGNED_ON_TWINS + 1]
     here, there = (heights.within(each[some], crs) for each in (register, matching.placed))
     buildings, parts = register, moved(found.part, -found.offset_m)
     if there.is_built.sum() > here.is_built.sum():

@@ -95,7 +95,7 @@ class HeightModel:
         is_known, is_tall = known >= MIN_KNOWN_SHARE * count, heights >= STANDING_FROM_M
         tall, roof = (each.sum(axis=1) / known.clip(1) for each in (is_tall, is_tall & is_plane))
         is_built = is_known & (roof >= BUILT_FROM_SHARE) & (tall >= TALL_FROM_SHARE)
-        heights[is_built[:, None] & ~(is_tall & is_plane)] = np.nan
+        heights[is_built[:, None] & ~is_tall] = np.nan
         height_m = np.full(len(outlines), np.nan)
         height_m[is_known] = np.nanmedian(heights[is_known], axis=1)
         is_wooded = is_known & ~is_built & (tall >= TALL_FROM_SHARE)

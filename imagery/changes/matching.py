@@ -22,6 +22,7 @@ LEAST_M2_PER_NOISE = 150.0
 LEAST_WIDTH_PER_NOISE = 8.0
 LEAST_STRIP_PER_NOISE = 10.0
 """In metres, along one side of a square building of the same area."""
+DOUBT_FROM_SHARE = 0.6
 
 
 @dataclass(frozen=True)
@@ -43,9 +44,14 @@ class Limits:
         strip_m2 = LEAST_STRIP_PER_NOISE * self.fit.noise_m * np.sqrt(np.abs(area_m2))
         return np.maximum(self.building_m2, strip_m2)
 
+    def doubt_m2(self, area_m2: Floats) -> Floats:
+        """From here on, other evidence may make it a change."""
+        return np.maximum(self.tolerances.area_m2, DOUBT_FROM_SHARE * self.change_m2(area_m2))
+
 
 @dataclass(frozen=True)
 class Matching:
+    register: Geometries
     placed: Geometries
     """Each footprint, moved to where its roof is, or should be."""
     offset_m: Floats
@@ -77,7 +83,7 @@ class Matching:
 
         expected_m2 = pairs.fit.grown_m2(placed[pairs.footprints])
         excess_m2 = shapely.area(roofs[pairs.roofs]) - expected_m2
-        twins = pairs[np.abs(excess_m2) < limits.change_m2(expected_m2)]
+        twins = pairs[np.abs(excess_m2) < limits.doubt_m2(expected_m2)]
         placed[twins.footprints] = moved(placed[twins.footprints], twins.steps)
         left = np.setdiff1d(rows, twins.footprints)
         spare = np.setdiff1d(np.arange(len(roofs)), twins.roofs)
@@ -94,6 +100,7 @@ class Matching:
         strays = np.delete(strays, _links(roofs[strays], placed[rows])[0])
         footprint_groups, roof_groups = np.split(groups, [len(placed)])
         return cls(
+            footprints,
             placed,
             offset_m,
             offset_at,

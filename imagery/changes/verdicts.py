@@ -20,16 +20,24 @@ from imagery.changes.cases import (
     UNCHANGED,
 )
 from imagery.changes.differences import Differences
+from imagery.changes.evidence import Sight
 from imagery.changes.heights import Standing
 from imagery.changes.matching import Matching
 
-ODDS_PER_LOG_MARGIN = 2.0
+MOST_OUTLINE_ODDS = 3.0
 # A roof shows a change by itself if it is as sure as this share of those that match a footprint.
 SURER_THAN_SHARE = 0.5
-ODDS_PER_SHARE = 8.0
+ODDS_PER_SHARE = 4.0
+# Rounded from logistic regressions on changes planted in Austin, Chicago and Hérault. A claim
+# needs a roof to be there, or none. Each starts from its own odds, and adds what a `Sight` says.
+ROOF_ODDS, ROOF_PER_DETECTED, ROOF_PER_ALIKE = -1.5, 0.8, 0.3
+NONE_ODDS, NONE_PER_DETECTED, NONE_PER_ALIKE, NONE_PER_WALLS = -4.5, 0.45, 0.45, 3.0
+USUAL_ROOF_ODDS, MOST_WALLS = 2.5, 1.0
+# Those odds hold where this share of the buildings seem to have gained, or to have lost.
+USUAL_SHARE, RARITY_RANGE = 0.2, (-0.5, 2.0)
 HEIGHTS_FOR, HEIGHTS_AGAINST = 3.0, -6.0
 # Against odds like these, a height model that disagrees leaves the case to a person.
-SURE_ODDS = 3.0
+SURE_ODDS = 2.0
 # A model is older than the imagery if most of the sure new roofs lie on its flat ground.
 MIN_SURE_GAINS = 3
 FINDINGS = {
@@ -60,7 +68,7 @@ def of_outlines(
 ) -> Testimony:
     """`earlier` and `later` are the confidences of the footprints and the roofs, if any."""
     # For each group, the share of the twins that are no surer than its least sure outline.
-    sureness = np.ones(len(matching.placed) + len(matching.roofs))
+    sureness = np.full(len(matching.placed) + len(matching.roofs), np.inf)
     for confidences, twins, groups in (
         (earlier, matching.twins.footprints, matching.footprint_groups),
         (later, matching.twins.roofs, matching.roof_groups),
@@ -70,7 +78,7 @@ def of_outlines(
             np.minimum.at(sureness, groups, ranks / len(twins))
     groups = np.concatenate([matching.footprint_groups, matching.roof_groups])
     sureness = sureness[groups[found.rows + (found.change == NEW) * len(matching.placed)]]
-    by_size = ODDS_PER_LOG_MARGIN * np.log(found.margin)
+    by_size = np.log(found.margin).clip(max=MOST_OUTLINE_ODDS)
     odds = np.minimum(by_size, ODDS_PER_SHARE * (sureness - SURER_THAN_SHARE))
     words = [
         FINDINGS[change, gained > lost].format(gained=gained, lost=lost)
@@ -81,16 +89,32 @@ def of_outlines(
     return Testimony(odds, np.zeros(len(found), bool), np.array(words, object))
 
 
-def of_imagery(found: Differences, roof_odds: Floats, is_earlier: bool = False) -> Testimony:
-    """`roof_odds` are that each part shows a roof. They are NaN where it is not shown."""
-    odds = np.nan_to_num(np.where(found.is_gain != is_earlier, roof_odds, -roof_odds))
+def of_imagery(
+    found: Differences, sight: Sight, unchanged: int, is_earlier: bool = False
+) -> Testimony:
+    """`unchanged` counts the twins: the more differences beside them, the less each one means."""
+    # If only one of the two can tell, it speaks for both.
+    detected = np.where(np.isnan(sight.detected), sight.alike, sight.detected)
+    alike = np.where(np.isnan(sight.alike), detected, sight.alike)
+    usual = USUAL_ROOF_ODDS if np.isnan(sight.usually_detected) else sight.usually_detected
+    for_roof = ROOF_ODDS + ROOF_PER_DETECTED * (detected - usual) + ROOF_PER_ALIKE * alike
+    for_none = NONE_ODDS - NONE_PER_DETECTED * detected - NONE_PER_ALIKE * alike
+    for_none -= NONE_PER_WALLS * sight.walls.clip(-MOST_WALLS, MOST_WALLS)
+
+    wants_roof = found.is_gain != is_earlier
+    share = np.where(wants_roof, wants_roof.sum(), (~wants_roof).sum()) / (unchanged + len(found))
+    rarity = np.log(USUAL_SHARE / share).clip(*RARITY_RANGE)
+    odds = np.nan_to_num(np.where(wants_roof, for_roof, for_none) + rarity)
+
     source = "The earlier imagery" if is_earlier else "The imagery"
+    is_roof, is_none = (detected > 0) & (alike > 0), (detected < 0) & (alike < 0)
+    sayings = ("has a gap there", "shows a roof there", "shows no roof there", "is unclear there")
     words = np.select(
-        [np.isnan(roof_odds), roof_odds > 0, roof_odds < 0],
-        [f"{source} {says}." for says in ("has a gap there", "shows a roof there", "shows none")],
+        [~sight.is_shown, is_roof, is_none, ~np.isnan(alike)],
+        [f"{source} {saying}." for saying in sayings],
         "",
     )
-    return Testimony(odds, np.isnan(roof_odds), words.astype(object))
+    return Testimony(odds, ~sight.is_shown, words.astype(object))
 
 
 def of_heights(

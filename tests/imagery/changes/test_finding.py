@@ -55,7 +55,7 @@ def test_within_a_terrace_only_the_house_that_changed_is_flagged():
     assert cases.footprints_of(51).tolist() == [50, 51, 52, 53]
     assert (cases.roofs_of(51).tolist(), cases.roofs_of(54).tolist()) == ([50], [])
     assert cases.reason[51] == "The roof reaches 20 m² beyond the footprint."
-    assert cases.confidence[54] > 0.9 > cases.confidence[50] == 0
+    assert cases.confidence[54] > 0.8 > cases.confidence[50] == 0
 
 
 def test_a_lost_wing_is_cut_off_with_no_sliver_left():
@@ -137,3 +137,12 @@ def test_without_imagery_the_roofs_say_how_far_the_flight_went():
 def test_a_handful_of_buildings(below, above):
     cases = changes(HOUSES[:below], HOUSES[:above])
     assert len(flagged(cases)) == abs(below - above)
+
+
+def test_where_a_rough_run_misses_small_roofs_only_a_large_one_is_demolished():
+    x, y = np.mgrid[0:600:30, 0:300:30].reshape(2, -1)
+    sides = np.linspace(7, 20, 200)
+    houses = shapely.box(x, y, x + sides, y + sides)
+    rims = np.random.default_rng(0).normal(0, 0.35, 200)
+    roofs = np.delete(shapely.buffer(houses, rims, join_style="mitre"), [*range(0, 50, 2), 180])
+    assert flagged(changes(houses, roofs)) == {180: "demolished"}

@@ -32,3 +32,10 @@ def changes(footprints, roofs, observed=None, confidences=None, **options):
 
 def flagged(cases):
     return {at: change for at, change in enumerate(cases.change) if change != "unchanged"}
+
+
+def lawn_among(roofs):
+    """The square of 36 m² in a rendered scene that lies furthest from its roofs."""
+    x, y = np.mgrid[500_020:500_140:5, 4_999_860:4_999_980:5].reshape(2, -1)
+    lawns = shapely.box(x, y, x + 6, y + 6)
+    return lawns[shapely.distance(lawns, shapely.union_all(roofs)).argmax()]
