@@ -115,5 +115,5 @@ def measure(layers: dict[str, int]) -> list[list[str]]:
 
 if __name__ == "__main__":
     with installation.opened():
-        planted = planted_layers(Path(sys.argv[1]), int([*sys.argv[2:], 100_000][0]))
+        planted = planted_layers(Path(sys.argv[1]), int([*sys.argv[2:], "100_000"][0]))
         print_table(["Step", "Seconds", "Of Python's CPU"], measure(planted))

@@ -54,7 +54,7 @@ class AreaField(serializers.FloatField):
     def __init__(self, source: str) -> None:
         super().__init__(source=source, read_only=True, allow_null=True)
 
-    def to_representation(self, value: Any) -> float:
+    def to_representation(self, value: Any) -> Any:
         return drawing.area_m2(shapely.from_wkb(bytes(value.wkb)))
 
 
