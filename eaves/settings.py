@@ -135,7 +135,12 @@ _provider = {
     "provider_id": "oidc",
     "client_id": os.environ.get("EAVES_OIDC_CLIENT_ID", ""),
     "secret": os.environ.get("EAVES_OIDC_SECRET", ""),
-    "settings": {"server_url": OIDC["url"], "oauth_pkce_enabled": True},
+    "settings": {
+        "server_url": OIDC["url"],
+        "oauth_pkce_enabled": True,
+        # The standard's default. allauth would guess the other from what the provider offers.
+        "token_auth_method": os.environ.get("EAVES_OIDC_AUTH_METHOD", "client_secret_basic"),
+    },
 }
 SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [_provider] if OIDC["url"] else []}}
 SOCIALACCOUNT_ADAPTER = "core.people.oidc.Adapter"
