@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -53,8 +53,10 @@ class Predictions:
     """A sentence on what the predicted uses rest on."""
 
     def __getitem__(self, rows: Mask) -> Self:
-        arrays = {name: each for name, each in vars(self).items() if isinstance(each, np.ndarray)}
-        return replace(self, **{name: each[rows] for name, each in arrays.items()})
+        values: list[Any] = [
+            each if isinstance(each, str) else each[rows] for each in vars(self).values()
+        ]
+        return type(self)(*values)
 
     @property
     def shape(self) -> Texts:
