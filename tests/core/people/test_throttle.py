@@ -34,9 +34,10 @@ def test_an_unknown_name_is_treated_alike():
 
 def test_a_stranger_behind_the_same_proxy_locks_nobody_out(admin_user, person):
     person("maija", password="her own")
-    assert attempt("password", browser=(usual := Client())) == SIGNED_IN
+    usual, hers = Client(), Client()
+    assert attempt("password", browser=usual) == SIGNED_IN
     usual.post("/sign-out/")
-    assert attempt("her own", "maija", hers := Client()) == SIGNED_IN
+    assert attempt("her own", "maija", hers) == SIGNED_IN
     for _ in range(6):
         attempt("guess")
     assert attempt("password", browser=hers) == REFUSED
