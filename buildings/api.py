@@ -185,7 +185,8 @@ class BuildingTileView(VectorTileView):
         Here `min_confidence` is 0 unless it is given, so that a map can filter by itself.
         """
         layer = _live_layer(id)
-        buildings = select(layer, **{"min_confidence": 0} | _selection(request))
+        selection: dict[str, Any] = {"min_confidence": 0} | _selection(request)
+        buildings = select(layer, **selection)
         return self.tile([layer], z, x, y, lambda: tiles.building_tile(buildings, z, x, y))
 
 

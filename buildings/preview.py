@@ -13,6 +13,7 @@ from pyproj.exceptions import ProjError
 
 from buildings.districts.columns import guess_columns
 from buildings.footprints import Footprints
+from buildings.formats import osm
 from buildings.records import Columns, texts
 from buildings.surroundings.files import Categorised
 from buildings.surroundings.guessing import guess_categories
@@ -48,7 +49,7 @@ def describe(footprints: Footprints, holds: str, file_name: str) -> dict[str, An
         "flaw_count": len(footprints.flaws),
         "flaws": [asdict(flaw) for flaw in footprints.flaws[:MAX_FLAWS]],
         "source_columns": describe_columns(table, kind),
-        "columns": asdict(Columns().completed_for(footprints)),
+        "columns": asdict(Columns(id=_evident_id(footprints)).completed_for(footprints)),
         "meanings": file and asdict(file.meanings),
         "categories": {name: each.label for name, each in kind.categories.items()} if kind else {},
         "district_columns": asdict(guess_columns(table)),
@@ -57,6 +58,17 @@ def describe(footprints: Footprints, holds: str, file_name: str) -> dict[str, An
 
 def describe_columns(table: pa.Table, kind: Kind | None = None) -> list[dict[str, Any]]:
     return [_column(table, field.name, kind) for field in table.schema if field.type != pa.binary()]
+
+
+def _evident_id(footprints: Footprints) -> str:
+    """A column called `id` that tells all features apart. Extracts and exports bring their ids."""
+    table = footprints.attributes
+    if footprints.exported or footprints.format == osm.FORMAT:
+        return ""
+    named = (
+        each.name for each in table.schema if each.name.lower() == "id" and each.type != pa.binary()
+    )
+    return next((name for name in named if len(set(texts(table, name)) - {""}) == len(table)), "")
 
 
 def _transformation(footprints: Footprints) -> str:

@@ -143,9 +143,8 @@ def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any
     queue.take_turns(job, layer)
     target = live_layer(layer)
     # These are saved last, since changing the layer's row holds up everyone who edits it.
-    target.context = (
-        Layer.objects.live().filter(pk__in=[surroundings.get("context", target.context_id)]).first()
-    )
+    context = surroundings.get("context", target.context_id)
+    target.context = Layer.objects.live().filter(pk=context).first() if context else None
     if "night_light" in surroundings:
         target.night_light = surroundings["night_light"] and uploads.by_id(
             surroundings["night_light"]

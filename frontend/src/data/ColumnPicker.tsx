@@ -36,7 +36,7 @@ export function ColumnPicker({ available, suggested, value, onChange }: Props) {
     <Choice
       label={label}
       value={value[key] ?? ""}
-      options={options(none, suggested[key])}
+      options={options(none, key !== "id" && suggested[key])}
       onChange={(name) => set({ [key]: name })}
     />
   );

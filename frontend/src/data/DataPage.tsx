@@ -57,7 +57,11 @@ export function DataPage() {
         <div key={layer.id} class="card deleted">
           <strong>{layer.name}</strong>
           <small>{sizeOf(layer)}</small>
-          <Button icon={Undo2} onClick={() => attempt(() => editLayer(layer, { deleted: false }))}>
+          <Button
+            class="for-editors"
+            icon={Undo2}
+            onClick={() => attempt(() => editLayer(layer, { deleted: false }))}
+          >
             Restore
           </Button>
         </div>

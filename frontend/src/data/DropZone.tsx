@@ -9,6 +9,8 @@ import { offer } from "./files";
 
 export function DropZone() {
   const [registering, setRegistering] = useState(false);
+  if (!config.user.canEdit)
+    return <p class="empty">Loading data takes an editor. You can look, search and download.</p>;
   return (
     <div class="drop-zone">
       <Upload size={24} aria-hidden />

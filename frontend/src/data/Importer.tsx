@@ -1,4 +1,5 @@
 import { useLayoutEffect, useState } from "preact/hooks";
+import { config } from "../config";
 import { UploadDialog } from "../imagery/UploadDialog";
 import { AddDialog } from "../library/AddDialog";
 import { page } from "../state/route";
@@ -16,14 +17,14 @@ export function Importer() {
     addEventListener("dragover", (event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
-      setHovering(true);
+      setHovering(config.user.canEdit);
     });
     addEventListener("dragleave", (event) => event.relatedTarget || setHovering(false));
     addEventListener("drop", (event) => {
       if (!event.dataTransfer?.files.length) return;
       event.preventDefault();
       setHovering(false);
-      offer(dropped(event.dataTransfer));
+      if (config.user.canEdit) offer(dropped(event.dataTransfer));
     });
   }, []);
 

@@ -50,18 +50,18 @@ export function LayerCard({ layer }: { layer: Layer }) {
       />
       <footer>
         {hasBuildings && (
-          <Button icon={RefreshCw} onClick={opens(ClassifyDialog)}>
+          <Button class="for-editors" icon={RefreshCw} onClick={opens(ClassifyDialog)}>
             {layer.classification ? "Classify again" : "Classify"}
           </Button>
         )}
         {hasBuildings && layer.file && <UpdateButton layer={layer} />}
-        <Button icon={Pencil} onClick={opens(EditDialog)}>
+        <Button class="for-editors" icon={Pencil} onClick={opens(EditDialog)}>
           Edit
         </Button>
         <Button icon={History} onClick={opens(HistoryDialog)}>
           History
         </Button>
-        <Button icon={Trash2} onClick={opens(DeleteDialog)}>
+        <Button class="for-editors" icon={Trash2} onClick={opens(DeleteDialog)}>
           Delete
         </Button>
       </footer>

@@ -16,7 +16,7 @@ export function UpdateButton({ layer }: { layer: Layer }) {
   }
   return (
     <>
-      <FilePicker class="button" onPick={(chosen) => attempt(() => take(chosen))}>
+      <FilePicker class="button for-editors" onPick={(chosen) => attempt(() => take(chosen))}>
         <FileUp size={16} aria-hidden />
         Newer edition
       </FilePicker>
