@@ -16,15 +16,16 @@ from tests import scenes, town
 from tests.frontend.steps import button, choose, download, drawn_map, save
 
 ROOFS_FROM_REGISTER_M = (1.5, -1.5)
+HOUSE_M2 = 200
 CORNERS = ".marker-icon:not(.marker-icon-middle)"
 
 
 def write_register(path, truth):
-    """It lacks two large buildings, and has three on open ground. Returns the two that it lacks."""
+    """It lacks two detached houses, and has three on open ground. Returns the two that it lacks."""
     ground = shapely.box(*shapely.total_bounds(truth)).buffer(-5, join_style="mitre")
     crowded = shapely.distance(truth[:, None], truth) < 3
     fits = shapely.contains(ground, truth) & (crowded.sum(axis=1) == 1)
-    missing = np.argsort(-shapely.area(truth) * fits)[:2]
+    missing = np.argsort(np.where(fits, abs(shapely.area(truth) - HOUSE_M2), np.inf))[:2]
     gone, free = [], ground.difference(shapely.union_all(truth))
     for _ in range(3):
         middle = shapely.get_point(shapely.maximum_inscribed_circle(free), 0)
@@ -146,7 +147,8 @@ def test_from_an_upload_through_review_to_an_updated_register_and_its_export(pag
 
     findings.get_by_role("link", name="Start reviewing").click()
     desk = Desk(page)
-    expect(page.get_by_role("region", name="Earlier imagery")).to_be_visible()
+    earlier = page.get_by_role("region", name="Earlier imagery")
+    expect(earlier).to_be_visible()
     first = desk.look()
     page.keyboard.down("r")
     expect(desk.status).to_have_text(f"1 answered, {total - 1} left")
@@ -174,6 +176,8 @@ def test_from_an_upload_through_review_to_an_updated_register_and_its_export(pag
 
     button(page, "Show only New").click()
     desk.narrow("Least size", str(0.7 * shapely.area(missing).min()), to="New")
+    page.keyboard.press("b")
+    expect(earlier).to_be_hidden()
     draw_by_keyboard(page)
     drag_a_corner_beside_a_neighbours(page)
     button(page, "Done").click()

@@ -161,7 +161,7 @@ function Standing(props: { shown: CaseDetail; decision: Decision; onReopened(): 
   return (
     <section class={`last-change standing ${shown.state}`} aria-label="Decision">
       <Told decision={decision} />
-      <Button class="undo" icon={Undo2} disabled={busy} onClick={reopen}>
+      <Button class="undo for-editors" icon={Undo2} disabled={busy} onClick={reopen}>
         Take back
       </Button>
       <Problem>{error}</Problem>

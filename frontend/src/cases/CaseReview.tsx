@@ -3,6 +3,7 @@
 import { ArrowLeft } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { api, byId, call } from "../api/client";
+import { config } from "../config";
 import type { Canvas } from "../map/canvas";
 import type { Footprint } from "../map/Outline";
 import { Desk } from "../review/Desk";
@@ -65,7 +66,10 @@ export function CaseReview({ comparison }: { comparison: Ready }) {
   const proposed = drawn ?? (shown?.proposed as Footprint | null) ?? undefined;
   // A decision that turns up in another queue is a colleague's: no key may replace it in passing.
   const isClosed =
-    !shown || shown.state === "accepted" || !["open", state.value].includes(shown.state);
+    !config.user.canEdit ||
+    !shown ||
+    shown.state === "accepted" ||
+    !["open", state.value].includes(shown.state);
   const [usual, ...others] = effectsOf(shown, Boolean(drawn));
 
   const decide = (ruling: Ruling) => () =>
@@ -194,7 +198,8 @@ function effectsOf(shown: CaseDetail | undefined, isDrawn: boolean): Effect[] {
 function useLine(comparison: Comparison, canvas?: Canvas) {
   const selection = filter.value;
   const path = { id: comparison.id };
-  const isOpen = state.value === "open";
+  // A viewer only leafs through open cases, and keeps none from the reviewers.
+  const isOpen = state.value === "open" && config.user.canEdit;
   return useQueue({
     name: isOpen ? `cases ${comparison.id} ${comparison.created}` : undefined,
     scope: [selection, order.value, lastBatch.value],

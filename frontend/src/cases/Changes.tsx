@@ -87,6 +87,7 @@ function Picker({ all, comparison }: { all: Comparison[]; comparison?: Compariso
         />
         {comparison && (
           <IconButton
+            class="for-editors"
             label="Delete this comparison"
             icon={Trash2}
             onClick={() => setDeleting(true)}
@@ -115,7 +116,9 @@ function UnderWay({ comparison: { name, state, error, job } }: { comparison: Com
       <>
         <h1>The comparison did not finish</h1>
         <Problem>{error || "It was cancelled."}</Problem>
-        <Button onClick={() => command("retry", job)}>Try again</Button>
+        <Button class="for-editors" onClick={() => command("retry", job)}>
+          Try again
+        </Button>
       </>
     );
   }
@@ -124,7 +127,9 @@ function UnderWay({ comparison: { name, state, error, job } }: { comparison: Com
       <h1>{state === "detecting" ? "Detecting buildings" : "Comparing with the register"}</h1>
       <p>{name}. You may close the page meanwhile.</p>
       <JobProgress job={jobs.value[job]} />
-      <Button onClick={() => command("cancel", job)}>Cancel</Button>
+      <Button class="for-editors" onClick={() => command("cancel", job)}>
+        Cancel
+      </Button>
     </>
   );
 }

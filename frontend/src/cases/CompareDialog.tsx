@@ -21,7 +21,11 @@ export function CompareButton({ isMain, ...from }: Props & { isMain?: boolean })
   const [isOpen, setOpen] = useState(false);
   return (
     <>
-      <Button class={isMain ? "primary" : ""} icon={GitCompareArrows} onClick={() => setOpen(true)}>
+      <Button
+        class={`for-editors ${isMain ? "primary" : ""}`}
+        icon={GitCompareArrows}
+        onClick={() => setOpen(true)}
+      >
         Compare with the register
       </Button>
       {isOpen && <CompareDialog {...from} onClose={() => setOpen(false)} />}

@@ -39,7 +39,7 @@ export function DecideAll({ comparison, matching, children }: Props) {
     lastBatch.value = undefined;
   }
   return (
-    <section class="case-actions">
+    <section class="case-actions for-editors">
       <Button
         icon={ListChecks}
         disabled={!matching || state.value === "accepted"}

@@ -14,14 +14,18 @@ export function Detections(props: { layer: Layer; detection: NonNullable<Layer["
       {job && isActive(job) ? (
         <div class="with-button">
           <JobProgress job={job} />
-          <Button onClick={() => command("cancel", job.id)}>Cancel</Button>
+          <Button class="for-editors" onClick={() => command("cancel", job.id)}>
+            Cancel
+          </Button>
         </div>
       ) : (
         !detection.complete &&
         job?.state !== "succeeded" && (
           <div class="caution">
             <p>Detection stopped part of the way, so buildings are missing. {job?.error}</p>
-            <Button onClick={() => command("retry", detection.job)}>Detect the rest</Button>
+            <Button class="for-editors" onClick={() => command("retry", detection.job)}>
+              Detect the rest
+            </Button>
           </div>
         )
       )}

@@ -1,6 +1,7 @@
 /** The frame of every queue: its progress, a map with the keys below it, and the evidence. */
 
 import type { ComponentChildren } from "preact";
+import { config } from "../config";
 import { count } from "../format";
 import { Button, Problem } from "../shell/controls";
 import { type Command, Keys } from "./Keys";
@@ -27,10 +28,15 @@ interface Props {
 export function Desk(props: Props) {
   const { line, choices, left, next, map, answers, finerAnswers, tools = [], children } = props;
   const { last, busy, loadingError } = line;
-  const moves: Command[] = [
-    { key: "S", label: props.skipLabel ?? "Skip", run: line.skip },
-    { key: "U", label: "Undo", run: line.undo, anyTime: true, disabled: !last || busy },
-  ];
+  const skip: Command = { key: "S", label: props.skipLabel ?? "Skip", run: line.skip };
+  const undo = { key: "U", label: "Undo", run: line.undo, anyTime: true, disabled: !last || busy };
+  const switches = tools.filter((tool) => "pressed" in tool);
+  const rows = config.user.canEdit
+    ? [
+        [...answers, skip, undo],
+        [...finerAnswers, ...tools],
+      ]
+    : [[{ ...skip, label: "Next" }, ...switches]];
   return (
     <main class="map-page review">
       <aside class="panel left" aria-label="Queue">
@@ -53,15 +59,7 @@ export function Desk(props: Props) {
           {map}
           <Problem>{loadingError?.message ?? line.error}</Problem>
         </div>
-        {props.interlude || (
-          <Keys
-            rows={[
-              [...answers, ...moves],
-              [...finerAnswers, ...tools],
-            ]}
-            subject={busy ? undefined : line.current?.id}
-          />
-        )}
+        {props.interlude || <Keys rows={rows} subject={busy ? undefined : line.current?.id} />}
       </div>
       <aside class="panel right" aria-label="Under review">
         {loadingError ? (

@@ -36,7 +36,11 @@ export function Learning({ layer, answers }: { layer: Layer; answers: number }) 
         />
       )}
       {answers > 0 && !(job && isActive(job)) && (
-        <Button class={isFull ? "primary" : ""} icon={RefreshCw} onClick={classify}>
+        <Button
+          class={`for-editors ${isFull ? "primary" : ""}`}
+          icon={RefreshCw}
+          onClick={classify}
+        >
           Classify again
         </Button>
       )}
