@@ -1,7 +1,6 @@
 """What reviewers have settled on one flight, which counts before the register and the detector."""
 
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 import shapely
@@ -12,7 +11,9 @@ from core.polygons import shared_areas
 # An outline belongs to the places that cover this much of it.
 WITHIN_FROM_SHARE = 0.5
 
-_nothing = partial(np.empty, 0, object)
+
+def _nothing() -> Geometries:
+    return np.empty(0, object)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """A hand-over as a file, by the one writer of layers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -31,11 +32,13 @@ from core.progress import Progress
 from imagery.handover.rows import Row, rows_of
 from imagery.handover.scope import Scope
 
+type Writer = Callable[[Path, pa.Table, Geometries], None]
+
 
 def start(scope: Scope, owner: User | None, format: str, crs: str = "") -> Job:
     scope.require_something()
     title = f"Export the changes to {scope.layer.name} as {FORMATS[format].label}"
-    arguments = vars(scope) | {
+    arguments: dict[str, Any] = vars(scope) | {
         "layer": scope.layer.pk,
         "since": scope.since and scope.since.isoformat(),
     }
@@ -62,13 +65,13 @@ def write_changes(scope: Scope, path: Path, crs: str, progress: Progress) -> int
     table, outlines, before = _tabulated(rows, own_crs)
 
     progress(0.5, "Writing the file")
-    options = {"crs": own_crs, "to_crs": to_crs, "attribution": _credits(scope.layer)}
+    write = partial(write_layer, crs=own_crs, to_crs=to_crs, attribution=_credits(scope.layer))
     if format_of(path) == FORMATS["shp"]:
-        _write_shapefiles(path, table, outlines, before, **options)
+        _write_shapefiles(write, path, table, outlines, before)
     else:
         wkt = shapely.to_wkt(reproject(before, own_crs, to_crs or own_crs), rounding_precision=-1)
         table = table.append_column("wkt_before", pa.array(wkt, pa.string()))
-        write_layer(path, table, outlines, **options)
+        write(path, table, outlines)
     progress(1, f"Exported {len(rows):,} {'change' if len(rows) == 1 else 'changes'}")
     return len(rows)
 
@@ -86,13 +89,13 @@ def _tabulated(rows: Sequence[Row], crs: CRS) -> tuple[pa.Table, Geometries, Geo
         "unchanged": unchanged,
     }
     has = {name: shapely.is_geometry(each) for name, each in choices.items()}
-    outlines = np.select([*has.values()], [*choices.values()], None)
+    outlines = np.select([*has.values()], [*choices.values()])
     before = np.where(has["proposed"], unchanged, before)
     derived = {
         "step": np.arange(1, len(rows) + 1),
         "outline": np.select([*has.values()], [*has], ""),
         "m2_before": _areas(np.where(has["unchanged"], unchanged, before), crs),
-        "m2_after": _areas(np.where(has["after"] | has["proposed"], outlines, None), crs),
+        "m2_after": _areas(np.where(has["proposed"], outlines, after), crs),
     }
     columns = [
         pa.array(derived[name], kind, from_pandas=True)
@@ -117,16 +120,16 @@ def _credits(layer: Layer) -> str:
 
 
 def _write_shapefiles(
-    path: Path, table: pa.Table, outlines: Geometries, before: Geometries, **options: Any
+    write: Writer, path: Path, table: pa.Table, outlines: Geometries, before: Geometries
 ) -> None:
     """No field could hold the outlines before, so they are a second Shapefile."""
     if path.suffix.lower() == ".zip":
         with TemporaryDirectory() as folder, staged(path.parent) as scratch:
             loose = Path(folder, f"{path.stem.removesuffix('.shp')}.shp")
-            _write_shapefiles(loose, table, outlines, before, **options)
+            _write_shapefiles(write, loose, table, outlines, before)
             pack(sorted(Path(folder).iterdir()), scratch / path.name)
         return
-    write_layer(path, table, outlines, **options)
+    write(path, table, outlines)
     there = shapely.is_geometry(before)
     earlier = table.filter(there).drop_columns("outline")
-    write_layer(path.with_stem(f"{path.stem}_before"), earlier, before[there], **options)
+    write(path.with_stem(f"{path.stem}_before"), earlier, before[there])

@@ -25,7 +25,7 @@ ACCEPTED, REVERT = "accepted", "revert"
 UNDECIDED = "undecided"
 """The action of a case, so that no script takes it for a change."""
 STATUS_OF_CASE = {Case.State.OPEN: "unreviewed", Case.State.VISIT: "site_visit"}
-OPPOSITES = {
+OPPOSITES: dict[str, str] = {
     Edit.Kind.CREATED: Edit.Kind.RETIRED,
     Edit.Kind.RESTORED: Edit.Kind.RETIRED,
     Edit.Kind.RETIRED: Edit.Kind.RESTORED,
@@ -93,7 +93,8 @@ def _records(edits: QuerySet[Edit], act: str, order: str) -> Iterator[Values]:
 
 
 def _of_edit(record: Values) -> Row:
-    is_revert, kind = record["undone_by"] is not None, record["kind"]
+    kind: str = record["kind"]
+    is_revert = record["undone_by"] is not None
     row = Row(
         REVERT if is_revert else ACCEPTED,
         address=record["building__address"],

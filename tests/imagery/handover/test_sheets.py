@@ -1,4 +1,5 @@
 import re
+import shutil
 
 import cv2
 import numpy as np
@@ -6,9 +7,11 @@ import pytest
 import shapely
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from playwright.sync_api import sync_playwright
 from shapely.affinity import translate
 
 from buildings.models import Feature
+from eaves.paths import ROOT
 from imagery.handover import views
 from imagery.handover.frames import Frame
 from imagery.models import Collection
@@ -85,6 +88,23 @@ def test_the_site_visits_of_a_comparison_print_in_one_go(
 
     comparison.register.amend("edited", None, deleted=True)
     assert admin_client.get(f"/print/cases/{case.pk}/").status_code == 404
+
+
+def test_a_sheet_is_one_a4_page_however_long_its_texts(admin_client, layer, compared, case_in):
+    comparison, wide = compared(), "WWW " * 500
+    layer.amend("edited", None, attribution=wide)
+    layer.buildings.update(name=wide, address=wide)
+    for id, note in (("001", wide), ("002", "")):
+        case_in(comparison, "modified", id, plot(0, 0, 15), verdict="visit", note=note)
+    html = admin_client.get(f"/print/comparisons/{comparison.pk}/").text
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page.set_content(html)
+        for name in ("base", "handover"):
+            page.add_style_tag(path=ROOT / f"frontend/src/styles/{name}.css")
+        pdf = page.pdf(prefer_css_page_size=True)
+    sizes = re.findall(rb"/MediaBox \[0 0 ([\d.]+) ([\d.]+)", pdf)
+    assert np.array(sizes, float) == pytest.approx(np.array([[595, 842]] * 2), abs=1)
 
 
 @settings(max_examples=10)
