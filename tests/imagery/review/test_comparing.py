@@ -218,11 +218,12 @@ def test_ground_that_was_not_flown_stays_unobserved_once_the_imagery_is_gone(
 
 
 def test_imported_roofs_are_checked_against_their_imagery(
-    api, collect, orthophoto, compare, cases_of, reread
+    api, collect, orthophoto, compare, cases_of
 ):
+    """It shows every house as the register has it."""
     flight = api.get(collect(orthophoto)).data["id"]
-    comparison = compare(street.roofs(), collection=flight)
-    assert "imagery" in reread(cases_of(comparison)["new"])["reason"]
+    assert "new" in cases_of(compare())
+    assert "new" not in cases_of(compare(collection=flight))
 
 
 @pytest.mark.slow
