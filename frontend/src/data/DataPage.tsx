@@ -27,15 +27,20 @@ export function DataPage() {
       ))}
       {collections.length === 0 && !isUploading.value && (
         <p class="empty">
-          None yet. Drop the orthophotos of one flight above, to see them on the map and detect
-          their buildings.
+          None yet.{" "}
+          <span class="for-editors">
+            Drop the orthophotos of one flight above, to see them on the map and detect their
+            buildings.
+          </span>
         </p>
       )}
       <h2>Building layers</h2>
       {layers.value.length === 0 && (
         <p class="empty">
-          None yet. Drop footprints or an OpenStreetMap extract above, or detect buildings in
-          imagery.
+          None yet.{" "}
+          <span class="for-editors">
+            Drop footprints or an OpenStreetMap extract above, or detect buildings in imagery.
+          </span>
         </p>
       )}
       {layers.value.map((layer) => (
@@ -44,9 +49,12 @@ export function DataPage() {
       <h2>POIs, roads and land use</h2>
       {ownLayers.value.length === 0 && (
         <p class="empty">
-          None of your own yet. Drop a file of shops, schools, streets or zoning above, and the
-          buildings on that ground are classified again with its help. To add night light to a
-          layer, choose Classify again.
+          None of your own yet.{" "}
+          <span class="for-editors">
+            Drop a file of shops, schools, streets or zoning above, and the buildings on that ground
+            are classified again with its help. To add night light to a layer, choose Classify
+            again.
+          </span>
         </p>
       )}
       {ownLayers.value.map((layer) => (

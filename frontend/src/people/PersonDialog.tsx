@@ -32,7 +32,7 @@ export function PersonDialog({ person, onSaved, onClose }: Props) {
       action={{ label: person ? "Save" : "Add and make a link", run }}
     >
       {!person && <Text label="Username" required {...bind("username")} />}
-      <div class="small-fields">
+      <div class="pairs">
         <Text label="First name" {...bind("first_name")} />
         <Text label="Last name" {...bind("last_name")} />
       </div>

@@ -21,21 +21,18 @@ export function Secret({ title, label, value, hint, onClose }: Props) {
   }
   return (
     <Dialog title={title} onClose={onClose}>
-      <div class="with-button">
-        <Field label={label}>
-          <input
-            ref={field}
-            type="text"
-            readOnly
-            value={value}
-            onFocus={(event) => event.currentTarget.select()}
-          />
-        </Field>
-        <Button class="primary" icon={isCopied ? Check : Copy} onClick={copy}>
-          {isCopied ? "Copied" : "Copy"}
-        </Button>
-      </div>
-      <p class="muted">{hint}</p>
+      <Field label={label} hint={hint}>
+        <input
+          ref={field}
+          type="text"
+          readOnly
+          value={value}
+          onFocus={(event) => event.currentTarget.select()}
+        />
+      </Field>
+      <Button class="primary" icon={isCopied ? Check : Copy} onClick={copy}>
+        {isCopied ? "Copied" : "Copy"}
+      </Button>
     </Dialog>
   );
 }
