@@ -20,7 +20,7 @@ from buildings.formats import gdal, limits
 from buildings.formats.columns import Column, as_text, exactly_as, map_columns, renamed
 from buildings.formats.coordinates import coordinate_columns, points_as_wkt
 from buildings.formats.encodings import UTF8, text_encoding, wrong_encoding
-from buildings.formats.layer import DamagedError, Output, RawLayer, Request, row_numbers
+from buildings.formats.layer import DamagedError, EmptyError, Output, RawLayer, Request, row_numbers
 from buildings.formats.names import set_aside, take_back
 from core.crs import parse_crs
 from core.errors import EavesError
@@ -87,6 +87,8 @@ def _find_layout(file: TextIO, request: Request) -> _Layout:
         projected = bool(request.crs) and parse_crs(request.crs).is_projected
         layouts = [_points_layout(_first_rows(file, each), each, projected) for each in DELIMITERS]
     if not any(layouts):
+        if [row[-len(OUR_COLUMNS) :] for row in _first_rows(file, ",") if row] == [OUR_COLUMNS]:
+            raise request.wanted.absent("The CSV file has only its header.", EmptyError)
         others = ", nor two called lon and lat, or x and y" if 0 in dimensions else ""
         kind = request.wanted.geometry_name()
         raise request.wanted.absent(f"The CSV file has no column of {kind} as WKT{others}.")

@@ -51,39 +51,42 @@ class Differences:
         return np.where(self.is_gain, self.gained, self.lost)
 
     @classmethod
-    def of(cls, matching: Matching, wanted: Mask) -> Self:
+    def of(cls, matching: Matching, wanted: Mask, has_imagery: bool) -> Self:
         """Of the `wanted` footprints, and then of the roofs that have none."""
+        least_m2 = matching.limits.building_m2
+        if not has_imagery:  # With it, each footprint is looked at instead.
+            least_m2 = max(least_m2, _missed_below_m2(matching, wanted))
         kinds = [
-            each[wanted[each.rows]] for each in (_reshaped(matching), _demolished(matching, wanted))
+            each[wanted[each.rows]]
+            for each in (_reshaped(matching), _demolished(matching, least_m2))
         ]
         kinds.append(_new(matching))
         return cls(*(np.concatenate([vars(k)[each.name] for k in kinds]) for each in fields(cls)))
 
 
-def _demolished(matching: Matching, wanted: Mask) -> Differences:
-    area_m2, limits = shapely.area(matching.placed), matching.limits
-    rows = matching.bare[area_m2[matching.bare] >= limits.tolerances.area_m2]
-    is_bare = np.isin(np.flatnonzero(wanted), rows)
-    missed_m2 = min(
-        _missed_below_m2(area_m2[wanted], is_bare), MISSED_M2_PER_NOISE * limits.fit.noise_m
-    )
-    margin = area_m2[rows] / max(limits.building_m2, missed_m2)
+def _demolished(matching: Matching, least_m2: float) -> Differences:
+    area_m2 = shapely.area(matching.placed)
+    rows = matching.bare[area_m2[matching.bare] >= matching.limits.tolerances.area_m2]
+    margin = area_m2[rows] / least_m2
     change, nothing = np.full(len(rows), DEMOLISHED, object), np.full(len(rows), NOTHING)
     return Differences(
         change, rows, nothing, matching.placed[rows], margin, matching.offset_m[rows]
     )
 
 
-def _missed_below_m2(area_m2: Floats, is_bare: Mask) -> float:
+def _missed_below_m2(matching: Matching, wanted: Mask) -> float:
     """The size below which a footprint with no roof was more likely missed than demolished.
 
     Buildings of all sizes are demolished alike, but a detector seldom misses the largest.
     """
+    rows = np.flatnonzero(wanted)
+    area_m2, is_bare = shapely.area(matching.placed[rows]), np.isin(rows, matching.bare)
     order = np.argsort(-area_m2)
     largest = is_bare[order[: len(order) // 3]]
     demolished_share = (largest.sum() + 1) / (len(largest) + 1)
     right_less_wrong = np.cumsum(2 * demolished_share - is_bare[order])
-    return area_m2[order[right_less_wrong.argmax()]] if len(order) else 0
+    missed_m2 = area_m2[order[right_less_wrong.argmax()]] if len(order) else 0
+    return min(missed_m2, MISSED_M2_PER_NOISE * matching.limits.fit.noise_m)
 
 
 def _new(matching: Matching) -> Differences:

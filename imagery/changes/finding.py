@@ -84,7 +84,7 @@ def find_changes(
     matching = Matching.of(register, roofs, tolerances, ~hidden)
 
     is_seen, is_kept = _on(ground, matching.placed), ~hidden & leave_out.keeps(register, crs)
-    found = Differences.of(matching, is_seen & is_kept)
+    found = Differences.of(matching, is_seen & is_kept, has_imagery=bool(after.mosaic))
     found = found[
         (found.change != NEW)
         | _on(ground, shapely.point_on_surface(found.gained)) & leave_out.keeps(found.gained, crs)

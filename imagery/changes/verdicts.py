@@ -28,10 +28,10 @@ MOST_OUTLINE_ODDS = 3.0
 # A roof shows a change by itself if it is as sure as this share of those that match a footprint.
 SURER_THAN_SHARE = 0.5
 ODDS_PER_SHARE = 4.0
-# Rounded from logistic regressions on changes planted in Austin, Chicago and Hérault. A claim
+# Set from logistic regressions on changes planted in Austin, Chicago and Hérault. A claim
 # needs a roof to be there, or none. Each starts from its own odds, and adds what a `Sight` says.
-ROOF_ODDS, ROOF_PER_DETECTED, ROOF_PER_ALIKE = -1.5, 0.8, 0.3
-NONE_ODDS, NONE_PER_DETECTED, NONE_PER_ALIKE, NONE_PER_WALLS = -4.5, 0.45, 0.45, 3.0
+ROOF_ODDS, ROOF_PER_DETECTED, ROOF_PER_ALIKE = -2.0, 0.8, 0.3
+NONE_ODDS, NONE_PER_DETECTED, NONE_PER_ALIKE, NONE_PER_WALLS = -4.0, 0.45, 0.45, 2.0
 USUAL_ROOF_ODDS, MOST_WALLS = 2.5, 1.0
 # Those odds hold where this share of the buildings seem to have gained, or to have lost.
 USUAL_SHARE, RARITY_RANGE = 0.2, (-0.5, 2.0)

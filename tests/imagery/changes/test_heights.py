@@ -138,3 +138,9 @@ def test_the_wrong_model_is_refused(tmp_path):
     ]:
         with pytest.raises(EavesError, match=message):
             changes(HOUSES, HOUSES, heights=open_heights(*files))
+
+
+def test_with_no_change_there_are_still_heights(tmp_path):
+    cases = changes(HOUSES, HOUSES, heights=ndsm(tmp_path))
+    assert not flagged(cases)
+    assert (cases.height_m > EAVES_M).all()
