@@ -52,10 +52,10 @@ def reserve_ids(model: type[Model], count: int) -> list[int]:
         return [id for (id,) in cursor.fetchall()]
 
 
-def analyse(model: type[Model], column: str) -> None:
-    """Tell the query planner how rows that were just loaded spread over a column's values."""
+def analyse(model: type[Model], *columns: str) -> None:
+    """Tell the query planner how rows that were just loaded spread over columns' values."""
     table = sql.Identifier(model._meta.db_table)
-    _execute("ANALYZE (SKIP_LOCKED) {} ({})", table, sql.Identifier(column))
+    _execute("ANALYZE (SKIP_LOCKED) {} ({})", table, _names(columns))
 
 
 def read(rows: QuerySet, *names: str) -> dict[str, NDArray[np.object_]]:

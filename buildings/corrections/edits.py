@@ -137,4 +137,4 @@ def _note(query: str, parameters: Sequence[Any]) -> None:
     with connection.cursor() as cursor:
         cursor.execute(NOTE_SQL.format(rows=query), parameters)
         if cursor.rowcount >= MANY_EDITS:
-            bulk.analyse(Edit, "change_id")
+            bulk.analyse(Edit, "change_id", "building_id", "undone_by_id", "kind")

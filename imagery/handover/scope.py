@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Max, OuterRef, Q, QuerySet, Subquery
 
 from buildings.corrections.models import Edit
 from buildings.models import Change, Layer, Retirement
@@ -59,11 +59,20 @@ class Scope:
         edits = Edit.objects.filter(change__layer=self.layer, change__action__in=actions)
         if self.since:
             edits = edits.filter(**{f"{act}__time__gte": self.since})
-        overruling = Edit.objects.filter(
-            building=OuterRef("building"),
-            change__gt=OuterRef(act),
-            change__action=Change.Action.EDITION,
+        is_later = Q(**{f"{act}__gt": self._last_edition()})
+        return edits.filter(Q(kind=Edit.Kind.CORRECTED) | is_later)
+
+    def _last_edition(self) -> Subquery:
+        """The last that overruled the outer query's building, or 0.
+
+        With these conditions in the WHERE, PostgreSQL may scan a whole edition for each building.
+        """
+        overrules = Q(
+            change__in=self.layer.changes.filter(action=Change.Action.EDITION),
             after__has_any_keys=OFFICIAL_COLUMNS,
             undone_by=None,
         )
-        return edits.filter(Q(kind=Edit.Kind.CORRECTED) | ~Exists(overruling))
+        own = Edit.objects.filter(building=OuterRef("building")).order_by().values("building")
+        return Subquery(
+            own.annotate(last=Max("change", filter=overrules, default=0)).values("last")
+        )
