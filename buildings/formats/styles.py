@@ -17,7 +17,7 @@ def layer_styles(layer: str, geometry_column: str, names: list[str]) -> pa.Table
     palettes = {"action": ACTIONS} if is_handover(names) else PALETTES
     columns = [name for name in palettes if name in names]
     # Cases start with their `change`, whatever `use` the register brought along.
-    columns.sort(key=lambda name: name != names[0])
+    columns.sort(key=lambda name: not name == names[0] == "change")
     rows = [
         {
             "f_table_catalog": "",
