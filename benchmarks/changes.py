@@ -73,8 +73,8 @@ def rows(extracts: list[Path], scratch: Path) -> Iterator[list[str | float]]:
 
 def _f1(outlines: Geometries, crs: CRS, shift: Shift) -> float:
     planted = Planted.among(outlines, shift)
-    sides = (Side(reproject(each, crs, WGS84)) for each in (planted.register, planted.standing))
-    return planted.score(find_changes(*sides), planted.standing).f1
+    before, after = (reproject(each, crs, WGS84) for each in (planted.register, planted.standing))
+    return planted.score(find_changes(Side(before), Side(after)), planted.standing).f1
 
 
 def detected_rows(imagery: Path, scratch: Path) -> Iterator[list[str | float]]:
@@ -106,7 +106,7 @@ def figures(truth: Geometries, ground: shapely.Geometry, run: Side, crs: CRS) ->
         planted = Planted.on(truth, ground, SHIFTS["by district"], seed)
         cases = find_changes(Side(reproject(planted.register, crs, WGS84)), run)
         scores.append(planted.score(cases, run.outlines_in(crs)))
-    total = Score(*map(sum, zip(*scores, strict=True)))
+    total = Score._make(np.sum(column, axis=0) for column in zip(*scores, strict=True))
     recall = total.found.sum() / total.planted.sum()
     alarms = 1000 * total.false_alarms / total.unchanged
     return [alarms, recall, *(total.found / total.planted), total.f1]

@@ -51,7 +51,8 @@ class Planted:
         """With no imagery, any building can be called demolished."""
         random, count = np.random.default_rng(0), round(CHANGED_SHARE * len(outlines))
         large = random.permutation(np.flatnonzero(shapely.area(outlines) >= LEAST_BUILDING_M2))
-        return cls._of(outlines, *large[: 3 * count].reshape(3, count), shift, random)
+        new, gone, grown = large[: 3 * count].reshape(3, count)
+        return cls._of(outlines, new, gone, grown, shift, random)
 
     @classmethod
     def on(cls, outlines: Geometries, ground: shapely.Geometry, shift: Shift, seed: int) -> Self:
@@ -110,4 +111,4 @@ class Planted:
         planted = [len(self.new), *((self.truth == kind).sum() for kind in KINDS[1:])]
         flagged = np.isin(cases.change, (UNCHANGED, NOT_OBSERVED), invert=True).sum()
         unchanged = ((self.truth == UNCHANGED) & (said != NOT_OBSERVED)).sum()
-        return Score(np.array(found), np.array(planted), flagged - sum(found), unchanged)
+        return Score(np.array(found), np.array(planted), int(flagged - sum(found)), unchanged)

@@ -64,7 +64,7 @@ class Relief:
         low, high = np.hsplit(self._bounds[crs.srs], 2)
         is_near = (low <= places.max(axis=0)) & (high >= places.min(axis=0))
         found = np.full((len(steps), len(places)), np.nan)
-        for number in np.flatnonzero(is_near.all(axis=1)):
+        for number in np.flatnonzero(is_near.all(axis=1)).tolist():
             asked = ((places >= low[number]) & (places <= high[number])).all(axis=1)
             if (asked := asked & np.isnan(found[0])).any():
                 found[:, asked] = self.parts[number].around(places[asked], crs, steps)

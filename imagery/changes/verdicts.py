@@ -108,7 +108,12 @@ def of_imagery(
 
     source = "The earlier imagery" if is_earlier else "The imagery"
     is_roof, is_none = (detected > 0) & (alike > 0), (detected < 0) & (alike < 0)
-    sayings = ("has a gap there", "shows a roof there", "shows no roof there", "is unclear there")
+    sayings = (
+        "has a gap there",
+        "shows a roof there",
+        "shows no sign of a roof",
+        "is unclear there",
+    )
     words = np.select(
         [~sight.is_shown, is_roof, is_none, ~np.isnan(alike)],
         [f"{source} {saying}." for saying in sayings],

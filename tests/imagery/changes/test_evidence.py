@@ -35,7 +35,7 @@ def test_a_missed_roof_is_not_demolished_if_the_imagery_shows_it(scene, has_dete
     cases = find_changes(Side(np.array([missed, lawn, *run.outlines])), run)
     assert changed(cases) == {1: "demolished"}
     assert cases.reason[0].endswith("The imagery shows a roof there.")
-    assert cases.reason[1].endswith("The imagery shows no roof there.")
+    assert cases.reason[1].endswith("The imagery shows no sign of a roof.")
 
 
 def test_a_roof_that_the_earlier_run_missed_is_not_new_nor_one_it_made_up_demolished(scene):

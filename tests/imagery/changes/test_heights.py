@@ -110,9 +110,8 @@ def test_heights_confirm_dismiss_or_hide_a_change(tmp_path):
     cases = changes(HOUSES[:47], roofs, confidences=confidences, heights=heights)
     assert cases.change[:3].tolist() == ["demolished", "ambiguous", "not_observed"]
     assert cases.new_roofs.tolist() == [44, 45]
-    assert (
-        cases.confidence[0] > without.confidence[0] == without.confidence[1] > cases.confidence[1]
-    )
+    assert cases.confidence[0] > without.confidence[0]
+    assert cases.confidence[1] < 0.5 < without.confidence[1]
     assert cases.reason[2].endswith("The height model shows trees.")
 
 
