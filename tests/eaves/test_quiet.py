@@ -64,12 +64,13 @@ def test_an_installation_contacts_only_itself(tmp_path, helsinki):
             server = Server(process, data_dir)
             server.sign_in()
 
+            def states():
+                return {job["state"] for job in server.call("/api/jobs/")["results"]}
+
             def finish(path, order):
-                started = server.call(path, order)
-                jobs = lambda: {job["state"] for job in server.call("/api/jobs/")["results"]}  # noqa: E731
-                eventually(lambda: not jobs() & {"queued", "running"}, 300)
-                assert jobs() == {"succeeded"}
-                return started
+                server.call(path, order)
+                eventually(lambda: not states() & {"queued", "running"}, 300)
+                assert states() == {"succeeded"}
 
             finish("/api/layers/", {"upload": server.upload(helsinki)})
             finish("/api/collections/", {"uploads": [server.upload(tmp_path / "scene.tif")]})
@@ -80,8 +81,6 @@ def test_an_installation_contacts_only_itself(tmp_path, helsinki):
             for page in ("/", "/sign-in/", "/admin/", "/api/docs/", "/api/schema/", *tiles):
                 server.open(page).close()
         finally:
-            for child in (
-                Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()
-            ):
-                os.kill(int(child), signal.SIGTERM)
+            up = Path(f"/proc/{process.pid}/task/{process.pid}/children").read_text().split()[0]
+            os.kill(int(up), signal.SIGTERM)  # strace itself would only let go of it.
     assert contacts(log) == {server.url.removeprefix("http://")}

@@ -3,11 +3,9 @@ from django.test import Client
 from rest_framework.test import APIClient
 
 from core.people.models import Token
-
-
-@pytest.fixture(autouse=True)
-def quick_hashes(settings):
-    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+from tests.buildings.conftest import finish, upload  # noqa: F401
+from tests.imagery.review.conftest import work  # noqa: F401
+from tests.imagery.training.conftest import add_set, method  # noqa: F401
 
 
 @pytest.fixture

@@ -16,10 +16,7 @@ from core.people import roster, sockets
 from core.people.access import RoleMiddleware
 from eaves import urls
 from retrieval.models import Entry
-from tests.buildings.conftest import finish, upload  # noqa: F401
 from tests.core.people import world
-from tests.imagery.review.conftest import work  # noqa: F401
-from tests.imagery.training.conftest import add_set, method  # noqa: F401
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -88,16 +85,7 @@ def is_sent_to(response, pages):
 
 
 def test_strangers_get_nothing_and_viewers_change_nothing(
-    api,
-    upload,
-    work,
-    add_set,
-    method,
-    tmp_path,
-    admin_user,
-    person,
-    browser_of,
-    script_of,  # noqa: F811
+    api, upload, work, add_set, method, tmp_path, person, browser_of, script_of
 ):
     ids = world.build(api, upload, work, add_set, tmp_path)
     viewer = person("viewer")

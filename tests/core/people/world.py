@@ -113,6 +113,8 @@ def address_of(route, ids):
         name, before = parameter[1] or parameter[2], route[: parameter.start()].split("/")
         if name in CONSTANTS:
             return CONSTANTS[name]
+        if before[0] == "ogc":
+            return ids[f"{name}s"]
         if before[0] == "admin" and name != "content_type_id":
             return _first_in_admin(before[2])
         return ids[before[-2]]
