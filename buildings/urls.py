@@ -6,6 +6,7 @@ from buildings.corrections import urls as corrections
 from buildings.districts import urls as districts
 from buildings.editions import urls as editions
 from buildings.lookalikes import urls as lookalikes
+from buildings.ogc import urls as ogc
 from buildings.register import urls as register
 from buildings.retraining import urls as retraining
 from buildings.surroundings import urls as surroundings
@@ -21,4 +22,5 @@ TILE = "<int:z>/<int:x>/<int:y>.mvt"
 urlpatterns = [
     path(f"api/layers/<int:id>/tiles/{TILE}", api.BuildingTileView.as_view()),
     path(f"api/layers/<int:id>/background/{TILE}", api.BackgroundTileView.as_view()),
+    *ogc.urlpatterns,
 ]

@@ -60,7 +60,8 @@ def analyse(model: type[Model], *columns: str) -> None:
 
 def read(rows: QuerySet, *names: str) -> dict[str, NDArray[np.object_]]:
     """Each of these fields or annotations, as an array of what the driver gives for it."""
-    query, parameters = rows.values_list(*names).query.sql_with_params()
+    compiler = rows.values_list(*names).query.get_compiler(connection=connection, elide_empty=False)
+    query, parameters = compiler.as_sql()
     batches = [np.empty((0, len(names)), dtype=object)]
     with connection.chunked_cursor() as cursor:
         cursor.execute(query, parameters)
