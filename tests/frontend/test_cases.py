@@ -135,6 +135,7 @@ def reject_at_once(page, count):
 
 def test_from_an_upload_through_review_to_an_updated_register_and_its_export(page, tmp_path):
     missing = upload(page, tmp_path)
+    before, register, _ = town.read(tmp_path / "register.gpkg")
     page.get_by_role("link", name="Review").click()
     page.get_by_role("link", name="Changes on the ground").click()
     button(page, "Compare with the register").click()
@@ -204,21 +205,14 @@ def test_from_an_upload_through_review_to_an_updated_register_and_its_export(pag
 
     page.goto("/?layer=1")
     rows, outlines, _ = town.read(download(page, tmp_path))
-    before, register, _ = town.read(tmp_path / "register.gpkg")
     kept = {row["id"] for row in before} - {"GONE-1", "GONE-2"}
     is_new = np.array([row["source_id"] not in kept for row in rows])
     assert (len(rows), is_new.sum()) == (len(kept) + 2, 2)
     drawn, found = sorted(outlines[is_new], key=shapely.area)
     assert shapely.get_num_coordinates(drawn) == 5
-    assert (
-        shapely.distance(
-            shapely.extract_unique_points(drawn), shapely.extract_unique_points(register)
-        ).min()
-        < 0.001
-    )
+    corners = shapely.extract_unique_points
+    assert shapely.distance(corners(drawn), corners(register)).min() < 0.001  # It snapped.
     walls = shapely.transform(missing, lambda xy: xy - ROOFS_FROM_REGISTER_M)
     assert shapely.intersects(walls, drawn).any()
-    overlap = shapely.area(shapely.intersection(walls, found)) / shapely.area(
-        shapely.union(walls, found)
-    )
-    assert overlap.max() > 0.75
+    shared = shapely.area(shapely.intersection(walls, found))
+    assert (shared / shapely.area(shapely.union(walls, found))).max() > 0.75
