@@ -1,6 +1,7 @@
 import re
 import uuid
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any, Self
 
 from django.conf import settings
@@ -10,6 +11,9 @@ from django.db import models
 from django.db.models.functions import Greatest, Now
 
 from core.errors import EavesError
+from core.outages import DISK_FULL, is_disk_full
+from core.storage.paths import bring, path_of
+from core.storage.remote import RemotePath
 
 MAX_STORED_NAME_BYTES = 150
 
@@ -44,7 +48,8 @@ def stored_name(instance: Upload | Job, name: str) -> str:
     """A folder for each file, so that it keeps a name that people and readers recognise."""
     tail = name.encode()[-MAX_STORED_NAME_BYTES:].decode(errors="ignore")
     safe = re.sub(r"[^\w.-]|^\.", "_", tail)
-    return f"{instance._meta.model_name}s/{uuid.uuid4()}/{safe}"
+    folder = instance.pk if isinstance(instance, Upload) else uuid.uuid4()
+    return f"{instance._meta.model_name}s/{folder}/{safe}"
 
 
 class Upload(models.Model):
@@ -72,11 +77,28 @@ class Upload(models.Model):
                     name=path.name, size=size, received=size, file=file, owner=owner
                 )
         except OSError as error:
-            raise EavesError(f"Cannot read {path}: {error.strerror}.") from error
+            cause = f"Cannot read {path}: {error.strerror}."
+            raise EavesError(DISK_FULL if is_disk_full(error) else cause) from error
+
+    @property
+    def path(self) -> Path:
+        return path_of(str(self.file.name))
 
     def gdal_path(self) -> Path:
-        """The one way from a stored file to something that a reader can open."""
-        return Path(self.file.path)
+        """On this disk, for a job's reader that takes no other. A copy ends with the job's run."""
+        if not isinstance(path := self.path, RemotePath):
+            return path
+        copy = Path(mkdtemp(), path.name)
+        self.bring_to(copy)
+        return copy
+
+    def bring_to(self, path: Path) -> None:
+        try:
+            bring(self.path, path)
+        except OSError as error:
+            raise EavesError(
+                f"Cannot use {path.name}: {error.strerror}. Upload it again."
+            ) from error
 
 
 class JobQuerySet(models.QuerySet["Job"]):

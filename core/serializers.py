@@ -5,7 +5,7 @@ from rest_framework import serializers
 
 from core.limits import max_bytes
 from core.models import Job, Upload
-from core.uploads import free_bytes
+from core.storage.pieces import free_bytes
 
 
 class UploadSerializer(serializers.ModelSerializer):

@@ -9,7 +9,9 @@ from importlib.machinery import ModuleSpec
 
 # pyogrio, pyarrow and LightGBM import these whenever they are installed, which takes longer
 # than classifying a city does.
-UNUSED_LIBRARIES = ("geopandas", "matplotlib", "pandas", "sklearn")
+UNUSED_LIBRARIES: tuple[str, ...] = ("geopandas", "matplotlib", "pandas", "sklearn")
+if not os.environ.get("EAVES_S3_URL"):
+    UNUSED_LIBRARIES += ("boto3",)  # As rasterio does this one.
 THREAD_SETTINGS = {"OMP_WAIT_POLICY": "PASSIVE", "MKL_NUM_THREADS": "1"}
 SWITCH_INTERVAL_SECONDS = 0.0005
 ALLOCATIONS_BETWEEN_COLLECTIONS = 100_000

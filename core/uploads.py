@@ -1,7 +1,5 @@
 """Receiving a file a piece at a time, so that an interrupted upload resumes where it stopped."""
 
-import os
-import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import timedelta
@@ -9,8 +7,6 @@ from pathlib import Path, PureWindowsPath
 from typing import IO
 from uuid import UUID
 
-from django.conf import settings
-from django.core.files import File
 from django.db import transaction
 from django.db.models import ProtectedError
 from django.db.models.fields.files import FieldFile
@@ -18,15 +14,10 @@ from django.db.models.functions import Now
 
 from core.errors import EavesError
 from core.models import Upload
+from core.storage.pieces import FileToMove, pieces_of
+from core.storage.remote import RemotePath
 
 MAX_NAME_BYTES = 255
-
-
-class FileToMove(File):
-    """A file on disk that storage may take as it is, with no copy."""
-
-    def temporary_file_path(self) -> str:
-        return str(self.name)
 
 
 def store(field: FieldFile, name: str, path: Path) -> None:
@@ -35,28 +26,29 @@ def store(field: FieldFile, name: str, path: Path) -> None:
         field.save(name, FileToMove(stream), save=False)
 
 
-def free_bytes() -> int:
-    return shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR).free
-
-
-@transaction.atomic
-def receive(upload: Upload, offset: int, piece: IO[bytes]) -> Upload:
-    upload = Upload.objects.select_for_update().get(pk=upload.pk)
-    if upload.file:
-        raise EavesError("This upload is already complete.")
-    if offset != upload.received:
-        raise EavesError(f"This upload continues at byte {upload.received}, not {offset}.")
-    with _partial(upload).open("ab") as partial:
-        partial.truncate(offset)  # An interrupted request may have left part of its piece.
-        shutil.copyfileobj(piece, partial)
-        partial.flush()
-        os.fsync(partial.fileno())
-    upload.received = _partial(upload).stat().st_size
-    if upload.received > upload.size:
-        raise EavesError(f"This piece ends beyond the {upload.size} bytes that were announced.")
-    if upload.received == upload.size:
-        store(upload.file, upload.name, _partial(upload))
-    upload.save()
+def receive(upload: Upload, offset: int, stream: IO[bytes]) -> Upload:
+    with transaction.atomic():
+        upload = Upload.objects.select_for_update().get(pk=upload.pk)
+        if upload.file:
+            raise EavesError("This upload is already complete.")
+        if offset != upload.received:
+            raise EavesError(f"This upload continues at byte {upload.received}, not {offset}.")
+        piece = stream.read(upload.size - offset + 1)
+        if (end := offset + len(piece)) > upload.size:
+            raise EavesError(f"This piece ends beyond the {upload.size} bytes that were announced.")
+        pieces = pieces_of(upload)
+        if pieces.reach(offset):
+            pieces.add(offset, piece)
+            upload.received = end
+            if end == upload.size:
+                upload.file = pieces.join()
+        elif pieces.are_joined():  # By a request that died before it could say so.
+            upload.received, upload.file = upload.size, pieces.name
+        else:
+            upload.received = 0
+        upload.save()
+    if upload.received < offset:
+        raise EavesError("The server lost this upload's earlier pieces. It continues at byte 0.")
     return upload
 
 
@@ -80,18 +72,15 @@ def by_name(uploads: Sequence[Upload]) -> dict[str, Upload]:
 
 
 def lay_side_by_side(uploads: Sequence[Upload], folder: Path) -> list[Path]:
-    """Give each upload a second name, all in one folder. A hard link takes no space."""
+    """Give each upload a second name, all in one folder: in storage, or else on this disk."""
+    files = by_name(uploads)
     folder.mkdir(parents=True, exist_ok=True)
-    files = {folder / name: upload for name, upload in by_name(uploads).items()}
-    for path, upload in files.items():
-        try:
-            with suppress(FileExistsError):
-                path.hardlink_to(upload.gdal_path())
-        except OSError as error:
-            raise EavesError(
-                f"Cannot use {path.name}: {error.strerror}. Upload it again."
-            ) from error
-    return list(files)
+    if isinstance(folder, RemotePath):
+        folder = folder.showing({name: str(upload.file.name) for name, upload in files.items()})
+    else:
+        for name, upload in files.items():
+            upload.bring_to(folder / name)
+    return [folder / name for name in files]
 
 
 def discard_unused(age: timedelta) -> None:
@@ -102,12 +91,11 @@ def discard_unused(age: timedelta) -> None:
 def discard(uploads: Iterable[Upload]) -> None:
     """Delete those of these uploads that nothing refers to."""
     for upload in uploads:
-        partial = _partial(upload)
+        pieces = pieces_of(upload)
         with suppress(ProtectedError):
             upload.delete()
-            upload.file.delete(save=False)
-            partial.unlink(missing_ok=True)
-
-
-def _partial(upload: Upload) -> Path:
-    return Path(settings.FILE_UPLOAD_TEMP_DIR, f"{upload.pk}.part")
+            if upload.file:
+                upload.file.delete(save=False)
+            else:
+                pieces.discard()
+                upload.file.storage.delete(pieces.name)

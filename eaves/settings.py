@@ -14,6 +14,7 @@ from core.threads import HAS_GPU
 from eaves import postgres
 from eaves.paths import ASSETS, DATA_DIR, private_folder, secret_key
 from eaves.policy import content_security_policy
+from eaves.storage import storage
 
 DEBUG = False
 SECRET_KEY = os.environ.get("EAVES_SECRET_KEY") or secret_key()
@@ -208,6 +209,10 @@ GEOS_LIBRARY_PATH = _bundled(shapely, "libgeos_c")
 # Files
 
 MEDIA_ROOT = private_folder("files")
+STORAGES = {
+    "default": storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 FILE_UPLOAD_TEMP_DIR = private_folder("scratch")
 MODELS_DIR = DATA_DIR / "models"
 STATIC_URL = "/static/"
