@@ -4,19 +4,26 @@ import fcntl
 import hashlib
 import os
 import pwd
+import re
 import shutil
+import socket
 import subprocess
 import sys
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+from typing import TextIO
 from urllib.parse import quote
 
 from core.errors import EavesError
-from eaves.paths import private_folder
+from eaves.paths import DATA_DIR, private_folder
 
 USER = "eaves"
+CLUSTER = DATA_DIR / "postgres" / "cluster"
+SOCKET = ".s.PGSQL.5432"
+LOG_LINES = 10  # A start that fails says why within its last few.
 MAX_SOCKET_FOLDER_BYTES = 90  # The kernel allows 107 for the socket's whole path.
 SERVER_SETTINGS = """
 listen_addresses = ''
@@ -36,40 +43,85 @@ def url() -> str:
 @contextmanager
 def running() -> Iterator[None]:
     """Keep the server up for this block. Commands share it, and the last to leave stops it."""
-    home = private_folder("postgres")
-    with (home / "gate.lock").open("w") as gate, (home / "users.lock").open("w") as users:
+    with _lock_file("users") as users:
         try:
-            fcntl.flock(gate, fcntl.LOCK_EX)
-            fcntl.flock(users, fcntl.LOCK_SH)
-            _start(home)
-            fcntl.flock(gate, fcntl.LOCK_UN)
+            with _gate():
+                fcntl.flock(users, fcntl.LOCK_SH)
+                _start()
             yield
         finally:
-            fcntl.flock(gate, fcntl.LOCK_EX)
-            try:
+            with _gate(), suppress(BlockingIOError):
                 fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                pass
-            else:
-                _postgres("pg_ctl", "stop", "--mode=fast", "--pgdata", home / "cluster")
+                _postgres("pg_ctl", "stop", "--mode=fast", "--pgdata", CLUSTER)
 
 
-def _start(home: Path) -> None:
-    cluster, sockets = home / "cluster", _socket_folder()
-    if not cluster.exists():
-        _create(cluster)
-    if _postgres("pg_ctl", "status", "--pgdata", cluster).returncode == 0:
+def revive() -> None:
+    """From within `running`: start the server again if it has died."""
+    with _gate():
+        _start()
+
+
+@contextmanager
+def _gate() -> Iterator[None]:
+    """Lets one command at a time start or stop the server."""
+    with _lock_file("gate") as gate:
+        fcntl.flock(gate, fcntl.LOCK_EX)
+        yield
+
+
+def _lock_file(name: str) -> TextIO:
+    try:
+        return (private_folder("postgres") / f"{name}.lock").open("w")
+    except OSError as error:
+        raise EavesError(
+            f"Cannot use {error.filename}: {error.strerror}. `eaves doctor` says what to do."
+        ) from error
+
+
+def _start() -> None:
+    sockets = _socket_folder()
+    if not CLUSTER.exists():
+        _create(CLUSTER)
+    if _is_listening():
         return
     sockets.parent.mkdir(mode=0o700, exist_ok=True)
     if sockets.parent.lstat().st_uid != os.geteuid():
         raise EavesError(f"{sockets.parent} belongs to another user. Run Eaves as that user.")
     _make_server_folder(sockets)
+    _forget_dead_server()
     quoted = str(sockets).replace("'", "''")
     settings = f"{SERVER_SETTINGS}unix_socket_directories = '\"{quoted}\"'\n"
-    (cluster / "postgresql.conf").write_text(settings)
-    log = cluster / "server.log"
-    if _postgres("pg_ctl", "start", "--timeout=600", "--pgdata", cluster, "--log", log).returncode:
-        raise EavesError(f"The embedded database did not start. {log} says why.")
+    log = CLUSTER / "server.log"
+    try:
+        (CLUSTER / "postgresql.conf").write_text(settings)
+    except OSError as error:
+        raise EavesError(f"The embedded database did not start: {error.strerror}.") from error
+    if _postgres("pg_ctl", "start", "--timeout=600", "--pgdata", CLUSTER, "--log", log).returncode:
+        raise EavesError(f"The embedded database did not start. {_last_complaint(log)}")
+
+
+def _is_listening() -> bool:
+    with socket.socket(socket.AF_UNIX) as client:
+        return client.connect_ex(str(_socket_folder() / SOCKET)) == 0
+
+
+def _forget_dead_server() -> None:
+    """Remove its lock files, which PostgreSQL respects while any process has the id in them.
+
+    That may be a zombie in a container, or another program after a power cut.
+    """
+    for lock in (CLUSTER / "postmaster.pid", _socket_folder() / f"{SOCKET}.lock"):
+        with suppress(OSError):
+            id = lock.read_text().partition("\n")[0]
+            if not id or b"postgres" not in Path("/proc", id, "cmdline").read_bytes():
+                lock.unlink()
+
+
+def _last_complaint(log: Path) -> str:
+    with suppress(OSError), log.open(errors="replace") as lines:
+        if complaints := re.findall("(?:FATAL|PANIC): +(.+)", "".join(deque(lines, LOG_LINES))):
+            return f"{log} says: {complaints[-1]}."
+    return f"{log} may say why."
 
 
 def _create(cluster: Path) -> None:

@@ -4,7 +4,6 @@ It takes runs from its supervisor, and sends back their progress, since its own 
 whatever it writes to the database. None ends each run.
 """
 
-import errno
 import os
 import signal
 import sys
@@ -17,12 +16,13 @@ from queue import SimpleQueue
 from typing import TYPE_CHECKING
 
 import django
-from django.db import transaction
+from django.db import Error, close_old_connections, connection, transaction
 from django.db.models import F, TextField, Value
 from django.db.models.functions import Concat
 from django.utils.module_loading import import_string
 
 from core.errors import ChoiceError, EavesError
+from core.outages import DISK_FULL, NO_DATABASE, is_database_gone, is_disk_full
 from core.progress import Progress
 from core.startup import take_every_core
 
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     from core.models import Job
 
 UNEXPECTED = "Eaves met a fault of its own. The job's log has the details."
-DISK_FULL = "The server's disk is full. Free some space and try again."
 
 
 def main(supervisor: Connection, trains: bool) -> None:
@@ -51,12 +50,18 @@ def main(supervisor: Connection, trains: bool) -> None:
         with reporting:
             supervisor.send((float(done), message))
 
-    while True:
-        if run := Job.objects.filter(**orders.get()).first():
-            scratch.folder_of(run).mkdir()
-            tempfile.tempdir = str(scratch.folder_of(run))
-            execute(run, report)
-        supervisor.send(None)
+    with suppress(Error):  # Without the database nothing can be stored. The run is found silent.
+        while order := orders.get():
+            close_old_connections()  # The database may have been restarted while this one waited.
+            if run := Job.objects.filter(**order).first():
+                try:
+                    tempfile.tempdir = str(folder := scratch.folder_of(run))
+                    folder.mkdir()
+                except OSError as error:
+                    _fail(run, error)
+                else:
+                    execute(run, report)
+            supervisor.send(None)
 
 
 def _listen(supervisor: Connection, orders: SimpleQueue[dict[str, object]]) -> None:
@@ -68,7 +73,7 @@ def _listen(supervisor: Connection, orders: SimpleQueue[dict[str, object]]) -> N
 
 def execute(run: Job, progress: Progress) -> None:
     """Run a claimed job or chunk. Its results and its success commit together: none is doubled."""
-    from core.jobs.outcomes import fail, succeed
+    from core.jobs.outcomes import succeed
 
     job, run.message = run.whole or run, ""
 
@@ -82,12 +87,22 @@ def execute(run: Job, progress: Progress) -> None:
             if not succeed(run, result):
                 job.output.delete(save=False)
                 transaction.set_rollback(True)
-    except ChoiceError as error:
-        question = {"option": error.option, "choices": error.choices}
-        fail(run, error=str(error), question=question)
-    except EavesError as error:
-        fail(run, error=str(error))
     except Exception as error:
-        is_full = isinstance(error, OSError) and error.errno == errno.ENOSPC
-        log = Concat(F("log"), Value(traceback.format_exc()), output_field=TextField())
-        fail(run, error=DISK_FULL if is_full else UNEXPECTED, log=log)
+        _fail(run, error)
+
+
+def _fail(run: Job, error: Exception) -> None:
+    from core.jobs.outcomes import fail, try_again
+
+    log = Concat(F("log"), Value(traceback.format_exc()), output_field=TextField())
+    if is_database_gone(error):
+        connection.close()
+        try_again(run, NO_DATABASE)
+    elif is_disk_full(error):
+        fail(run, error=DISK_FULL, log=log)
+    elif isinstance(error, ChoiceError):
+        fail(run, error=str(error), question={"option": error.option, "choices": error.choices})
+    elif isinstance(error, EavesError):
+        fail(run, error=str(error))
+    else:
+        fail(run, error=UNEXPECTED, log=log)

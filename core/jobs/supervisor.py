@@ -14,7 +14,7 @@ from django.db.models.functions import Concat, Now
 from django.utils import timezone
 
 from core.errors import ChoiceError, EavesError
-from core.jobs import gpus, outcomes, queue, scratch
+from core.jobs import gpus, outcomes, queue, scratch, upkeep
 from core.jobs.child import main
 from core.jobs.live import announce
 from core.models import Job
@@ -99,6 +99,7 @@ def run_here(job: Job, progress: Progress) -> queue.Result:
             if not _work(Q(pk=job.pk) | Q(whole=job), show):
                 show(job.progress, job.message)
                 time.sleep(HEARTBEAT_SECONDS)
+                upkeep.reap()  # The worker that had it may be gone, and `up` with it.
     except KeyboardInterrupt:
         with suppress(EavesError):
             queue.cancel(job)
