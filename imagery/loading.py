@@ -9,7 +9,7 @@ from core.errors import EavesError
 from core.jobs.supervisor import run_here
 from core.models import Upload, User
 from core.progress import Progress, silent
-from imagery import detecting, reading
+from imagery import deleting, detecting, reading
 from imagery.local_files import with_sidecars
 from imagery.models import Collection
 
@@ -31,7 +31,8 @@ def load_imagery(
     try:
         run_here(collection.job, progress)
     except BaseException:
-        reading.delete(collection)
+        deleting.delete(collection)
+        deleting.purge(collection)
         raise
     return Collection.objects.get(pk=collection.pk)
 

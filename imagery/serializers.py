@@ -37,6 +37,10 @@ class ProblemSerializer(serializers.Serializer):
     choices = serializers.ListField(child=serializers.CharField())
 
 
+class CollectionChoiceSerializer(serializers.Serializer):
+    deleted = serializers.BooleanField(default=False, help_text="List the deleted ones instead.")
+
+
 class CollectionSerializer(Strict, serializers.ModelSerializer):
     """What reading finds is empty or null until it has been found."""
 
@@ -49,15 +53,19 @@ class CollectionSerializer(Strict, serializers.ModelSerializer):
     band_roles = serializers.ListField(
         child=serializers.CharField(), read_only=True, help_text="How each band is read."
     )
+    deleted = serializers.BooleanField(help_text="Set it to false to restore the imagery.")
+    kept_until = serializers.DateTimeField(
+        read_only=True, allow_null=True, help_text="When deleted imagery goes for good."
+    )
 
     class Meta:
         model = Collection
         read_only_fields = [
             *("id", "state", "problem", "job", "folder", "bounds", "sheet_count", "bytes"),
             *("crs_name", "band_roles", "metres_per_pixel", "square_km", "max_zoom", "tiles"),
-            *("revision", "created"),
+            *("revision", "created", "kept_until"),
         ]
-        fields = ["name", "date", "attribution", "crs", "bands", *read_only_fields]
+        fields = ["name", "date", "attribution", "crs", "bands", "deleted", *read_only_fields]
 
     @extend_schema_field(ProblemSerializer(allow_null=True))
     def get_problem(self, collection: Collection) -> dict[str, Any] | None:

@@ -144,6 +144,7 @@ def test_a_server_folder_is_never_copied_changed_or_deleted(api, finish, sheets)
     assert (collection.name, collection.sheet_count) == ("flight 2026", 2)
     assert [path.name for path in collection.home.glob("*/*")] == ["pyramid"]
     assert api.delete(f"/api/collections/{collection.pk}/").status_code == 204
+    assert api.post(f"/api/collections/{collection.pk}/purge/").status_code == 204
     assert not collection.home.exists()
     assert contents(sheets) == before
 
@@ -185,7 +186,7 @@ def test_uploaded_imagery_survives_a_move_of_the_data_folder(
     assert picture(api.get(tile(collection, 16))).max() > blocks.FAINT
 
 
-def test_deleting_frees_the_files_stops_the_jobs_and_keeps_the_layers(
+def test_purging_frees_the_files_stops_the_jobs_and_keeps_the_layers(
     api, collect, finish, orthophoto, bright
 ):
     collection = collect(orthophoto)
@@ -195,6 +196,7 @@ def test_deleting_frees_the_files_stops_the_jobs_and_keeps_the_layers(
     home, file = Collection.objects.get().home, Upload.objects.get().gdal_path()
 
     api.delete(collection)
+    api.post(f"{collection}purge/")
     assert (home.exists(), file.exists(), Upload.objects.count()) == (False, False, 0)
     assert api.get(f"/api/jobs/{waiting}/").data["state"] == "cancelled"
     kept = api.get(f"/api/layers/{layer}/").data
