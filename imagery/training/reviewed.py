@@ -18,7 +18,6 @@ from imagery.models import Collection
 from imagery.review.models import Case, Decision
 
 REMOVALS = (Decision.Effect.DEMOLISH, Decision.Effect.WRONG_ENTRY)
-UNDECIDED = (Case.State.OPEN, Case.State.VISIT)
 NOTHING = shapely.Polygon()
 
 
@@ -31,7 +30,7 @@ def decisions_on(collection: Collection, layer: Layer, crs: CRS) -> Decisions:
     in_doubt = [
         places[is_latest & ~settles],
         _judged(_perhaps_after(collection, standing.exclude(here)), crs)[0],
-        _still_open(collection, layer, crs),
+        _awaiting_visit(collection, layer, crs),
     ]
     places, roofs = places[is_latest & settles], roofs[is_latest & settles]
     return Decisions(places, roofs[~shapely.is_empty(roofs)], np.concatenate(in_doubt))
@@ -78,9 +77,10 @@ def _perhaps_after(collection: Collection, decisions: QuerySet[Decision]) -> Que
     return accepted.alias(flown=flown).filter(Q(flown=None) | Q(flown__gt=collection.date))
 
 
-def _still_open(collection: Collection, layer: Layer, crs: CRS) -> Geometries:
+def _awaiting_visit(collection: Collection, layer: Layer, crs: CRS) -> Geometries:
+    """Not the cases that nobody has seen: the detector has most to learn from its own mistakes."""
     ready = layer.comparisons.filter(collection=collection, deleted=False, findings__isnull=False)
-    cases = Case.objects.filter(comparison__in=ready[:1], state__in=UNDECIDED)
+    cases = Case.objects.filter(comparison__in=ready[:1], state=Case.State.VISIT)
     cases = cases.exclude(decision__case__comparison__collection=collection)
     _, (old, found) = _read(cases, crs, ("east_m", "north_m"), ("footprint", "proposed"))
     return shapely.union(old, found)

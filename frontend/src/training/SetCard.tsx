@@ -121,7 +121,7 @@ function Contents({ set }: { set: TrainingSet }) {
 
 function reviewInWords({ decided_cases, unsure_cases }: TrainingSet): string {
   const used = decided_cases ? `Learns from ${counted(decided_cases, "decision")}. ` : "";
-  const aside = `Leaves out ${counted(unsure_cases, "case")}, undecided or of later imagery.`;
+  const aside = `Leaves out ${counted(unsure_cases, "case")}, in doubt or of later imagery.`;
   return unsure_cases ? used + aside : used;
 }
 

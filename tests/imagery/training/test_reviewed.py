@@ -53,7 +53,7 @@ def test_decisions_are_buildings_ground_or_doubt_where_the_imagery_shows_them(sp
     decided = labels(spring.collection, spring)
     assert same(decided.roofs, DRAWN, LARGER, STANDS)
     assert same(decided.places, DRAWN, LARGER, GONE, CAR, STANDS)
-    assert same(decided.unsure, DEPOT, VISIT, OPEN)
+    assert same(decided.unsure, DEPOT, VISIT)
 
 
 def test_a_decision_holds_only_for_its_own_imagery(spring):
