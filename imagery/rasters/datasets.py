@@ -4,6 +4,7 @@ GDAL gets one driver, chosen by the file's first bytes, and is shown an empty fo
 that it opened itself could be a VRT that names another file or an address.
 """
 
+import atexit
 import logging
 import os
 import threading
@@ -40,7 +41,7 @@ CACHED_ROWS = 5000
 MAX_CACHE_BYTES = 256 * 1024**2
 MAX_IDLE_DATASETS = 32
 
-type _Key = tuple[Path, int | None, bool, int, int]
+type _Key = tuple[str, int | None, bool, int, int]
 _idle: list[tuple[_Key, DatasetReader]] = []
 _lock = threading.Lock()
 
@@ -51,6 +52,8 @@ warnings.filterwarnings("ignore", category=NotGeoreferencedWarning)
 logging.getLogger("rasterio._env").addFilter(lambda entry: "'Memory'" not in entry.getMessage())
 # A forked process would share each file's read position with its parent.
 os.register_at_fork(after_in_child=_idle.clear)
+# Closed while Python can still log, or rasterio prints an empty error for each.
+atexit.register(_idle.clear)
 
 
 def driver_of(path: Path) -> str | None:
@@ -70,11 +73,13 @@ def borrowed(
     try:
         with rasterio.Env(**GDAL_OPTIONS, GDAL_GEOREF_SOURCES="INTERNAL" if placed else "NONE"):
             status = path.stat()
-            key = (path, overview, placed, status.st_mtime_ns, status.st_size)
+            key = (os.fspath(path), overview, placed, status.st_mtime_ns, status.st_size)
             dataset = _take(key) or _open(path, overview)
             yield dataset
             _keep(key, dataset)
     except (RasterioError, CPLE_BaseError, UnicodeError) as error:
+        if not path.is_file():  # Asking also brings out the error of an S3 server that is down.
+            raise EavesError(f"{path.name} is gone. Add the imagery again.") from error
         raise EavesError(
             f"{path.name} is damaged or cut short, so its pixels cannot be read. "
             "Copy or export it again."

@@ -76,7 +76,8 @@ def resample(lattice: Lattice, grid: Grid, nodes: Floats, bands: Sequence[str]) 
 
     def warp(image: Pixels) -> NDArray:
         if shrink.max() < MIN_SHRINK:
-            return cv2.remap(image, x, y, cv2.INTER_CUBIC)
+            # In steps of 1/32 pixel, which is how the shipped detector was scored.
+            return cv2.remap(image, *cv2.convertMaps(x, y, cv2.CV_16SC2), cv2.INTER_CUBIC)
         sigma_x, sigma_y = np.maximum(sigmas, 0.1).tolist()
         blurred = cv2.GaussianBlur(image, (0, 0), sigma_x, sigmaY=sigma_y)
         return cv2.remap(blurred, x, y, cv2.INTER_LINEAR)
