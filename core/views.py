@@ -69,7 +69,7 @@ class PasswordView(PasswordChangeView):
     template_name = "password.html"
     success_url = "/"
 
-    def get_form_class(self) -> type[SetPasswordForm]:
+    def get_form_class(self) -> type[Any]:
         return SetPasswordForm if self.request.session.get(CAME_BY_LINK) else PasswordChangeForm
 
     def form_valid(self, form: Any) -> HttpResponse:

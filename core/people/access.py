@@ -72,9 +72,9 @@ class RoleMiddleware(LoginRequiredMiddleware):
     """The same rule for the views outside the API."""
 
     def process_view(
-        self, request: HttpRequest, view: Callable[..., Any], *arguments: Any, **named: Any
+        self, request: HttpRequest, view_func: Callable[..., Any], view_args: Any, view_kwargs: Any
     ) -> HttpResponseBase | None:
-        is_guarded = getattr(view, "login_required", True)
+        is_guarded = getattr(view_func, "login_required", True)
         if is_guarded and request.user.is_authenticated and not _role_allows(request):
             raise PermissionDenied(VIEWERS_REFUSAL)
-        return super().process_view(request, view, *arguments, **named)
+        return super().process_view(request, view_func, view_args, view_kwargs)

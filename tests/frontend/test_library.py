@@ -37,7 +37,11 @@ def pixels(canvas):
     style = (
         ".viewer { background: #000 !important } .tray, .viewer button { display: none !important }"
     )
-    png = canvas.screenshot(style=f"{style} canvas {{ outline: 0 !important }}")
+    # The content security policy refuses the inline style that Playwright would add.
+    restyle = "css => (document.adoptedStyleSheets[0] ??= new CSSStyleSheet()).replaceSync(css)"
+    canvas.page.evaluate(restyle, f"{style} canvas {{ outline: 0 !important }}")
+    png = canvas.screenshot()
+    canvas.page.evaluate(restyle, "")
     return cv2.imdecode(np.frombuffer(png, np.uint8), cv2.IMREAD_GRAYSCALE)[8:-8, 8:-8]
 
 
