@@ -109,7 +109,7 @@ def _import_buildings(
     mapping = Columns(**columns or {}).completed_for(footprints)
     records = read_records(footprints, mapping)
     if night_light := surroundings.get("night_light"):  # Refused now, before there is a layer.
-        sample_night_light(uploads.by_id(night_light).gdal_path(), footprints.outlines)
+        sample_night_light(uploads.by_id(night_light).path, footprints.outlines)
 
     progress(0.4, f"Storing {len(footprints):,} buildings")
     layer = store.save_layer(footprints, mapping, records, **details)

@@ -1,6 +1,7 @@
 """The detectors at hand: the shipped one, stored versions, and folders on the server."""
 
 import logging
+import socket
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
@@ -104,7 +105,8 @@ def find(id: str) -> Installed:
         if (each.id == id if id else each.in_use) and each.card.task == TASK:
             return each
     known = ", ".join(each.id for each in installed())
-    raise EavesError(f"There is no detector {id[:80]!r}. There are: {known}.")
+    where = f" on the machine {socket.gethostname()}" * id.startswith("models/")
+    raise EavesError(f"There is no detector {id[:80]!r}{where}. There are: {known}.")
 
 
 def _candidates() -> list[Installed]:

@@ -2,7 +2,6 @@
 
 import threading
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 from uuid import UUID
 
@@ -14,6 +13,7 @@ from core.errors import EavesError
 from imagery.models import Collection
 from imagery.rasters.mosaic import Mosaic
 from imagery.rasters.tiles import max_zoom
+from imagery.sheets import root_of
 
 MOSAICS_AT_HAND = 8
 
@@ -25,7 +25,7 @@ def findings(collection: Collection, mosaic: Mosaic) -> dict[str, Any]:
     """The values of the fields that reading fills in."""
     in_place = not mosaic.sheets[0].path.is_relative_to(collection.home)
     return {
-        "mosaic": {"in_place": in_place, **mosaic.as_json(_root(collection, in_place))},
+        "mosaic": {"in_place": in_place, **mosaic.as_json(root_of(collection, in_place))},
         "extent": Polygon.from_bbox(shapely.bounds(mosaic.footprint(WGS84)).tolist()),
         "sheet_count": len(mosaic.sheets),
         "bytes": sum(sheet.path.stat().st_size for sheet in mosaic.sheets),
@@ -47,9 +47,4 @@ def _load(key: UUID, revision: int) -> Mosaic:
     collection = Collection.objects.filter(key=key, revision=revision).first()
     if not (collection and collection.mosaic):
         raise EavesError("This imagery has not been read yet. See how it stands under Data.")
-    return Mosaic.from_json(collection.mosaic, _root(collection, collection.mosaic["in_place"]))
-
-
-def _root(collection: Collection, in_place: bool) -> Path:
-    """What the sheets' paths are relative to, so that the data folder can move."""
-    return Path(collection.folder) if in_place else collection.home
+    return Mosaic.from_json(collection.mosaic, root_of(collection, collection.mosaic["in_place"]))

@@ -10,7 +10,7 @@ from pathlib import PureWindowsPath
 
 from django.db.models import QuerySet
 
-from buildings.formats.archives import ZIP_ERRORS
+from core.archives import ZIP_ERRORS
 from core.errors import EavesError
 from core.jobs import queue
 from core.jobs.queue import Result
@@ -143,7 +143,7 @@ def _locate(id: int, row: Row) -> None:
 
 def _sheets_in(uploads: Iterable[Upload]) -> Iterator[File]:
     for upload in uploads:
-        file = replace(on_disk(upload.gdal_path()), name=upload.name)
+        file = replace(on_disk(upload.path), name=upload.name)
         if file.suffix in SHEET_SUFFIXES:
             yield file
         elif file.suffix == ".zip":

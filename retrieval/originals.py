@@ -22,10 +22,10 @@ def original(entry: Entry) -> File:
     loose = by_name(uploads_of(entry))
     name, upload = next(iter(loose.items()))
     if len(loose) > 1:
-        return _bundle({name: files.on_disk(each.gdal_path()) for name, each in loose.items()})
+        return _bundle({name: files.on_disk(each.path) for name, each in loose.items()})
     if name.lower().endswith(".zip"):  # A job has opened it before.
-        return _unzip(replace(files.on_disk(upload.gdal_path()), name=name), entry.file)
-    return File(upload.gdal_path().open("rb"), name)
+        return _unzip(replace(files.on_disk(upload.path), name=name), entry.file)
+    return File(upload.path.open("rb"), name)
 
 
 def _unzip(archive: files.File, model: str) -> File:

@@ -58,7 +58,7 @@ def read(uploads: Sequence[Upload], skip: Skip, **options: str) -> Iterator[Foun
             said.add((name, reason))
             skip(name, reason)
 
-    sides = SideFiles(files, lambda name: files[name].gdal_path().open("rb"))
+    sides = SideFiles(files, lambda name: files[name].path.open("rb"))
     others = (*SIDE_SUFFIXES, *SHEET_SUFFIXES)
     with side_by_side(uploads) as paths:
         models = [path for path in paths if not path.name.lower().endswith(others)]

@@ -43,7 +43,7 @@ def load_inputs(layer: Layer, near: Q = store.EVERYWHERE) -> Inputs:
     """`near` is a filter on `geometry`, for buildings and surroundings alike."""
     last_change = layer.changes.values_list("id", flat=True).first() or 0
     sources = {source: _load_features(source, layer, near) for source in sources_of(layer)}
-    night_light = layer.night_light.gdal_path() if layer.night_light else None
+    night_light = layer.night_light.path if layer.night_light else None
     return Inputs(*store.load_buildings(layer, near), sources, night_light, last_change)
 
 

@@ -64,7 +64,7 @@ class RemotePath(PosixPath):
         return os.stat_result((S_IFREG, 0, 0, 1, 0, 0, size, 0, 0, 0))
 
     def is_file(self, *, follow_symlinks: bool = True) -> bool:
-        return str(self) in self._links or self._storage.exists(self._stored)
+        return self._storage.exists(self._stored)
 
     def iterdir(self) -> Generator[Self]:
         links = [path for path in map(PosixPath, self._links) if path.parent == self]

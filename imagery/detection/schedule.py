@@ -140,10 +140,10 @@ def _save(network: nn.Module, folder: Path, steps: int, seconds: float) -> None:
 
 def _resume(network: nn.Module, folder: Path | None) -> tuple[int, float]:
     """Load the checkpoint, if there is one. Returns the steps and the seconds that led to it."""
-    if not folder or not (folder / CHECKPOINT_NAME).exists():
+    if not folder or not (folder / CHECKPOINT_NAME).is_file():
         return 0, 0
     try:
-        state = safetensors.torch.load_file(folder / CHECKPOINT_NAME)
+        state = safetensors.torch.load((folder / CHECKPOINT_NAME).read_bytes())
         reached = int(state.pop("steps")), float(state.pop("seconds"))
         network.load_state_dict(state)
     except (KeyError, RuntimeError, safetensors.SafetensorError) as error:

@@ -88,7 +88,7 @@ def _gather(paths: list[Path], unpack_to: Path | None, progress: Progress) -> se
 
 def _images_in(archive: Path) -> set[str]:
     try:
-        with ZipFile(archive) as packed:
+        with archive.open("rb") as stream, ZipFile(stream) as packed:
             names = {PureWindowsPath(name).name for name in packed.namelist()}
     except BadZipFile as error:
         raise _damaged(archive) from error
@@ -136,7 +136,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _listing(folder: Path) -> dict[str, Path]:
-    return {name.lower(): folder / name for name in sorted(os.listdir(folder))}  # noqa: PTH208
+    return {path.name.lower(): path for path in sorted(folder.iterdir(), key=str)}
 
 
 def _scratch_folder() -> Path:
@@ -152,7 +152,7 @@ def _unpack(path: Path, folder: Path, progress: Progress) -> list[Path]:
 
     wanted = (*IMAGE_SUFFIXES, *CLOSED_FORMATS, *SIDECAR_SUFFIXES)
     try:
-        with ZipFile(path) as archive:
+        with path.open("rb") as stream, ZipFile(stream) as archive:
             members = {
                 name: info
                 for info in archive.infolist()

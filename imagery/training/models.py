@@ -3,13 +3,13 @@ import uuid
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
-from django.conf import settings
 from django.contrib.gis.db import models
 from django.contrib.postgres.fields import ArrayField
 
 from buildings.models import Layer
 from core.errors import EavesError
 from core.models import Job, Upload
+from core.storage.paths import path_of
 from core.versions.models import Report, Version
 from imagery.coaching.coco import read_coco
 from imagery.coaching.exam import CASES
@@ -17,7 +17,7 @@ from imagery.coaching.methods import METHODS, Order
 from imagery.coaching.training_set import TrainingSet
 from imagery.models import Collection
 
-CHECKPOINTS = Path(settings.MEDIA_ROOT, "checkpoints")
+CHECKPOINTS = path_of("checkpoints")
 METHOD_CHOICES = [(name, method.label) for name, method in METHODS.items()]
 
 

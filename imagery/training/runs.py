@@ -1,6 +1,5 @@
 """A run's life: ordering it, starting it, deleting it, and tidying its checkpoints."""
 
-import shutil
 from dataclasses import asdict
 from typing import Any
 
@@ -11,6 +10,7 @@ from core.errors import EavesError
 from core.jobs import queue
 from core.jobs.upkeep import KEEP_UNUSED
 from core.models import Job, User
+from core.storage.paths import inside, remove
 from imagery.coaching.methods import METHODS, Order
 from imagery.training import weights
 from imagery.training.models import CHECKPOINTS, Run, StoredSet
@@ -55,7 +55,7 @@ def delete(run: Run) -> None:
 def sweep(**_: object) -> None:
     """Remove the checkpoints of runs that are done or deleted, or that nobody has resumed."""
     # Listed first: a run is stored before its folder is made.
-    folders = set(CHECKPOINTS.glob("*"))
+    folders = inside(CHECKPOINTS)
     resumable = Run.objects.filter(version=None).exclude(job__finished__lt=Now() - KEEP_UNUSED)
     for folder in folders - {run.checkpoints for run in resumable.only("key")}:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove(folder)

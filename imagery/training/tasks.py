@@ -1,6 +1,5 @@
 """The job that trains a detector, tests it, and keeps it as a version."""
 
-import shutil
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -12,6 +11,7 @@ from core.cards import Card
 from core.jobs.queue import Result
 from core.models import Job
 from core.progress import Progress, between
+from core.storage.paths import remove
 from core.versions.models import Version
 from core.versions.tasks import keep, record
 from imagery import detectors
@@ -48,7 +48,7 @@ def train_detector(job: Job, progress: Progress, run: int) -> Result:
         _keep_pictures(ordered, found)
     ordered.upload, ordered.tables = None, _tables(card)
     ordered.save(update_fields=["version", "report", "upload", "tables"])
-    transaction.on_commit(lambda: shutil.rmtree(ordered.checkpoints, ignore_errors=True))
+    transaction.on_commit(lambda: remove(ordered.checkpoints), robust=True)
     progress(1, f"Made {ordered.version}, which is under Models")
     return {"task": TASK, "version": ordered.version.pk, "run": run}
 
