@@ -1,6 +1,7 @@
 import { History, Map as MapIcon, Pencil, RefreshCw, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Layer } from "../api/client";
+import { ConnectButton, ConnectLayer } from "../connect/ConnectDialog";
 import { HistoryDialog } from "../corrections/HistoryDialog";
 import { UpdateButton } from "../editions/UpdateButton";
 import { counted, moment } from "../format";
@@ -23,6 +24,7 @@ export function LayerCard({ layer }: { layer: Layer }) {
       <header>
         <h3>{layer.name}</h3>
         <small>{sizeOf(layer)}</small>
+        {hasBuildings && <ConnectButton onClick={opens(ConnectLayer)} />}
         {onMap && (
           <Link class="button primary" href={mapOf(onMap.id)}>
             <MapIcon size={16} aria-hidden />

@@ -2,6 +2,7 @@ import { Image, Map as MapIcon, Pencil, Plus, RefreshCw, ScanSearch, Trash2 } fr
 import { useState } from "preact/hooks";
 import { api, byId, type Collection, call } from "../api/client";
 import { CompareButton } from "../cases/CompareDialog";
+import { ConnectButton, ConnectImagery } from "../connect/ConnectDialog";
 import { bytes, counted, day, place, resolution, squareKm } from "../format";
 import { boundsFrom } from "../map/bounds";
 import { Button, Facts, JobProgress, Problem } from "../shell/controls";
@@ -15,7 +16,7 @@ import { BandFields, bandNames, CrsField, rolesIn } from "./fields";
 import { Thumbnail } from "./Thumbnail";
 
 export function CollectionCard({ collection }: { collection: Collection }) {
-  const [open, setOpen] = useState<"detect" | "edit" | "delete">();
+  const [open, setOpen] = useState<"connect" | "detect" | "edit" | "delete">();
   const close = () => setOpen(undefined);
   const { id, name, date, folder, state, problem } = collection;
   const imagery = isReady(collection) ? collection : undefined;
@@ -39,6 +40,7 @@ export function CollectionCard({ collection }: { collection: Collection }) {
               </button>
             )
           )}
+          {imagery && <ConnectButton onClick={() => setOpen("connect")} />}
           {imagery && (
             <Link class="button" href={mapOfImagery(imagery)}>
               <MapIcon size={16} aria-hidden />
@@ -70,6 +72,7 @@ export function CollectionCard({ collection }: { collection: Collection }) {
           </Button>
         </footer>
       </div>
+      {open === "connect" && imagery && <ConnectImagery imagery={imagery} onClose={close} />}
       {open === "detect" && imagery && <DetectDialog imagery={imagery} onClose={close} />}
       {open === "edit" && <EditDialog collection={collection} onClose={close} />}
       {open === "delete" && <DeleteDialog collection={collection} onClose={close} />}
