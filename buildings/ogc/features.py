@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from buildings.downloads import SOURCE_GEOMETRY, read_buildings
 from buildings.formats.columns import map_columns
-from buildings.formats.geojson import _as_json
+from buildings.formats.geojson import as_json
 from buildings.models import Building, Layer
 from buildings.ogc.query import QUERYABLES
 from buildings.ogc.service import Json
@@ -59,7 +59,7 @@ def features_of(layer: Layer, buildings: QuerySet[Building], system: System) -> 
     # Clients take the type of the first outlines for that of all.
     parts, owners = shapely.get_parts(system.written(outlines), return_index=True)
     geometries = shapely.to_geojson(shapely.multipolygons(parts, indices=owners))
-    rows = map_columns(table, _as_json).to_pylist()
+    rows = map_columns(table, as_json).to_pylist()
     return [
         {"type": "Feature", "id": id, "geometry": orjson.Fragment(geometry), "properties": row}
         for id, geometry, row in zip(ids.tolist(), geometries, rows, strict=True)

@@ -77,7 +77,11 @@ def _drawn(use: str, swatch: Swatch) -> list[Json]:
     """A rule for each use, since QGIS lists the rules as its legend."""
     rule = {"source": "eaves", "filter": ["==", "use", use]}
     fill = {"fill-color": swatch.colour, "fill-outline-color": WALL_COLOUR}
-    dot = {"circle-color": swatch.colour, "circle-radius": DOT_RADIUS_PIXELS}
+    dot = {
+        "circle-color": swatch.colour,
+        "circle-stroke-color": swatch.colour,  # Or QGIS draws a black one.
+        "circle-radius": DOT_RADIUS_PIXELS,
+    }
     far = f"{swatch.label}, from afar"
     return [
         rule | {"id": swatch.label, "source-layer": "buildings", "type": "fill", "paint": fill},
