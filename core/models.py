@@ -44,6 +44,20 @@ class User(AbstractUser):
         self.is_editor = role != self.Role.VIEWER
 
 
+class Installation(models.Model):
+    """The one row that says what all the machines of this installation must have in common."""
+
+    DATA_FOLDER = "the data folder"
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4, editable=False)
+    release = models.TextField()
+    key_digest = models.TextField(help_text="Of the secret key.")
+    files = models.TextField(default=DATA_FOLDER, help_text="Where the stored files are.")
+
+    def __str__(self) -> str:
+        return self.release
+
+
 def stored_name(instance: Upload | Job, name: str) -> str:
     """A folder for each file, so that it keeps a name that people and readers recognise."""
     tail = name.encode()[-MAX_STORED_NAME_BYTES:].decode(errors="ignore")

@@ -33,13 +33,16 @@ def exists() -> bool:
 
 
 @contextmanager
-def opened(*, migrate: bool = True) -> Iterator[None]:
-    """Make the database usable for this block: the one at `DATABASE_URL`, or else our own."""
+def opened(*, migrate: bool = True, leads: bool = False) -> Iterator[None]:
+    """Make the database usable for this block: the one at `DATABASE_URL`, or else our own.
+
+    While Eaves runs on it, only a command that `leads` may upgrade it or change what it shares.
+    """
     with postgres.running() if is_embedded() else nullcontext():
         set_up_django()
         try:
             if migrate:
-                upgrade()
+                _enter(leads)
             yield
         except (DatabaseError, InterfaceError) as error:
             if is_disk_full(error):
@@ -49,6 +52,17 @@ def opened(*, migrate: bool = True) -> Iterator[None]:
             raise
         finally:
             connections.close_all()
+
+
+def _enter(leads: bool) -> None:
+    from eaves import membership, processes
+
+    if leads or not processes.connected():
+        membership.dismiss_other_releases()
+        upgrade()
+        membership.lead()
+    else:
+        membership.require()
 
 
 def upgrade(*, back_up: bool = True) -> None:

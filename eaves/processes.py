@@ -21,6 +21,7 @@ from core.outages import is_database_gone, is_disk_full
 from eaves import installation, postgres
 
 QUEUES = ("cpu", "gpu")
+WEB_SERVER = "web server"
 WATCH_SECONDS = 2
 APPLICATION = "eaves: "  # Starts the name that each service gives the database.
 
@@ -105,7 +106,7 @@ class Cluster(Service):
 def web_server(listener: socket.socket) -> Service:
     options = ("--factory", "--lifespan=off", "--log-level=error", "--no-server-header")
     arguments = ("uvicorn", "eaves.asgi:create_application", f"--fd={listener.fileno()}", *options)
-    return Service("web server", *arguments, files=[listener.fileno()], EAVES_POOL="1")
+    return Service(WEB_SERVER, *arguments, files=[listener.fileno()], EAVES_POOL="1")
 
 
 def connected() -> list[str]:
@@ -125,16 +126,16 @@ def watch(services: Sequence[Service]) -> None:
     It speaks through the log, which survives a full disk, and tells of each trouble once.
     """
     from core.jobs.upkeep import Upkeep
+    from eaves import membership
 
     upkeep, was_gone, told = Upkeep(), False, ""
     while True:
         try:
             if was_gone and installation.is_embedded():
                 postgres.revive()
-            for service in services:
-                if not service.is_running and not was_gone:
-                    logger.warning("The %s stopped. Starting it again.", service.name)
-                    service.restart()
+            if not was_gone:
+                _restart_stopped(services)
+            membership.require_unchanged()
             upkeep.do_round()
             if was_gone:
                 # Their pools would wait minutes to reconnect, and their listeners never would.
@@ -142,6 +143,8 @@ def watch(services: Sequence[Service]) -> None:
                 for service in services:
                     service.restart()
             was_gone, told = False, ""
+        except membership.StrangerError:
+            raise
         except Exception as error:
             if is_database_gone(error):
                 connection.close()
@@ -149,6 +152,13 @@ def watch(services: Sequence[Service]) -> None:
             if (trouble := _in_words(error)) != told:
                 logger.error(told := trouble)
         time.sleep(WATCH_SECONDS)
+
+
+def _restart_stopped(services: Sequence[Service]) -> None:
+    for service in services:
+        if not service.is_running:
+            logger.warning("The %s stopped. Starting it again.", service.name)
+            service.restart()
 
 
 def _in_words(error: Exception) -> str:

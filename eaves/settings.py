@@ -152,9 +152,14 @@ _database = dj_database_url.parse(
     os.environ.get("DATABASE_URL") or postgres.url(),
     engine="django.contrib.gis.db.backends.postgis",
 )
+# Either end then notices within a minute that the other's machine is gone. PostgreSQL would
+# otherwise keep a dead worker's locks for two hours.
+_keepalives = {"keepalives_idle": 30, "keepalives_interval": 10, "keepalives_count": 3}
+_of_server = " ".join(f"-c tcp_{name}={value}" for name, value in _keepalives.items())
+_database["OPTIONS"] = {**_keepalives, "options": _of_server, **_database.get("OPTIONS", {})}
 # `up` asks only the web server to pool. django-q2 forks, so its processes keep a connection each.
 _pool: dict[str, Any] = {
-    "OPTIONS": {**_database.get("OPTIONS", {}), "pool": {"min_size": 2, "max_size": 16}}
+    "OPTIONS": {**_database["OPTIONS"], "pool": {"min_size": 2, "max_size": 16}}
 }
 _reuse = _pool if os.environ.get("EAVES_POOL") else {"CONN_MAX_AGE": None}
 DATABASES = {

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from django.db import transaction
-from django.db.models import F, Q, TextField, Value
+from django.db.models import Exists, F, Q, TextField, Value
 from django.db.models.functions import Concat, Now
 from django.utils import timezone
 
@@ -17,8 +17,9 @@ from core.errors import ChoiceError, EavesError
 from core.jobs import gpus, outcomes, queue, scratch, upkeep
 from core.jobs.child import main
 from core.jobs.live import announce
-from core.models import Job
+from core.models import Installation, Job
 from core.progress import Progress, silent
+from core.release import release
 
 HEARTBEAT_SECONDS = 0.5
 ANNOUNCE_CHUNKS_EVERY_SECONDS = 1
@@ -158,6 +159,7 @@ def _claim(among: Q) -> Job | None:
     A short job therefore waits for one chunk at most, and a small split job overtakes a large one.
     """
     waiting = Job.objects.filter(among, state=Job.State.QUEUED).order_by("number", "pk")
+    waiting = waiting.exclude(Exists(Installation.objects.exclude(release=release())))
     if not (job := waiting.select_for_update(skip_locked=True, no_key=True).first()):
         return None
     job.state, job.claim, job.message = Job.State.RUNNING, uuid.uuid4(), "Starting"

@@ -31,7 +31,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace, prepare: Callable[[], None] = lambda: None) -> None:
     listener = _listen(args.host, args.port)
     address = _publish(args.host, listener.getsockname()[1], args.public_url)
-    with suppress(KeyboardInterrupt), listener, installation.opened(), ExitStack() as stack:
+    with (
+        suppress(KeyboardInterrupt),
+        listener,
+        installation.opened(leads=True),
+        ExitStack() as stack,
+    ):
         from core.accounts import first_administrator, sign_in_path
 
         prepare()

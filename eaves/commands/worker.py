@@ -1,4 +1,4 @@
-"""Run the jobs of one queue, beside the workers that `up` starts."""
+"""Run the jobs of one queue, beside the workers that `up` starts, on this machine or another."""
 
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
@@ -12,10 +12,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    with (
-        suppress(KeyboardInterrupt),
-        installation.opened(),
-        processes.Cluster(args.queue) as cluster,
-    ):
-        say(f"Working on the {args.queue} queue. Press Ctrl-C to stop.")
-        processes.watch([cluster])
+    with suppress(KeyboardInterrupt), installation.opened(migrate=False):
+        from eaves import membership
+
+        membership.require()
+        with processes.Cluster(args.queue) as cluster:
+            say(f"Working on the {args.queue} queue. Press Ctrl-C to stop.")
+            processes.watch([cluster])
