@@ -16,6 +16,7 @@ from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.response import Response
 
 from core.errors import ConflictError, EavesError
+from core.outages import DISK_FULL, NO_DATABASE, is_database_gone, is_disk_full
 from core.people.authentication import BY_HEADER_OR_ADDRESS
 
 DOWNLOAD_PIECE_BYTES = 1024**2
@@ -68,7 +69,15 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> Response | No
         is_conflict = isinstance(error, ConflictError)
         error = exceptions.ParseError(str(error))
         error.status_code = status.HTTP_409_CONFLICT if is_conflict else error.status_code
-    return views.exception_handler(error, context)
+    return views.exception_handler(error, context) or _outage(error)
+
+
+def _outage(error: Exception) -> Response | None:
+    if is_disk_full(error):
+        return Response({"detail": DISK_FULL}, status.HTTP_507_INSUFFICIENT_STORAGE)
+    if is_database_gone(error):
+        return Response({"detail": NO_DATABASE}, status.HTTP_503_SERVICE_UNAVAILABLE)
+    return None
 
 
 def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:

@@ -28,6 +28,9 @@ COMMANDS = {
     "evaluate retrieval": "Score the search for similar 3D models",
     "worker": "Run the jobs of one queue",
     "link": "Print a link that signs a user in once",
+    "backup": "Write the database, the files and the models to one file",
+    "restore": "Load a backup into a fresh installation",
+    "doctor": "Check the installation, and say how to mend what is broken",
     "test": "Run every check and test",
     "bench": "Time Eaves against its baselines",
 }

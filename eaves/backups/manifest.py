@@ -30,7 +30,7 @@ class Manifest:
     migrations: list[schema.Key]
     tables: dict[str, Table]
     files: dict[str, str]
-    """The zip's member for each file. Hard links share one."""
+    """The zip's member for each file."""
     server_folders: list[tuple[str, str]]
     """The name and the folder of each collection that is read in place, and so is left out."""
 

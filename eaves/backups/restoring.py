@@ -27,11 +27,9 @@ def restore(path: Path, progress: Progress = silent) -> Manifest:
                 f"Cannot store the files: {error.strerror or error}. Mend that, and restore again."
             ) from error
         progress(0.5, "Restoring the database")
-        with transaction.atomic(), connection.cursor() as cursor:
+        with transaction.atomic():
             _require_fresh()
             tables.restore(archive, found)
-            # The pieces of unfinished uploads stayed behind.
-            cursor.execute("DELETE FROM core_upload WHERE file = ''")
     return found
 
 

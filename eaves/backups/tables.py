@@ -9,9 +9,9 @@ from django.db import connection
 from psycopg import sql
 
 from eaves import schema
+from eaves.backups.files import PIECE_BYTES
 from eaves.backups.manifest import Manifest, Table, member_of
 
-PIECE_BYTES = 1024**2
 # Signed with one installation's key, or spent within seconds. Waiting jobs are offered anew.
 FLEETING = ("django_session", "django_q_", "channels_postgres_")
 

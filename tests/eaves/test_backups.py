@@ -23,6 +23,8 @@ from eaves.backups import files, manifest, saving, tables
 from eaves.backups.restoring import restore
 from eaves.backups.saving import save
 from eaves.paths import DATA_DIR
+from imagery import mosaics
+from imagery.models import Collection
 from tests import town
 from tests.blank import blank
 from tests.buildings.conftest import finish, load, upload  # noqa: F401
@@ -45,7 +47,8 @@ def rows():
 
 def stored(data_dir=DATA_DIR):
     paths = (path for place in ("files", "models") for path in (data_dir / place).rglob("*"))
-    return {path.relative_to(data_dir): path.read_bytes() for path in paths if path.is_file()}
+    originals = (path for path in paths if path.is_file() and path.parent.name != "sheets")
+    return {path.relative_to(data_dir): path.read_bytes() for path in originals}
 
 
 def empty():
@@ -78,13 +81,10 @@ def city(api, load, collect, finish, orthophoto, bright, tmp_path):  # noqa: F81
     return api.post("/api/tokens/", {}).data["key"]
 
 
-def test_everything_comes_back(city, backup, tmp_path):
-    original = DATA_DIR / "files" / add_upload().file.name
-    (link := original.with_name("link")).hardlink_to(original)
+def test_everything_comes_back(api, city, backup, finish, tmp_path):  # noqa: F811
     deleted = Group.objects.create(name="gone").pk
     Group.objects.all().delete()
     before = rows(), stored()
-    Upload.objects.create(name="half.tif", size=10, received=5)
     assert save(backup).server_folders == [("flight", str(tmp_path / "flight"))]
     assert backup.stat().st_mode & 0o077 == 0
 
@@ -94,10 +94,13 @@ def test_everything_comes_back(city, backup, tmp_path):
         cursor.execute("ALTER TABLE auth_group ALTER id RESTART")
     restore(backup)
     assert (rows(), stored()) == before
-    assert link.samefile(original)
     assert Group.objects.create(name="new").pk > deleted
     script = APIClient(headers={"Authorization": f"Token {city}"})
     assert script.get("/api/layers/").data["count"] == 2
+    mosaics._load.cache_clear()
+    uploaded = f"/api/collections/{Collection.objects.get(folder='').pk}/"
+    again = finish(api.post(f"{uploaded}detect/", {"detector": "models/bright"}))
+    assert again["result"]["buildings"] == blocks.SURE
 
 
 def test_a_backup_is_one_moment_of_a_running_installation(backup, monkeypatch):
