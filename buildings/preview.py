@@ -1,7 +1,6 @@
 """What a file holds and where it lands, for the user to check before it is imported."""
 
 import json
-from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
@@ -9,17 +8,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import shapely
-from pyproj.exceptions import ProjError
 
 from buildings.districts.columns import guess_columns
 from buildings.footprints import Footprints
 from buildings.formats import osm
+from buildings.formats.datums import describe_shift
 from buildings.records import Columns, texts
 from buildings.surroundings.files import Categorised
 from buildings.surroundings.guessing import guess_categories
 from buildings.surroundings.kinds import KINDS, Kind
 from buildings.surroundings.meanings import Meanings
-from core.crs import WGS84, crs_label, transformer
+from core.crs import crs_label
 
 MAX_OUTLINES = 3000
 MAX_VALUES = 200
@@ -40,7 +39,7 @@ def describe(footprints: Footprints, holds: str, file_name: str) -> dict[str, An
         "layers": footprints.layers,
         "encoding": footprints.encoding,
         "crs_name": crs_label(footprints.crs),
-        "transformation": _transformation(footprints),
+        "transformation": describe_shift(footprints.crs, footprints.geometry[0]),
         "attribution": footprints.attribution,
         "building_count": len(footprints),
         "feature_count": len(footprints.context),
@@ -69,19 +68,6 @@ def _evident_id(footprints: Footprints) -> str:
         each.name for each in table.schema if each.name.lower() == "id" and each.type != pa.binary()
     )
     return next((name for name in named if len(set(texts(table, name)) - {""}) == len(table)), "")
-
-
-def _transformation(footprints: Footprints) -> str:
-    """Name the datum shift to WGS 84 that PROJ uses here, and its accuracy."""
-    used = transformer(footprints.crs, WGS84)
-    used.transform(*shapely.get_coordinates(footprints.geometry[0])[0])
-    with suppress(ProjError):  # It keeps no record of a step that changes nothing.
-        used = used.get_last_used_operation()
-    shifts = [step for step in used.operations or () if step.type_name == "Transformation"]
-    if not shifts or used.accuracy == 0:
-        return ""
-    accuracy = f"accurate to {used.accuracy:g} m" if used.accuracy >= 0 else "of unknown accuracy"
-    return f"{' + '.join(step.name for step in shifts)}, {accuracy}"
 
 
 def _column(table: pa.Table, name: str, kind: Kind | None) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from zipfile import ZipFile
 
-from buildings.formats.archives import ZIP_ERRORS
+from core.archives import ZIP_ERRORS
 from imagery.rasters.files import CLOSED_FORMATS, IMAGE_SUFFIXES, SIDECAR_SUFFIXES, ImageFile
 
 IMAGES = (*IMAGE_SUFFIXES, *CLOSED_FORMATS)

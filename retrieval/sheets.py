@@ -10,10 +10,10 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any, TextIO
 
-from buildings.formats.archives import ZIP_ERRORS
 from buildings.formats.encodings import evident_encoding
 from buildings.formats.limits import check_limit
 from buildings.formats.wkt_csv import DELIMITERS, ROWS_SEARCHED
+from core.archives import ZIP_ERRORS
 from core.errors import EavesError
 from retrieval.meshes.files import File
 

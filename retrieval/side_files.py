@@ -11,7 +11,7 @@ from pathlib import PureWindowsPath
 from typing import IO
 from urllib.parse import unquote
 
-from buildings.formats.archives import ZIP_ERRORS
+from core.archives import ZIP_ERRORS
 from retrieval.meshes.files import path_key
 
 # A file of the first kinds mostly comes with files of the second.

@@ -1,86 +1,135 @@
-"""Zip files. Members are unpacked under names of our own, so no path inside one is ever used."""
+"""Zip and gzip files. They are unpacked under names of our own, so no path in one is ever used."""
 
-import lzma
+import gzip
 import shutil
-import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
-from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from buildings.formats import limits, shapefile
-from buildings.formats.layer import DamagedError, Request, Wanted, choose_layer
+from buildings.formats import geodatabase, shapefile
+from buildings.formats.layer import DamagedError, Request, choose_layer
+from core.archives import ZIP_ERRORS, Allowance, members
 from core.errors import EavesError
 
-# RuntimeError is how zipfile reports a password, or a compression method that it lacks.
-ZIP_ERRORS = (BadZipFile, EOFError, RuntimeError, UnicodeError, zlib.error, lzma.LZMAError)
 # These often lie beside the data as notes, and count only if there is nothing else.
-SIDE_SUFFIXES = (".csv", ".tsv", ".json")
+SIDE_SUFFIXES = (".csv", ".tsv", ".json", ".xml")
+# Between the name of a file in an archive and that of one of its own layers.
+WITHIN = " > "
+CHUNK_BYTES = 1 << 20
+GLANCE_BYTES = 8192
+
+type _Files = dict[PurePosixPath, ZipInfo]
 
 
 @dataclass(frozen=True)
 class Member:
     path: Path
-    layer: str
-    layers: list[str]
-    """Empty if the archive holds one file, which may have layers of its own."""
+    name: str
+    names: list[str]
+    """Empty if the archive holds one file."""
 
 
 @contextmanager
-def unpacked(path: Path, suffixes: Collection[str], request: Request) -> Iterator[Member]:
-    """Unpack the one data set that holds what is wanted, and yield where it is."""
+def _scratch() -> Iterator[Path]:
     with TemporaryDirectory(prefix="eaves-") as folder:
-        try:
-            with ZipFile(path) as archive:
-                member = _unpack(archive, suffixes, request, Path(folder))
-        except ZIP_ERRORS as error:
-            raise DamagedError(str(error)[:200]) from error
-        yield member
+        yield Path(folder)
 
 
-def _unpack(archive: ZipFile, suffixes: Collection[str], request: Request, folder: Path) -> Member:
-    files = {
-        name: info
-        for info in archive.infolist()
-        if "__MACOSX" not in (name := PurePosixPath(info.filename.replace("\\", "/"))).parts
-        and not name.name.startswith(".")
-        and not info.is_dir()
+@contextmanager
+def _as_damage() -> Iterator[None]:
+    try:
+        yield
+    except (*ZIP_ERRORS, gzip.BadGzipFile) as error:
+        raise DamagedError(str(error)[:200]) from error
+
+
+@contextmanager
+def gunzipped(path: Path, suffix: str, allowance: Allowance) -> Iterator[Path]:
+    with _scratch() as folder:
+        target = folder / f"source{suffix}"
+        with _as_damage(), gzip.open(path) as packed, target.open("wb") as file:
+            while chunk := packed.read(CHUNK_BYTES):
+                allowance.spend(len(chunk))
+                file.write(chunk)
+        yield target
+
+
+@contextmanager
+def unpacked(
+    path: Path, suffixes: Sequence[str], request: Request, allowance: Allowance
+) -> Iterator[Member]:
+    """Unpack the one data set that holds what is wanted, and yield where it is."""
+    with _scratch() as folder:
+        with _as_damage(), ZipFile(path) as archive:
+            files = members(archive)
+            chosen, name, names = _choose(archive, files, suffixes, request)
+            suffix = _suffix(chosen, suffixes)
+            parts = _parts(chosen, suffix, files)
+            allowance.spend(sum(info.file_size for info in parts.values()))
+            for part, info in parts.items():
+                (folder / part).parent.mkdir(exist_ok=True)
+                with archive.open(info) as packed, (folder / part).open("wb") as file:
+                    shutil.copyfileobj(packed, file)
+        yield Member(folder / f"source{suffix}", name, names)
+
+
+def _suffix(path: PurePosixPath, suffixes: Sequence[str]) -> str:
+    if path.name.lower() == geodatabase.CATALOGUE:
+        return geodatabase.SUFFIX if geodatabase.SUFFIX in suffixes else ""
+    return next((each for each in suffixes if path.name.lower().endswith(each)), "")
+
+
+def _choose(
+    archive: ZipFile, files: _Files, suffixes: Sequence[str], request: Request
+) -> tuple[PurePosixPath, str, list[str]]:
+    found = {path: suffix for path in files if (suffix := _suffix(path, suffixes))}
+    found = {path: suffix for path, suffix in found.items() if suffix not in SIDE_SUFFIXES} or {
+        path: suffix
+        for path, suffix in found.items()
+        if suffix != ".xml" or _is_gml(_opening(archive, files[path]))
     }
-    found = [name for name in files if name.suffix.lower() in suffixes]
-    found = [name for name in found if name.suffix.lower() not in SIDE_SUFFIXES] or found
     if not found:
-        raise EavesError(
-            "The zip file holds no Shapefile, nor any other format that Eaves reads. Convert a "
-            "File Geodatabase or the like to GeoPackage first, with QGIS or ogr2ogr."
-        )
-    if len(found) == 1 and found[0].suffix.lower() != ".shp":
-        chosen, layer, layers = found[0], "", {}
-    else:
-        found = [name for name in found if _may_hold(archive, files[name], request.wanted)]
-        stems_differ = len({name.stem for name in found}) == len(found)
-        layers = {name.stem if stems_differ else str(name): name for name in found}
-        chosen = layers[layer := choose_layer(list(layers), request)]
-
-    stem = str(chosen.with_suffix("")).lower()
-    by_name = {str(name).lower(): info for name, info in files.items()}
-    endings = (chosen.suffix.lower()[1:], *shapefile.SIDECARS)
-    parts = {end: by_name[f"{stem}.{end}"] for end in endings if f"{stem}.{end}" in by_name}
-    # zipfile stops at the size that a member declares.
-    size = sum(info.file_size for info in parts.values())
-    limits.check_limit(size, limits.MAX_UNPACKED_BYTES, "bytes when unpacked")
-    for ending, info in parts.items():
-        with archive.open(info) as packed, (folder / f"source.{ending}").open("wb") as file:
-            shutil.copyfileobj(packed, file)
-    return Member(folder / f"source.{endings[0]}", layer, list(layers))
+        raise EavesError("The zip file holds no Shapefile, nor any other format that Eaves reads.")
+    if len(found) == 1 and ".shp" not in found.values():
+        return next(iter(found)), "", []
+    # Of one data set in several formats, the first in `suffixes` is the fullest.
+    sets: dict[PurePosixPath, PurePosixPath] = {}
+    for path in sorted(found, key=lambda path: suffixes.index(found[path])):
+        if found[path] != ".shp" or shapefile.holds(_opening(archive, files[path]), request.wanted):
+            whole = path.parent if found[path] == geodatabase.SUFFIX else path
+            sets.setdefault(whole.parent / whole.stem, path)
+    stems_differ = len({each.name for each in sets}) == len(sets)
+    paths = {each.name if stems_differ else str(each): path for each, path in sets.items()}
+    name = choose_layer(list(paths), replace(request, layer=request.layer.partition(WITHIN)[0]))
+    return paths[name], name, list(paths)
 
 
-def _may_hold(archive: ZipFile, info: ZipInfo, wanted: Wanted) -> bool:
-    if not info.filename.lower().endswith(".shp"):
-        return True
+def _opening(archive: ZipFile, info: ZipInfo) -> bytes:
     with archive.open(info) as file:
-        return shapefile.holds(file.read(shapefile.HEADER_BYTES), wanted)
+        return file.read(GLANCE_BYTES)
+
+
+def _is_gml(opening: bytes) -> bool:
+    """The metadata that comes with a download mentions GML too."""
+    return b"opengis.net/gml" in opening and b"MD_Metadata" not in opening
+
+
+def _parts(chosen: PurePosixPath, suffix: str, files: _Files) -> dict[str, ZipInfo]:
+    """The members that make up a data set, by the names to unpack them under."""
+    if suffix == geodatabase.SUFFIX:
+        return {
+            f"source{suffix}/{path.name.lower()}": info
+            for path, info in files.items()
+            if path.parent == chosen.parent and geodatabase.PART.fullmatch(path.name)
+        }
+    by_name = {str(path).lower(): info for path, info in files.items()}
+    stem = str(chosen.with_suffix("")).lower()
+    endings = [end for end in shapefile.SIDECARS if suffix == ".shp" and f"{stem}.{end}" in by_name]
+    sidecars = {f"source.{end}": by_name[f"{stem}.{end}"] for end in endings}
+    return {f"source{suffix}": files[chosen], **sidecars}
 
 
 def pack(files: Collection[Path], path: Path) -> None:
@@ -91,11 +140,14 @@ def pack(files: Collection[Path], path: Path) -> None:
 
 @contextmanager
 def as_one_file(path: Path) -> Iterator[Path]:
-    """Yield a zip of a loose Shapefile's parts, which can be stored. Any other file is as it is."""
-    if path.suffix.lower() != ".shp" or not path.is_file():
+    """Yield a zip, which can be stored, of a loose Shapefile or File Geodatabase. Else the file."""
+    if path.suffix.lower() == ".shp" and path.is_file():
+        parts = [path, *shapefile.sidecars(path).values()]
+    elif path.suffix.lower() == geodatabase.SUFFIX and path.is_dir():
+        parts = geodatabase.parts_of(path)
+    else:
         yield path
         return
-    with TemporaryDirectory(prefix="eaves-") as folder:
-        archive = Path(folder, f"{path.stem}.zip")
-        pack([path, *shapefile.sidecars(path).values()], archive)
-        yield archive
+    with _scratch() as folder:
+        pack(parts, folder / f"{path.stem}.zip")
+        yield folder / f"{path.stem}.zip"

@@ -12,6 +12,9 @@ from pyarrow import types
 from buildings.formats.names import free_name
 from core.arrays import Integers
 
+# A column takes the first of these types that gives its text back as it was, so 007 stays text.
+TYPES = (pa.int64(), pa.float64(), pa.bool_(), pa.date32())
+
 type Column = pa.ChunkedArray
 
 
@@ -103,6 +106,17 @@ def exactly_as(column: Column, kinds: Iterable[pa.DataType]) -> Column:
             if converted.cast(column.type).equals(column):
                 return converted
     return as_text(column)
+
+
+def typed(text: Column) -> Column:
+    """A column of a format that has only text."""
+    if text.null_count == len(text):
+        return text
+    if (typed := exactly_as(text, TYPES)).type != pa.string():
+        return typed
+    # Many programs write a whole number in a column of real ones as 12.0.
+    reals = exactly_as(pc.replace_substring_regex(text, r"^(-?\d+)\.0$", r"\1"), [pa.float64()])
+    return text if reals.type == pa.string() else reals
 
 
 def decimal_as_number(column: Column) -> Column:

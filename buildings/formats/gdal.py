@@ -1,13 +1,12 @@
 """The only door to GDAL's vector drivers.
 
-GDAL picks a driver from a file's name and first bytes, and some drivers follow references to other
-files or addresses. So it sees only names of our own making, and only binary files whose signature
-we have checked. Each signature holds a zero byte, past which no text driver looks.
+Some drivers follow references to other files or addresses, or write beside what they read. So GDAL
+reads with one driver at a time, under names of our own making, in a folder of its own.
 """
 
 import re
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,7 +20,7 @@ import shapely
 from pyarrow import types
 from pyogrio.errors import DataLayerError, DataSourceError
 
-from buildings.formats import limits
+from buildings.formats import drivers, limits
 from buildings.formats.columns import (
     Column,
     as_text,
@@ -33,9 +32,16 @@ from buildings.formats.columns import (
 )
 from buildings.formats.layer import DamagedError, Output, RawLayer
 from buildings.formats.names import distinct_names, free_name
-from core.arrays import Texts
+from core.arrays import Geometries
 from core.errors import EavesError
 
+DRIVERS = {
+    ".gpkg": "GPKG",
+    ".fgb": "FlatGeobuf",
+    ".shp": "ESRI Shapefile",
+    ".dxf": "DXF",
+    ".gdb": "OpenFileGDB",
+}
 SIGNATURES = {
     ".gpkg": rb"SQLite format 3\x00",
     ".fgb": rb"fgb\x03fgb....\x00",
@@ -46,27 +52,45 @@ ATTRIBUTION, ORIGINAL_NAMES = "ATTRIBUTION", "EAVES_ORIGINAL_NAMES"
 ADDED_KEY, DATE_COLUMNS = "EAVES_ADDED_KEY", "EAVES_DATE_COLUMNS"
 LAYER_NAME = "buildings"
 WKB_COLLECTION = 7
+GML_HEAD = b'<FeatureCollection xmlns:gml="http://www.opengis.net/gml">'
+GML_FEATURE = b"<featureMember><f><row>%d</row><g>%b</g></f></featureMember>\n"
+# With this beside it, GDAL looks for no schema, and reads the file only once.
+GML_SCHEMA = """<GMLFeatureClassList><GMLFeatureClass><Name>f</Name><ElementPath>f</ElementPath>
+<PropertyDefn><Name>row</Name><ElementPath>row</ElementPath><Type>Integer</Type></PropertyDefn>
+</GMLFeatureClass></GMLFeatureClassList>"""
 # pyogrio raises IndexError for a file with no layer, and ValueError for bad text or dates.
 READ_ERRORS = (DataSourceError, DataLayerError, pa.ArrowException, OSError, IndexError, ValueError)
-
-
-def check_signature(path: Path, suffix: str) -> None:
-    with path.open("rb") as file:
-        if not re.match(SIGNATURES[suffix], file.read(16), re.DOTALL):
-            raise DamagedError(f"it does not begin as a {suffix} file does")
 
 
 @contextmanager
 def opened(suffix: str, path: Path, **sidecars: Path) -> Iterator[Path]:
     """Yield a name under which GDAL may read this file, with no neighbours but its sidecars."""
-    check_signature(path, suffix)
-    with _scratch() as folder:
-        for ending, file in {suffix[1:]: path, **sidecars}.items():
-            (folder / f"source.{ending}").symlink_to(file.resolve())
+    with path.open("rb") as file:
+        if not re.match(SIGNATURES.get(suffix, b""), file.read(16), re.DOTALL):
+            raise DamagedError(f"it does not begin as a {suffix} file does")
+    files = {f"source.{ending}": file for ending, file in {suffix[1:]: path, **sidecars}.items()}
+    with linked(suffix, files) as source:
+        yield source
+
+
+@contextmanager
+def linked(suffix: str, files: dict[str, Path]) -> Iterator[Path]:
+    """Show GDAL these files under these names, and yield the one that is called `source`."""
+    with _reading(DRIVERS[suffix]) as folder:
+        for name, file in files.items():
+            (folder / name).parent.mkdir(exist_ok=True)
+            (folder / name).symlink_to(file.resolve())
+        yield folder / f"source{suffix}"
+
+
+@contextmanager
+def _reading(driver: str) -> Iterator[Path]:
+    with _scratch() as folder, drivers.only(driver):
         try:
-            yield folder / f"source{suffix}"
+            yield folder
         except READ_ERRORS as error:
-            raise DamagedError(str(error).replace(f"{folder}/", "")[:200]) from error
+            found = str(error).replace(f"{folder}/", "").partition("; It might help")[0]
+            raise DamagedError(found[:200]) from error
 
 
 @contextmanager
@@ -76,32 +100,27 @@ def _scratch() -> Iterator[Path]:
 
 
 def read_layer(
-    source: Path, layer: str | None = None, encoding: str | None = None, count: int | None = None
+    source: Path, layer: str | None = None, count: int | None = None, **options: Any
 ) -> RawLayer:
     """Read a layer of an `opened` file. A primary key becomes its first column.
 
     GDAL stops at damage without a word, so the features must reach `count`, or the stated number.
     """
-    info = pyogrio.read_info(source, layer=layer, encoding=encoding)
+    info = pyogrio.read_info(source, layer=layer, **options)
     limits.check_limit(info["features"], limits.MAX_FEATURES, "features")
     _, table = pyogrio.read_arrow(
         source,
         layer=layer,
-        encoding=encoding,
         return_fids=True,
         datetime_as_string=True,
         max_features=limits.MAX_FEATURES + 1,
+        **options,
     )
     limits.check_limit(len(table), limits.MAX_FEATURES, "features")
     if len(table) < (count := info["features"] if count is None else count):
         raise DamagedError(f"only {len(table):,} of its {count:,} features can be read")
 
     fids, *columns, geometry = table.columns
-    wkb = geometry.to_numpy()
-    if len(curved := np.flatnonzero([_is_curved(each) for each in wkb])):
-        # Only this slower path turns arcs into straight segments.
-        wkb[curved] = pyogrio.raw.read(source, layer, columns=[], fids=fids.to_numpy()[curved])[2]
-
     notes = info["layer_metadata"] or {}
     stored = table.column_names[1:-1]
     originals, dates = _note(notes, ORIGINAL_NAMES, dict), _note(notes, DATE_COLUMNS, list)
@@ -113,7 +132,7 @@ def read_layer(
     if info["fid_column"] and info["fid_column"] != notes.get(ADDED_KEY):
         names, columns = [info["fid_column"], *names], [fids, *columns]
     return RawLayer(
-        outlines=wkb,
+        outlines=_straightened(geometry.to_numpy()),
         attributes=table_of(names, columns, len(table)),
         ids=as_text(fids).to_numpy(),
         crs=info["crs"],
@@ -124,6 +143,13 @@ def read_layer(
 def _note[T](notes: dict[str, str], key: str, kind: type[T]) -> T:
     note = orjson.loads(notes.get(key, "null"))
     return note if isinstance(note, kind) else kind()
+
+
+def _straightened(wkb: Geometries) -> Geometries:
+    """Arrow's path, which is the quick one, leaves arcs as they are."""
+    if len(curved := np.flatnonzero([_is_curved(each) for each in wkb])):
+        wkb[curved] = linearised(each.hex() for each in wkb[curved])
+    return wkb
 
 
 def _is_curved(wkb: bytes | None) -> bool:
@@ -142,14 +168,33 @@ def _times(text: Column, dates_only: bool) -> Column:
     return text
 
 
-def linearised(curves: Texts) -> Texts:
-    """Turn WKT with arcs into WKT without. What cannot be read becomes `?`."""
-    with _scratch() as folder:
-        rows = (re.sub(r"[^\w(),.+ -]", " ", wkt, flags=re.ASCII) for wkt in curves)
+def linearised(curves: Iterable[str]) -> Geometries:
+    """Turn WKT or hexadecimal WKB with arcs into WKB without. What cannot be read becomes None."""
+    with _reading("CSV") as folder:
+        rows = (re.sub(r"[^\w(),.+ -]", " ", text, flags=re.ASCII) for text in curves)
         (folder / "curves.csv").write_text("WKT,n\n" + "".join(f'"{row}",0\n' for row in rows))
-        wkb = pyogrio.raw.read(f"CSV:{folder / 'curves.csv'}", columns=[])[2]
-    wkt = shapely.to_wkt(shapely.from_wkb(wkb, on_invalid="fix"), rounding_precision=-1)
-    return np.where(wkt.astype(bool), wkt, "?")
+        return pyogrio.raw.read(folder / "curves.csv", columns=[], MAX_LINE_SIZE="-1")[2]
+
+
+def from_gml(geometries: Geometries, axes: int, otherwise: bytes) -> Geometries:
+    """Turn GML geometries that name no CRS and no link into WKB, or else into `otherwise`."""
+    given = geometries.astype(bool)
+    with _reading("GML") as folder:
+        (folder / "source.gfs").write_text(GML_SCHEMA)
+        with (folder / "source.gml").open("wb") as file:
+            file.write(GML_HEAD)
+            for row in np.flatnonzero(given):
+                gml = geometries[row]
+                if axes != 2 and b"imension=" not in gml:
+                    gml = gml.replace(b"<posList", b'<posList srsDimension="3"')
+                file.write(GML_FEATURE % (row, gml))
+            file.write(b"</FeatureCollection>")
+        _, table = pyogrio.read_arrow(folder / "source.gml", SKIP_CORRUPTED_FEATURES="YES")
+    rows, read = table["row"].to_numpy(), _straightened(table.columns[-1].to_numpy())
+    wkb = np.full(len(geometries), None, dtype=object)
+    wkb[rows] = read
+    wkb[given & ~wkb.astype(bool)] = otherwise
+    return wkb
 
 
 def storable(column: Column) -> Column:

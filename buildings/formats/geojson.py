@@ -55,10 +55,8 @@ def read(path: Path, options: ReadOptions) -> RawLayer:
     except (ValueError, RecursionError) as error:
         raise DamagedError(f"it is not valid JSON: {error}") from error
     features = [feature for document in documents for feature in _features(document)]
-    limits.check_limit(len(features), limits.MAX_FEATURES, "features")
-
     names = list(dict.fromkeys(chain.from_iterable(each.properties for each in features)))
-    limits.check_limit(len(names), limits.MAX_COLUMNS, "columns")
+    limits.check_table(len(features), len(names))
     columns = [_column([each.properties.get(name) for each in features]) for name in names]
     ids = _column([each.id for each in features])
     if "id" not in names and ids.null_count < len(ids):
@@ -91,7 +89,7 @@ def _compact(item: Json) -> Json | _Feature:
         return item
     properties = item.get("properties")
     properties = properties if isinstance(properties, dict) else {}
-    return _Feature(item.get("id"), _wkb(item.get("geometry")), properties)
+    return _Feature(item.get("id"), wkb_of(item.get("geometry")), properties)
 
 
 def _features(document: Any) -> list[_Feature]:
@@ -101,13 +99,13 @@ def _features(document: Any) -> list[_Feature]:
         case {"features": list(items)} | list(items) if all(type(i) is _Feature for i in items):
             return items
         case {"type": "GeometryCollection", "geometries": list(geometries)}:
-            return [_Feature(None, _wkb(each), {}) for each in geometries]
+            return [_Feature(None, wkb_of(each), {}) for each in geometries]
         case {"type": str(), "coordinates": list()}:
-            return [_Feature(None, _wkb(document), {})]
+            return [_Feature(None, wkb_of(document), {})]
     raise DamagedError("it is JSON, but not a collection of GeoJSON features")
 
 
-def _wkb(geometry: Any) -> bytes | None:
+def wkb_of(geometry: Any) -> bytes | None:
     if geometry is None:
         return None
     try:
@@ -117,7 +115,7 @@ def _wkb(geometry: Any) -> bytes | None:
             case "MultiPolygon":
                 return _collection(WKB_MULTIPOLYGON, [*map(_polygon, geometry["coordinates"])])
             case "GeometryCollection":
-                parts = filter(None, map(_wkb, geometry["geometries"]))
+                parts = filter(None, map(wkb_of, geometry["geometries"]))
                 return _collection(WKB_COLLECTION, list(parts))
         return shapely.from_geojson(json.dumps(geometry)).wkb
     except TypeError, LookupError, ValueError, OverflowError, shapely.errors.GEOSException:
@@ -177,7 +175,7 @@ def write(path: Path, output: Output) -> None:
         head["crs"] = {"type": "name", "properties": {"name": name}}
     if output.attribution:
         head["attribution"] = output.attribution
-    table = map_columns(output.table, _as_json)
+    table = map_columns(output.table, as_json)
     with path.open("wb") as file:
         file.write(orjson.dumps(head)[:-1] + b',"features":[')
         for start in range(0, len(output.geometry), ROWS_A_BATCH):
@@ -192,7 +190,7 @@ def write(path: Path, output: Output) -> None:
         file.write(b"\n]}\n")
 
 
-def _as_json(column: Column) -> Column:
+def as_json(column: Column) -> Column:
     kind = column.type
     if pa.types.is_decimal(kind):
         return decimal_as_number(column)

@@ -11,11 +11,12 @@ import shapely
 from numpy.typing import NDArray
 from pyproj import CRS
 
-from buildings.footprints import ReadOptions
+from buildings.footprints import Flaw, ReadOptions
 from core.arrays import Geometries, Texts
 from core.errors import ChoiceError, EavesError
 
 GEOMETRY_NAMES = ("point", "line", "polygon")
+ALL_LAYERS = "(all)"
 
 
 class DamagedError(EavesError):
@@ -60,7 +61,7 @@ BUILDINGS = Wanted(
     (2,),
     "buildings",
     r"building|bldg|footprint|b[aâ]timent|geb(ä|ae|a)ude|gebouw|pand\b|edifici|edifíci"
-    r"|bygning|byggnad|rakennu|budov|budyn",
+    r"|bygning|byggnad|rakennu|budov|budyn|stavebniobjekt|^blda$",
     max_degrees=0.05,
 )
 
@@ -89,6 +90,8 @@ class RawLayer:
     encoding: str = ""
     layer: str = ""
     layers: list[str] = field(default_factory=list)
+    flaws: list[Flaw] = field(default_factory=list)
+    """Features that the format's reader has already left out, or made part of another."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,10 @@ class Output:
         return [self.geometry[row].geom_type + " Z" * int(has_z[row]) for row in examples]
 
 
+def mixed_systems() -> EavesError:
+    return EavesError("The features are in different coordinate systems. Make one file for each.")
+
+
 def row_numbers(count: int, first: int = 0) -> Texts:
     return np.arange(first, first + count).astype(str).astype(object)
 
@@ -137,3 +144,13 @@ def choose_layer(layers: list[str], request: Request) -> str:
     if len(matches) != 1:
         raise ChoiceError(problem, "layer", layers)
     return matches[0]
+
+
+def choose_groups(groups: list[str], request: Request) -> tuple[str, list[str], list[str]]:
+    """Pick one of a drawing's layers or of KML's folders, or all: they may be only districts.
+
+    Returns the choice, the groups that it stands for, and every choice.
+    """
+    layers = [ALL_LAYERS, *groups] if len(groups) > 1 else groups
+    name = choose_layer(layers, request)
+    return name, groups if name == ALL_LAYERS else [name], layers

@@ -1,35 +1,32 @@
 """OpenStreetMap extracts: the buildings and their context, in one pass."""
 
-import bz2
-import gzip
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from io import BufferedIOBase
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from xml.parsers.expat import ExpatError
 
 import numpy as np
 import orjson
 import osmium
 import pyarrow as pa
 import shapely
-from osmium.osm import Area, Node, Relation, Way
+from osmium.osm import Area, Node, Way
 
 from buildings.context import KEYS, Context
 from buildings.footprints import Flaw, Footprints
 from buildings.formats import limits
+from buildings.formats.osm_files import SUFFIXES as SUFFIXES
+from buildings.formats.osm_files import prepared
 from buildings.formats.repair import Outlines, repaired
+from core.archives import Allowance
 from core.arrays import Geometries
 from core.crs import WGS84
 from core.errors import EavesError
 
 FORMAT = "OpenStreetMap"
 ATTRIBUTION = "© OpenStreetMap contributors (ODbL 1.0)"
-SUFFIXES = (".pbf", ".osm", ".osm.gz", ".osm.bz2", ".o5m")
-UNPACKERS: dict[str, Callable[[Path], BufferedIOBase]] = {".gz": gzip.open, ".bz2": bz2.open}
 
 # These tags always get a column, and so does any tag on a fair share of the buildings.
 # An extract has hundreds of rarer ones, which share the JSON column `other_tags`.
@@ -42,6 +39,16 @@ OTHER_TAGS = "other_tags"
 LINEAR_KEYS = frozenset({"highway", "railway", "waterway"})
 CONTEXT_KEYS = frozenset(KEYS)
 MULTIPOLYGON_OF_ONE = "010600000001000000"  # Little-endian WKB: the type, and the count.
+UNASSEMBLED = "some of its nodes are not in the extract, or it is not closed, or crosses itself"
+READ_ERRORS = (
+    RuntimeError,
+    ValueError,
+    LookupError,
+    EOFError,
+    zlib.error,
+    ExpatError,
+    osmium.InvalidLocationError,
+)
 
 type Tags = dict[str, str]
 
@@ -50,50 +57,19 @@ def is_extract(path: Path) -> bool:
     return path.name.lower().endswith(SUFFIXES)
 
 
-def read_osm(path: Path) -> Footprints:
+def read_osm(path: Path, allowance: Allowance) -> Footprints:
     """Read an extract. Buildings that do not assemble, as at its edge, are listed as flaws."""
     extract = _Extract()
     try:
-        with _in_order(path) as file:
+        with prepared(path, allowance) as file:
             extract.add_file(file)
-    except (RuntimeError, ValueError, EOFError, zlib.error, osmium.InvalidLocationError) as error:
+    except READ_ERRORS as error:
         cause = str(error).replace(str(path.absolute()), path.name)
         raise EavesError(
             f"{path.name} is not a complete, sorted OpenStreetMap extract ({cause}). "
             "Download it again, or sort it with `osmium sort`."
         ) from error
     return extract.footprints()
-
-
-@contextmanager
-def _in_order(path: Path) -> Iterator[osmium.io.File]:
-    """Yield the extract with nodes before ways, as areas need. Overpass's XML has them after."""
-    suffix = next(suffix for suffix in SUFFIXES if path.name.lower().endswith(suffix))
-    if not suffix.startswith(".osm"):
-        # Absolute, because osmium hands a name that begins with `http:` to curl.
-        yield osmium.io.File(path.absolute(), suffix[1:])
-        return
-    if unpack := UNPACKERS.get(path.suffix.lower()):
-        with unpack(path) as file:
-            size = file.seek(limits.MAX_UNPACKED_BYTES + 1)
-        limits.check_limit(size, limits.MAX_UNPACKED_BYTES, "bytes when unpacked")
-    with TemporaryDirectory(prefix="eaves-") as folder:
-        source, ordered = Path(folder, f"source{suffix}"), Path(folder, "ordered.pbf")
-        source.symlink_to(path.resolve())
-        elements = osmium.MergeInputReader()
-        elements.add_file(str(source))
-        with osmium.SimpleWriter(ordered) as writer:
-            elements.apply(_DropDeleted(), writer, simplify=True)
-        yield osmium.io.File(ordered)
-
-
-class _DropDeleted:
-    """A filter for osmium, which drops an element if its handler returns true."""
-
-    def node(self, element: Node | Way | Relation) -> bool:
-        return not element.visible
-
-    way = relation = node
 
 
 def _tags(element: Node | Way | Area) -> Tags:
@@ -171,7 +147,9 @@ class _Extract:
         geometry = _geometries([wkb for wkb, _ in self.buildings.values()])
         outlines = repaired(Outlines(geometry, np.full(len(ids), "", dtype=object)))
         kept = outlines.kept
-        lost = [_unassembled(id) for id in self.expected if id not in self.buildings]
+        lost = [
+            Flaw(id, UNASSEMBLED, skipped=True) for id in self.expected if id not in self.buildings
+        ]
         return Footprints(
             geometry=outlines.geometry[kept],
             crs=WGS84,
@@ -182,14 +160,6 @@ class _Extract:
             flaws=lost + outlines.flaws(ids),
             context=Context(_geometries(list(wkb)), key, value, name),
         )
-
-
-def _unassembled(id: str) -> Flaw:
-    if "/-" in id:
-        reason = "it was drawn in an editor and has no id yet, which `osmium renumber` can give it"
-    else:
-        reason = "some of its nodes are not in the extract, or it is not closed, or crosses itself"
-    return Flaw(id, reason, skipped=True)
 
 
 def _is_loop(tags: Tags) -> bool:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 import shapely
-from pyproj import CRS
+from pyproj import CRS, Geod
 from pyproj.exceptions import ProjError
 
 from buildings.formats.layer import RawLayer, Request
@@ -18,7 +18,7 @@ MAX_LATITUDE_DEGREES = 90.0
 # The typical line or polygon is over a centimetre across.
 MIN_SIZE_DEGREES = 1e-7
 # Countries stretch one UTM zone well past its edge, but not this far.
-MAX_OUTSIDE_AREA_OF_USE_DEGREES = 25.0
+MAX_OUTSIDE_KM = 2500
 # A CRS may name a grid or a file of definitions by its path, which PROJ would then open.
 FILE_PATH = re.compile(r"""[="@,]\s*[.~]?/|\.\./|\\(/|u00[2-7])""")
 
@@ -39,7 +39,7 @@ def place(geometry: Geometries, layer: RawLayer, request: Request) -> tuple[CRS,
         problem = "are less than a centimetre across"
     elif assumed and np.median(sizes) > wanted.max_degrees:
         problem = "are kilometres across"
-    elif not chosen and _far_outside(np.median(corners[:, 0], axis=0), crs):
+    elif not chosen and kilometres_outside(np.median(corners[:, 0], axis=0), crs) > MAX_OUTSIDE_KM:
         problem = "lie far from where that system is used"
     else:
         return crs, on_earth
@@ -78,11 +78,18 @@ def _in_degrees(points: Floats, crs: CRS) -> Floats:
     return degrees
 
 
-def _far_outside(point: Floats, crs: CRS) -> bool:
-    if (area := crs.area_of_use) is None or area.west > area.east:
-        return False
-    distance = shapely.box(*area.bounds).distance(shapely.Point(point))
-    return distance > MAX_OUTSIDE_AREA_OF_USE_DEGREES
+def kilometres_outside(point: Floats, crs: CRS) -> float:
+    """How far a longitude and latitude are from a system's area of use. Zero if it has none."""
+    # One that was read from WKT may have lost its area, which its code still has.
+    authority = None if crs.area_of_use else crs.to_2d().to_authority()
+    if (area := (CRS.from_authority(*authority) if authority else crs).area_of_use) is None:
+        return 0.0
+    longitude, latitude = point
+    half_width = ((area.east - area.west) % 360 or 360) / 2
+    middle = area.west + half_width
+    east = np.clip((longitude - middle + 180) % 360 - 180, -half_width, half_width)
+    nearest = middle + east, np.clip(latitude, area.south, area.north)
+    return Geod(ellps="WGS84").inv(longitude, latitude, *nearest)[2] / 1000
 
 
 def _ask(problem: str) -> ChoiceError:

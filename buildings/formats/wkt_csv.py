@@ -17,10 +17,18 @@ import pyarrow.csv
 import shapely
 
 from buildings.formats import gdal, limits
-from buildings.formats.columns import Column, as_text, exactly_as, map_columns, renamed
+from buildings.formats.columns import Column, as_text, map_columns, renamed, typed
 from buildings.formats.coordinates import coordinate_columns, points_as_wkt
 from buildings.formats.encodings import UTF8, text_encoding, wrong_encoding
-from buildings.formats.layer import DamagedError, EmptyError, Output, RawLayer, Request, row_numbers
+from buildings.formats.layer import (
+    DamagedError,
+    EmptyError,
+    Output,
+    RawLayer,
+    Request,
+    mixed_systems,
+    row_numbers,
+)
 from buildings.formats.names import set_aside, take_back
 from core.crs import parse_crs
 from core.errors import EavesError
@@ -38,8 +46,6 @@ CURVE = r"(?i)CURVE|SURFACE|CIRCULAR"
 ROWS_SEARCHED = 200
 ROWS_A_BATCH = 10_000
 MAX_CELL_CHARACTERS = 100_000_000
-# A column takes the first of these types that gives its text back as it was, so 007 stays text.
-TYPES = (pa.int64(), pa.float64(), pa.bool_(), pa.date32())
 
 # CSV has nowhere else to keep them, so these follow the attributes in every row of our exports.
 OUR_COLUMNS = ["crs", "attribution", "WKT"]
@@ -171,9 +177,11 @@ def _layer(wkt: Column, attributes: pa.Table, crs: Column | None = None) -> RawL
     wkt = pc.replace_substring_regex(wkt, SRID, "")
     outlines = wkt.to_numpy()
     if len(curved := np.flatnonzero(pc.match_substring_regex(wkt, CURVE).fill_null(False))):
-        outlines[curved] = gdal.linearised(outlines[curved])
+        straight = shapely.from_wkb(gdal.linearised(outlines[curved]), on_invalid="fix")
+        straight = shapely.to_wkt(straight, rounding_precision=-1)
+        outlines[curved] = np.where(straight.astype(bool), straight, "?")
     if len(stated) > 1:
-        raise EavesError("The rows are in different coordinate systems. Make one file for each.")
+        raise mixed_systems()
     # Spreadsheets add columns with neither a name nor a value.
     used = [
         index
@@ -183,21 +191,11 @@ def _layer(wkt: Column, attributes: pa.Table, crs: Column | None = None) -> RawL
     return RawLayer(
         outlines=outlines,
         parse=shapely.from_wkt,
-        attributes=map_columns(attributes.select(used), _typed),
+        attributes=map_columns(attributes.select(used), typed),
         ids=row_numbers(len(attributes), first=1),
         crs=stated[0] if stated else None,
         degrees_by_default=True,
     )
-
-
-def _typed(text: Column) -> Column:
-    if text.null_count == len(text):
-        return text
-    if (typed := exactly_as(text, TYPES)).type != pa.string():
-        return typed
-    # Many programs write a whole number in a column of real ones as 12.0.
-    reals = exactly_as(pc.replace_substring_regex(text, r"^(-?\d+)\.0$", r"\1"), [pa.float64()])
-    return text if reals.type == pa.string() else reals
 
 
 def _own_layer(table: pa.Table) -> RawLayer:

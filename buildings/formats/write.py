@@ -13,8 +13,9 @@ from pyproj.exceptions import ProjError
 
 from buildings.formats.columns import table_of
 from buildings.formats.layer import Output
+from buildings.formats.placement import kilometres_outside
 from core.arrays import Geometries
-from core.crs import crs_label, reproject
+from core.crs import WGS84, crs_label, reproject, transformer
 from core.errors import EavesError
 from core.outputs import staged
 
@@ -36,6 +37,8 @@ FORMATS = {
     "parquet": Format("GeoParquet", ".parquet", "geoparquet"),
     "csv": Format("CSV", ".csv", "wkt_csv"),
 }
+# A country may keep to one UTM zone for this far past its edge.
+MAX_OUTSIDE_KM = 1000
 OTHER_EXTENSIONS = {"zip": "shp", "json": "geojson", "geoparquet": "parquet"}
 # Logs and indexes that other programs leave beside a file, and that would corrupt its successor.
 STALE_SUFFIXES = {".gpkg": (".gpkg-wal", ".gpkg-shm"), ".shp": (".qix", ".sbn", ".sbx", ".qpj")}
@@ -93,9 +96,18 @@ def write_layer(
 def _moved(geometry: Geometries, source: CRS, target: CRS) -> Geometries:
     with suppress(ProjError):
         moved = reproject(geometry, source, target)
-        if np.isfinite(shapely.bounds(moved)).all():
+        if np.isfinite(shapely.bounds(moved)).all() and not _is_far(geometry, source, target):
             return moved
     raise EavesError(f"The buildings lie outside {crs_label(target)}. Choose another system.")
+
+
+def _is_far(geometry: Geometries, source: CRS, target: CRS) -> bool:
+    """Far from its own area, a projection still gives numbers, but distorts every length."""
+    if not len(geometry) or source.equals(target, ignore_axis_order=True):
+        return False
+    middle = np.quantile(shapely.bounds(geometry)[:, :2], 0.5, axis=0, method="nearest")
+    point = np.array(transformer(source, WGS84).transform(*middle))
+    return kilometres_outside(point, target) > MAX_OUTSIDE_KM
 
 
 def _name_parts(scratch: Path, path: Path) -> None:
