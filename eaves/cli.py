@@ -1,6 +1,7 @@
 """The command line. Only the command that runs is imported, so each one starts at once."""
 
 import os
+import re
 import signal
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
@@ -31,6 +32,7 @@ COMMANDS = {
     "backup": "Write the database, the files and the models to one file",
     "restore": "Load a backup into a fresh installation",
     "doctor": "Check the installation, and say how to mend what is broken",
+    "bundle": "Write one archive that installs Eaves with no network",
     "test": "Run every check and test",
     "bench": "Time Eaves against its baselines",
 }
@@ -55,6 +57,10 @@ def main() -> None:
         sys.exit(f"eaves: {error} Use --{error.option}{f' with: {choices}' if choices else '.'}")
     except EavesError as error:
         sys.exit(f"eaves: {error}")
+    except (ImportError, OSError) as error:
+        if not (library := re.search(r"(lib\S+): cannot open shared object file", str(error))):
+            raise
+        sys.exit(f"eaves: This machine lacks {library[1]}. Install the system's package for it.")
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
 

@@ -8,7 +8,6 @@ import re
 import shutil
 import socket
 import subprocess
-import sys
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -18,6 +17,7 @@ from typing import TextIO
 from urllib.parse import quote
 
 from core.errors import EavesError
+from eaves import postgres_programs
 from eaves.paths import DATA_DIR, private_folder
 
 USER = "eaves"
@@ -129,12 +129,8 @@ def _create(cluster: Path) -> None:
     draft = cluster.with_suffix(".new")
     shutil.rmtree(draft, ignore_errors=True)
     _make_server_folder(draft)
-    locale = (
-        "--encoding=UTF8",
-        "--locale=C",
-        "--locale-provider=builtin",
-        "--builtin-locale=C.UTF-8",
-    )
+    shown = _postgres("initdb", "--show", "--pgdata", draft).stderr
+    locale = ("--encoding=UTF8", *postgres_programs.locale_options(shown))
     result = _postgres("initdb", "--auth=trust", f"--username={USER}", *locale, "--pgdata", draft)
     if result.returncode:
         raise EavesError(f"The embedded database could not be created: {result.stderr.strip()}")
@@ -155,21 +151,9 @@ def _make_server_folder(folder: Path) -> None:
 
 
 def _postgres(program: str, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
-    prefix = Path(sys.prefix).with_name("db")
-    if not (prefix / "bin" / program).exists():
-        raise EavesError(
-            "This installation has no embedded database. Set DATABASE_URL to a PostGIS database, "
-            "or start Eaves with ./run."
-        )
-    environment = {
-        "PATH": os.defpath,
-        "PROJ_DATA": f"{prefix}/share/proj",
-        "GDAL_DATA": f"{prefix}/share/gdal",
-        "PROJ_NETWORK": "OFF",
-    }
     return subprocess.run(
-        [*_drop_root(), prefix / "bin" / program, *arguments],
-        env=environment,
+        [*_drop_root(), postgres_programs.folder() / program, *arguments],
+        env=postgres_programs.environment(),
         cwd="/",
         stdin=subprocess.DEVNULL,
         capture_output=True,
