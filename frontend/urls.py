@@ -1,4 +1,5 @@
 from django.urls import path
+from django.views.i18n import JavaScriptCatalog
 
 from frontend import views
 
@@ -10,4 +11,5 @@ urlpatterns = [
     path("models/", views.app, name="models"),
     path("library/", views.app, name="library"),
     path("people/", views.app, name="people"),
+    path("catalogue.js", JavaScriptCatalog.as_view(packages=["frontend"]), name="catalogue"),
 ]
