@@ -12,5 +12,5 @@ os.environ.update(PROJ_NETWORK="OFF", ORT_DISABLE_TELEMETRY="1")
 for _variable in ("PROJ_DATA", "PROJ_LIB", "GDAL_DATA"):
     os.environ.pop(_variable, None)
 # A wheel would load the system's older C++ library, and conda's sqlite3 and torch would then fail.
-if (_library := Path(sys.prefix, "lib", "libstdc++.so.6")).exists():
+if (_library := Path(sys.base_prefix, "lib", "libstdc++.so.6")).exists():
     ctypes.CDLL(_library)

@@ -101,4 +101,4 @@ def _digest(path: Path) -> str:
 def _for_anyone(entry: tarfile.TarInfo) -> tarfile.TarInfo:
     """Whoever unpacks it can read it, and learns nothing of the account that made it."""
     mode = 0o755 if entry.mode & 0o100 else 0o644
-    return entry.replace(mode=mode, uid=0, gid=0, uname="", gname="")
+    return entry.replace(mode=mode, uid=0, gid=0, uname="", gname="", deep=False)

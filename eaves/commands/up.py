@@ -4,23 +4,25 @@ The data is kept in EAVES_DATA_DIR. With DATABASE_URL set, that PostGIS database
 """
 
 import os
+import re
 import socket
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
-from urllib.parse import urlsplit
+from ipaddress import ip_address
 
 from core.errors import EavesError
 from eaves import installation, processes
 from eaves.terminal import say
 
 EVERY_ADDRESS = ("0.0.0.0", "::")
+PUBLIC_URL = re.compile(r"https?://([a-z0-9.-]+|\[[0-9a-f:]+\])(:\d{1,5})?/?", re.IGNORECASE)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=8000, help="default: 8000")
-    parser.add_argument("--host", default="127.0.0.1", help="default: this machine only")
+    parser.add_argument("--host", default="127.0.0.1", help="0.0.0.0 serves other machines too")
     parser.add_argument(
         "--public-url",
         default=os.environ.get("EAVES_PUBLIC_URL", ""),
@@ -50,6 +52,8 @@ def run(args: Namespace, prepare: Callable[[], None] = lambda: None) -> None:
         else:
             link = address + sign_in_path(administrator)
             print(f"Eaves is running. This link signs you in, once:\n\n  {link}\n", flush=True)
+        if not (ip_address(listener.getsockname()[0]).is_loopback or address.startswith("https")):
+            say("Passwords cross the network unencrypted, unless a proxy adds TLS.")
         say("Press Ctrl-C to stop.")
         processes.watch([server, *clusters])
 
@@ -57,9 +61,11 @@ def run(args: Namespace, prepare: Callable[[], None] = lambda: None) -> None:
 def _listen(host: str, port: int) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family)
-    except (OSError, OverflowError) as error:
-        raise EavesError(f"Cannot listen on {host}:{port}: {error}. Try another --port.") from error
+        listener = socket.create_server((host, port), family=family, dualstack_ipv6=host == "::")
+    except (OSError, OverflowError, ValueError) as error:
+        raise EavesError(
+            f"Cannot listen on {host}:{port}: {error}. Try another --port or --host."
+        ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 
@@ -68,8 +74,7 @@ def _publish(host: str, port: int, public_url: str) -> str:
     """Tell the settings which names Eaves answers to, and return the address that users type."""
     name = f"[{host}]" if ":" in host else host
     if public_url:
-        parts = urlsplit(public_url)
-        if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+        if not PUBLIC_URL.fullmatch(public_url):
             raise EavesError("--public-url must look like https://eaves.example.org, with no path.")
         os.environ.update(EAVES_PUBLIC_URL=public_url, EAVES_HOSTS=name)
         return public_url.rstrip("/")
