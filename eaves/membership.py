@@ -5,6 +5,7 @@ leads, as `up` does: then the row changes, and it is the others that must go.
 """
 
 import os
+from collections.abc import Iterable
 
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
@@ -86,13 +87,19 @@ def lead() -> None:
     Installation.objects.update(release=release(), key_digest=_key_digest(), files=_place())
 
 
-def _adopt_storage(row: Installation) -> None:
-    # Each installation deletes the imagery that it does not know, so two must never share a place.
-    if _place() != Installation.DATA_FOLDER and inside(path_of(MARKS)):
+def require_vacant(own_files: Iterable[str] = ()) -> None:
+    """Each installation deletes the imagery that it does not know, so two never share a bucket."""
+    rows = Installation.objects.all() if _is_recorded() else []
+    own = {path_of(name) for name in (*own_files, *map(_mark, rows)) if name.startswith(MARKS)}
+    if _place() != Installation.DATA_FOLDER and inside(path_of(MARKS)) - own:
         raise EavesError(
             f"{_place()} holds the files of another installation. Set DATABASE_URL to that one's "
             "database, restore its backup here, or give EAVES_S3_URL another folder."
         )
+
+
+def _adopt_storage(row: Installation) -> None:
+    require_vacant()
     if _place() != row.files and any(stored_files.missing()):
         raise EavesError(
             f"This installation's files are in {row.files}, and not in {_place()}. Set "

@@ -13,6 +13,7 @@ VARIABLES = {
     "region_name": "EAVES_S3_REGION",
     "access_key": "EAVES_S3_ACCESS_KEY",
     "secret_key": "EAVES_S3_SECRET_KEY",
+    "verify": "EAVES_S3_CA_FILE",
 }
 
 
@@ -29,5 +30,7 @@ def storage() -> dict[str, Any]:
     if not find_spec("storages"):
         raise EavesError("EAVES_S3_URL needs django-storages. Install Eaves with its `s3` extra.")
     options = {option: value for option, name in VARIABLES.items() if (value := os.getenv(name))}
+    if authority := options.get("verify"):
+        os.environ["GDAL_CURL_CA_BUNDLE"] = authority
     options |= {"bucket_name": place.netloc, "location": place.path.strip("/")}
     return {"BACKEND": "core.storage.s3.Bucket", "OPTIONS": options}

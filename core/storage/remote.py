@@ -16,7 +16,15 @@ from urllib.parse import quote, urlencode
 # A machine's role lends keys that may end in ten minutes, and their signatures end with them.
 FRESH_SECONDS = 300
 FILES_REMEMBERED = 4096
-GDAL_OPTIONS = {"use_head": "no", "empty_dir": "yes", "max_retry": 3, "retry_delay": 1}
+GDAL_OPTIONS = {
+    "use_head": "no",  # The signature is for a GET.
+    "empty_dir": "yes",
+    "max_retry": 3,
+    "retry_delay": 1,
+    # Seconds and bytes a second. GDAL would otherwise wait for a silent server for ever.
+    "low_speed_time": 60,
+    "low_speed_limit": 1,
+}
 
 
 class RemoteStorage(Protocol):

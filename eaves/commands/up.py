@@ -28,6 +28,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=os.environ.get("EAVES_PUBLIC_URL", ""),
         help="the address that users type, such as https://eaves.example.org",
     )
+    parser.add_argument(
+        "--no-workers", action="store_true", help="leave every job to `eaves worker`"
+    )
 
 
 def run(args: Namespace, prepare: Callable[[], None] = lambda: None) -> None:
@@ -43,7 +46,8 @@ def run(args: Namespace, prepare: Callable[[], None] = lambda: None) -> None:
 
         prepare()
         server = stack.enter_context(processes.web_server(listener))
-        clusters = [stack.enter_context(processes.Cluster(queue)) for queue in processes.QUEUES]
+        queues = () if args.no_workers else processes.QUEUES
+        clusters = [stack.enter_context(processes.Cluster(queue)) for queue in queues]
         _wait_until_ready(server, *listener.getsockname()[:2])
 
         administrator = first_administrator()
