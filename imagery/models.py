@@ -1,13 +1,20 @@
 import uuid
+from datetime import datetime, timedelta
 from pathlib import Path
 
-from django.conf import settings
 from django.contrib.gis.db import models
 
 from buildings.models import Layer
 from core.models import Job, Upload
+from core.storage.paths import path_of
 
-HOMES = Path(settings.MEDIA_ROOT, "collections")
+HOMES = path_of("collections")
+KEEP_DELETED = timedelta(days=30)
+
+
+class LiveCollections(models.Manager["Collection"]):
+    def get_queryset(self) -> models.QuerySet[Collection]:
+        return super().get_queryset().filter(deleted_at=None)
 
 
 class Collection(models.Model):
@@ -29,10 +36,14 @@ class Collection(models.Model):
     job = models.ForeignKey(Job, models.PROTECT, related_name="+", help_text="The last reading.")
     revision = models.PositiveIntegerField(default=1, help_text="Rises with every reading.")
     created = models.DateTimeField(auto_now_add=True)
+    deleted_at = models.DateTimeField(null=True, blank=True)
+    ties = models.JSONField(
+        default=dict, db_default={}, blank=True, help_text="What it had, until it was deleted."
+    )
 
     FINDINGS = (
         *("mosaic", "extent", "sheet_count", "bytes", "crs_name", "band_roles"),
-        *("metres_per_pixel", "square_km", "max_zoom"),
+        *("metres_per_pixel", "square_km", "max_zoom", "left_out"),
     )
     mosaic = models.JSONField(null=True, blank=True)
     extent = models.PolygonField(null=True, blank=True, spatial_index=False)
@@ -43,6 +54,10 @@ class Collection(models.Model):
     metres_per_pixel = models.FloatField(null=True, blank=True)
     square_km = models.FloatField(null=True, blank=True)
     max_zoom = models.PositiveSmallIntegerField(null=True, blank=True)
+    left_out = models.JSONField(default=list, db_default=[], blank=True)
+
+    objects = LiveCollections()
+    with_deleted = models.Manager()
 
     class Meta:
         ordering = ["-id"]
@@ -55,6 +70,14 @@ class Collection(models.Model):
         if self.job.state in Job.ACTIVE:
             return self.State.READING
         return self.State.READY if self.job.state == Job.State.SUCCEEDED else self.State.FAILED
+
+    @property
+    def deleted(self) -> bool:
+        return self.deleted_at is not None
+
+    @property
+    def kept_until(self) -> datetime | None:
+        return self.deleted_at and self.deleted_at + KEEP_DELETED
 
     @property
     def home(self) -> Path:

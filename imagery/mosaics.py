@@ -5,10 +5,9 @@ from functools import lru_cache
 from typing import Any
 from uuid import UUID
 
-import shapely
 from django.contrib.gis.geos import Polygon
 
-from core.crs import WGS84, crs_label
+from core.crs import crs_label
 from core.errors import EavesError
 from imagery.models import Collection
 from imagery.rasters.mosaic import Mosaic
@@ -26,7 +25,7 @@ def findings(collection: Collection, mosaic: Mosaic) -> dict[str, Any]:
     in_place = not mosaic.sheets[0].path.is_relative_to(collection.home)
     return {
         "mosaic": {"in_place": in_place, **mosaic.as_json(root_of(collection, in_place))},
-        "extent": Polygon.from_bbox(shapely.bounds(mosaic.footprint(WGS84)).tolist()),
+        "extent": Polygon.from_bbox(mosaic.bounds),
         "sheet_count": len(mosaic.sheets),
         "bytes": sum(sheet.path.stat().st_size for sheet in mosaic.sheets),
         "crs_name": crs_label(mosaic.crs),

@@ -1,4 +1,4 @@
-"""A collection's life: making it, the job that reads it and builds its pyramid, and deleting it."""
+"""A collection's life: making it, editing it, and the job that reads it and builds its pyramid."""
 
 from collections.abc import Sequence
 from itertools import batched
@@ -14,7 +14,7 @@ from core.jobs import queue
 from core.jobs.queue import Result, Split
 from core.models import Job, Upload, User
 from core.progress import Progress, between
-from core.uploads import by_name, discard, lay_side_by_side
+from core.uploads import by_name
 from imagery import sheets
 from imagery.models import Collection, Source
 from imagery.mosaics import findings, mosaic_of
@@ -71,19 +71,6 @@ def read_again(collection: Collection, owner: User | None) -> Job:
     return job
 
 
-def delete(collection: Collection) -> None:
-    """Stop its jobs and free its files. Detected layers stay, and so does a server folder."""
-    with transaction.atomic():
-        collection = locked(collection)
-        detections = collection.detections.select_related("job")
-        for job in (collection.job, *(detection.job for detection in detections)):
-            queue.withdraw(job)
-        uploads = collection.uploads()
-        collection.delete()
-    discard(uploads)
-    sheets.sweep()
-
-
 def locked(collection: Collection) -> Collection:
     """The collection as it is now, and as it stays until the transaction ends."""
     rows = Collection.objects.defer("mosaic").select_for_update(no_key=True)
@@ -96,20 +83,19 @@ def by_id(id: int | None) -> Collection:
 
 def read_collection(job: Job, progress: Progress, collection: int) -> Split:
     target = _read_by(job)
-    if target.folder:
-        paths = [Path(target.folder)]
-    else:
-        paths = lay_side_by_side(target.uploads(), target.home / "sheets")
+    left_out = []
     mosaic = open_mosaic(
-        paths,
+        sheets.sources_of(target),
         crs=target.crs,
         bands=target.bands,
         unpack_to=target.reading_folder / "unpacked",
         progress=between(progress, 0, 0.2),
+        skip=lambda name, reason: left_out.append({"name": name, "reason": reason}),
     )
     parts = tiles.pyramid_parts(mosaic)
     date = Coalesce("date", Value(mosaic.date, DateField()))
-    Collection.objects.filter(pk=collection).update(date=date, **findings(target, mosaic))
+    found = findings(target, mosaic)
+    Collection.objects.filter(pk=collection).update(date=date, left_out=left_out, **found)
     progress(0.2, "Drawing the far zooms")
     chunks = [{"parts": some} for some in batched(parts, PARTS_IN_A_CHUNK)]
     return Split(build_parts, chunks, finish_pyramid)
@@ -138,5 +124,5 @@ def _read_by(job: Job) -> Collection:
 
 def _found(collection: Collection | None) -> Collection:
     if collection is None:
-        raise EavesError("The imagery has been deleted. Add it again under Data.")
+        raise EavesError("The imagery has been deleted. Restore it, or add it again, under Data.")
     return collection

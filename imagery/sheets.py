@@ -1,13 +1,16 @@
 """Where a collection's files lie: uploads side by side, or a folder on the server."""
 
 import os
-import shutil
+import socket
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
 
 from core.errors import EavesError
+from core.storage.paths import inside, remove
+from core.uploads import lay_side_by_side
 from imagery.models import HOMES, Collection
 
 MIN_COMMON_NAME_LENGTH = 3
@@ -22,13 +25,41 @@ def common_name(names: Sequence[str]) -> str:
 
 
 def sweep(**_: object) -> None:
-    """Remove the files of deleted collections, and of readings that a later one has replaced."""
+    """Remove the files of purged collections, and of readings that a later one has replaced."""
     # Listed first: a collection or a revision is stored before its folder is made.
-    folders = {*HOMES.glob("*"), *HOMES.glob("*/reading-*")}
-    for collection in Collection.objects.only("key", "revision"):
+    homes = inside(HOMES)
+    folders = homes | {each for home in homes for each in inside(home) if each.match("reading-*")}
+    for collection in Collection.with_deleted.only("key", "revision"):
         folders -= {collection.home, collection.reading_folder}
     for folder in folders:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove(folder)
+
+
+def sources_of(collection: Collection) -> list[Path]:
+    """What a reading starts from."""
+    if collection.folder:
+        return [_mounted(collection.folder)]
+    return lay_side_by_side(collection.uploads(), collection.home / "sheets")
+
+
+def root_of(collection: Collection, in_place: bool) -> Path:
+    """What the sheets' paths are relative to, so that the data folder can move."""
+    if in_place:
+        return _mounted(collection.folder)
+    # S3 keeps no second names for the uploads, and so neither does a backup that came from it.
+    if len(inside(collection.home / "sheets")) < collection.sources.count():
+        return sources_of(collection)[0].parents[1]
+    return collection.home
+
+
+def _mounted(folder: str) -> Path:
+    with suppress(OSError), os.scandir(folder) as entries:
+        if any(entries):  # With nothing mounted on it, a mount point is an empty folder.
+            return Path(folder)
+    raise EavesError(
+        f"The machine {socket.gethostname()} finds nothing in {folder}. Every machine that runs "
+        "Eaves must have the imagery at that path: put or mount it there, and try again."
+    )
 
 
 def server_folder(text: str) -> Path:
