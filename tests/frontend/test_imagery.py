@@ -291,6 +291,12 @@ def test_a_server_folder_is_read_in_place_and_outlives_its_collection(page, tmp_
     button(collection, "Delete").first.click()
     button(page.get_by_role("dialog"), "Delete").click()
     expect(collection).to_be_hidden()
+    button(page, "Restore").click()
+    button(collection, "Delete").first.click()
+    button(page.get_by_role("dialog"), "Delete").click()
+    button(page, "Remove for good").click()
+    button(page.get_by_role("dialog"), "Remove for good").click()
+    expect(page.get_by_text("Deleted imagery")).to_be_hidden()
     assert sheet.exists()
 
 

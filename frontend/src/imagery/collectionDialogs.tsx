@@ -1,5 +1,6 @@
 /** Registering, editing and deleting a collection, a dialog each. */
 
+import { t } from "../i18n";
 import { useState } from "preact/hooks";
 import { api, byId, type Collection, call } from "../api/client";
 import { Text } from "../shell/controls";
@@ -16,7 +17,7 @@ export interface Props {
   onClose(): void;
 }
 
-const CRS_HINT = "It applies to every sheet. Leave it empty if the files state the right one.";
+const CRS_HINT = t("It applies to every sheet. Leave it empty if the files state the right one.");
 
 export function FolderDialog({ onClose }: Pick<Props, "onClose">) {
   const [folder, setFolder] = useState("");
@@ -30,10 +31,10 @@ export function FolderDialog({ onClose }: Pick<Props, "onClose">) {
   }
 
   return (
-    <Dialog title="Use a server folder" onClose={onClose} action={{ label: "Add", run }}>
+    <Dialog title={t("Use a server folder")} onClose={onClose} action={{ label: "Add", run }}>
       <Text
-        label="Folder on the server"
-        hint="Eaves reads its sheets where they lie. It copies none of them, and changes none."
+        label={t("Folder on the server")}
+        hint={t("Eaves reads its sheets where they lie. It copies none of them, and changes none.")}
         placeholder="/srv/orthophotos/2024"
         required
         value={folder}
@@ -54,10 +55,10 @@ export function EditDialog({ collection, onClose }: Props) {
   const [details, setDetails] = useState<Details>({ name, date, attribution, crs });
   const run = () => editCollection(collection, details);
   return (
-    <Dialog title={`Edit ${name}`} onClose={onClose} action={{ label: "Save", run }}>
+    <Dialog title={t("Edit {name}", { name })} onClose={onClose} action={{ label: "Save", run }}>
       <DetailFields value={details} onChange={setDetails} />
       <details>
-        <summary>Wrong colours or place?</summary>
+        <summary>{t("Wrong colours or place?")}</summary>
         <div class="stack">
           <BandFields
             value={details.bands?.split(",") ?? band_roles}
@@ -69,7 +70,7 @@ export function EditDialog({ collection, onClose }: Props) {
             onChange={(crs) => setDetails({ ...details, crs })}
           />
           <p class="muted">
-            A change here reads the sheets again. Buildings already detected stay as they are.
+            {t("A change here reads the sheets again. Buildings already detected stay as they are.")}
           </p>
         </div>
       </details>
@@ -84,15 +85,14 @@ export function DeleteDialog({ collection, onClose }: Props) {
   }
   return (
     <Dialog
-      title={`Delete ${collection.name}?`}
+      title={t("Delete {name}?", { name: collection.name })}
       onClose={onClose}
       action={{ label: "Delete", run }}
     >
       <p>
-        {collection.folder
-          ? `It will leave the map for everyone. The files in ${collection.folder} stay as they are.`
-          : "Its sheets will be removed from the server, for everyone. This cannot be undone."}{" "}
-        Buildings that were detected in it stay.
+        It will leave the map for everyone. Buildings that were detected in it stay
+        {collection.folder && `, and so do the files in ${collection.folder}`}. For 30 days, you can
+        restore it at the foot of this page.
       </p>
     </Dialog>
   );

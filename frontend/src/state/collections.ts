@@ -10,6 +10,7 @@ export type Imagery = Collection & { tiles: string; bounds: number[]; max_zoom: 
 
 /** Every collection, the last added first, or null until they have loaded. */
 export const allCollections = signal<Collection[] | null>(null);
+export const deletedCollections = signal<Collection[]>([]);
 
 export const isReady = (collection: Collection): collection is Imagery =>
   collection.state === "ready";
@@ -51,9 +52,12 @@ let latestRequest = 0;
 
 export async function loadCollections(): Promise<void> {
   const request = ++latestRequest;
-  const query = { limit: 1000 };
-  const { results } = await call(api.GET("/api/collections/", { params: { query } }));
-  if (request === latestRequest) allCollections.value = results;
+  const list = (deleted: boolean) =>
+    call(api.GET("/api/collections/", { params: { query: { limit: 1000, deleted } } }));
+  const [live, deleted] = await Promise.all([list(false), list(true)]);
+  if (request !== latestRequest) return;
+  allCollections.value = live.results;
+  deletedCollections.value = deleted.results;
 }
 
 export async function editCollection(
