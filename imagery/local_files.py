@@ -7,11 +7,20 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from core.archives import ZIP_ERRORS
-from imagery.rasters.files import CLOSED_FORMATS, IMAGE_SUFFIXES, SIDECAR_SUFFIXES, ImageFile
+from imagery.rasters.files import (
+    CLOSED_FORMATS,
+    IMAGE_SUFFIXES,
+    SIDECAR_SUFFIXES,
+    WORLD_SUFFIXES,
+    ImageFile,
+)
 
 IMAGES = (*IMAGE_SUFFIXES, *CLOSED_FORMATS)
 # These decide that a zip is footprints, whatever pictures come with them.
-LAYERS = (".shp", ".gpkg", ".geojson", ".fgb", ".parquet")
+LAYERS = (".shp", ".gpkg", ".geojson", ".fgb", ".parquet", ".gdbtable")
+# These do only if its pictures are previews or icons: a flight's index of sheets may be one too.
+DRAWINGS = (".gml", ".kml", ".kmz", ".dxf")
+PICTURES = (".png", ".jpg", ".jpeg")
 # What a shell's `*` picks up beside the sheets.
 NOTES = ("", ".txt", ".md", ".pdf")
 
@@ -41,6 +50,8 @@ def _is_imagery(path: Path) -> bool:
     if path.suffix.lower() == ".zip":
         with suppress(OSError, *ZIP_ERRORS), ZipFile(path) as archive:
             suffixes = {Path(name).suffix.lower() for name in archive.namelist()}
+            if suffixes.intersection(DRAWINGS) and suffixes.isdisjoint(WORLD_SUFFIXES):
+                suffixes.difference_update(PICTURES)
             return not suffixes.isdisjoint(IMAGES) and suffixes.isdisjoint(LAYERS)
-    # A File Geodatabase is a folder too, and the reader of footprints says how to convert it.
+    # A File Geodatabase is a folder too.
     return path.suffix.lower() in IMAGES or (path.is_dir() and path.suffix.lower() != ".gdb")

@@ -172,8 +172,9 @@ def linearised(curves: Iterable[str]) -> Geometries:
     """Turn WKT or hexadecimal WKB with arcs into WKB without. What cannot be read becomes None."""
     with _reading("CSV") as folder:
         rows = (re.sub(r"[^\w(),.+ -]", " ", text, flags=re.ASCII) for text in curves)
-        (folder / "curves.csv").write_text("WKT,n\n" + "".join(f'"{row}",0\n' for row in rows))
-        return pyogrio.raw.read(folder / "curves.csv", columns=[], MAX_LINE_SIZE="-1")[2]
+        (folder / "curves.csv").write_text("g,n\n" + "".join(f'"{row}",0\n' for row in rows))
+        options: dict[str, Any] = {"GEOM_POSSIBLE_NAMES": "g", "MAX_LINE_SIZE": "-1"}
+        return pyogrio.raw.read(folder / "curves.csv", columns=[], **options)[2]
 
 
 def from_gml(geometries: Geometries, axes: int, otherwise: bytes) -> Geometries:

@@ -13,6 +13,7 @@ SUFFIX = ".gdb"
 # The tables and their rows' offsets. The other files are indexes and locks.
 PART = re.compile(r"a[0-9a-f]{8}\.(gdbtable|gdbtablx)", re.IGNORECASE)
 CATALOGUE = "a00000001.gdbtable"
+HEADER_BYTES = 40
 TYPE_NAMES = ("Point", "LineString", "Polygon")
 
 
@@ -28,6 +29,22 @@ def read(path: Path, request: Request) -> RawLayer:
     limits.check_limit(size, limits.MAX_UNPACKED_BYTES, "bytes")
     wanted = re.compile("|".join(TYPE_NAMES[each] for each in request.wanted.dimensions))
     with gdal.linked(SUFFIX, {f"source{SUFFIX}/{name}": parts[name] for name in parts}) as source:
+        _check_complete(source)
         layers = [name for name, kind in pyogrio.list_layers(source) if wanted.search(kind or "")]
         layer = choose_layer(layers, request)
         return replace(gdal.read_layer(source, layer), layer=layer, layers=layers)
+
+
+def _check_complete(folder: Path) -> None:
+    """GDAL passes over a table that is missing, and takes one that is cut short for empty."""
+    _, numbers, _, (names, *_) = pyogrio.raw.read(folder / CATALOGUE, return_fids=True)
+    for number, name in zip(numbers, names, strict=True):
+        table = folder / f"a{number:08x}.gdbtable"
+        if str(name).startswith("GDB_"):  # Esri lists some of its own that it never writes.
+            continue
+        if not table.exists():
+            raise DamagedError(f"its table {name} is missing, or is compressed by ArcGIS")
+        with table.open("rb") as file:
+            stated = int.from_bytes(file.read(HEADER_BYTES)[24:32], "little")
+        if table.stat().st_size < max(stated, HEADER_BYTES):
+            raise DamagedError(f"its table {name} is cut short")

@@ -8,6 +8,9 @@ import pyogrio
 import pytest
 import shapely
 
+from buildings.footprints import ReadOptions
+from buildings.formats.read import read_footprints
+
 
 @pytest.fixture(scope="session")
 def houses():
@@ -64,3 +67,14 @@ def listener():
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
+
+
+@pytest.fixture
+def read_text(tmp_path):
+    """Saves a document under a name, and reads its buildings."""
+
+    def read(name, text, saved_as="utf-8", **options):
+        (tmp_path / name).write_text(text, saved_as)
+        return read_footprints(tmp_path / name, ReadOptions(**options))
+
+    return read

@@ -1,6 +1,7 @@
 import bz2
 import gzip
 
+import osmium
 import pytest
 import shapely
 
@@ -136,3 +137,27 @@ def test_a_deleted_building_is_left_out(extract):
     deleted = way(2, INNER, building="house").replace("<way", '<way visible="false"')
     town = read_footprints(extract(NODES, way(1, OUTER, building="yes"), deleted))
     assert (list(town.ids), town.flaws) == (["way/1"], [])
+
+
+def test_the_pending_edits_of_a_josm_file_count(tmp_path):
+    deleted = way(2, INNER, building="house").replace("<way", "<way action='delete'")
+    new = '<node id="-7" lon="5.001" lat="50"/>' + way(-9, (2, -7, 3, 2), building="garage")
+    content = NODES + way(1, OUTER, building="yes") + deleted + new
+    (path := tmp_path / "a.osm").write_text(f"<osm version='0.6' generator='JOSM'>{content}</osm>")
+    town = read_footprints(path)
+    assert (sorted(town.ids), town.flaws) == (["way/-9", "way/1"], [])
+
+
+@pytest.mark.parametrize("ways", [8000, 8001])
+def test_a_pbf_that_ends_with_a_full_block_was_cut(tmp_path, ways):
+    with osmium.SimpleWriter(path := tmp_path / "town.pbf") as writer:
+        for id, (x, y) in enumerate(CORNERS, 1):
+            writer.add_node(osmium.osm.mutable.Node(id=id, location=(x / 1e5, y / 1e5)))
+        for id in range(1, ways + 1):
+            tags = {"building": "yes"} if id == 1 else {}
+            writer.add_way(osmium.osm.mutable.Way(id=id, nodes=OUTER, tags=tags))
+    if ways == 8000:
+        with pytest.raises(EavesError, match="cut short"):
+            read_footprints(path)
+    else:
+        assert len(read_footprints(path)) == 1

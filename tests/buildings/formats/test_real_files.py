@@ -7,6 +7,7 @@ from pyproj import Geod
 from buildings.footprints import ReadOptions
 from buildings.formats.read import read_footprints
 from buildings.formats.write import FORMATS, write_layer
+from buildings.surroundings.contents import read_contents
 from core.errors import ChoiceError, EavesError
 
 
@@ -28,6 +29,8 @@ def read(real_data):
         ("bubenec-multilayer.gpkg", 144, 14.40, 50.10, "uID", 1),
         ("soho-custom-crs.gpkg", 158, -0.137, 51.513, "cat", 1),
         ("bdnb-wkt.csv", 3, 5.48, 45.30, "batiment_construction_id", "bdnb-bc-1115-BJGL-HY7G"),
+        ("catastro-inspire-buildings.gml", 2, -16.378, 28.53, "currentUse", "1_residential"),
+        ("ruian-village.xml.gz", 34, 15.25, 49.81, "Kod", 11311878),
         ("boston-overture.parquet", 3, -71.07, 42.36, "height", 4.7),
     ],
 )
@@ -36,6 +39,36 @@ def test_lands_in_place_with_its_text(read, name, count, longitude, latitude, co
     assert len(footprints) == count
     assert footprints.outlines[0].bounds[:2] == pytest.approx((longitude, latitude), abs=0.02)
     assert value in footprints.attributes[column].to_pylist()
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "holds", "count", "column", "first"),
+    [
+        ("brussels-in-subfolder.zip", {}, "pois", 666, "ID", "1116857"),
+        ("nj-addresses.gdb.zip", {}, "pois", 1045, "ADDR_NUM", "7"),
+        ("ban-semicolon-lonlat.csv", {}, "pois", 50, "nom_commune", "Aiglun"),
+        ("track-points.kmz", {}, "pois", 361, "timestamp", "2007-01-14T21:05:02Z"),
+        (
+            "campus-nested-folders.kml",
+            {"layer": "Google Campus"},
+            "buildings",
+            4,
+            "Name",
+            "Building 40",
+        ),
+        ("ruian-village.xml.gz", {"layer": "Obce"}, "districts", 1, "Nazev", "Bludov"),
+        ("parcel-hatch.dxf", {"crs": "25830"}, "buildings", 1, "Layer", "0"),
+    ],
+)
+def test_is_read_as_what_it_holds(real_data, name, options, holds, count, column, first):
+    path = real_data / "formats" / "vector" / name
+    evident, features = read_contents(path, ReadOptions(**options))
+    value = str(features.attributes[column][0].as_py()).removesuffix(".0")
+    assert (evident, len(features), value) == (holds, count, first)
+
+
+def test_a_hatch_has_its_area(read):
+    assert read("parcel-hatch.dxf", crs="25830").geometry[0].area == pytest.approx(7047, abs=1)
 
 
 def test_feet_give_the_right_area(read):
@@ -56,7 +89,9 @@ def test_a_curve_polygon_becomes_a_polygon(read):
     assert (triangle.geom_type, len(triangle.exterior.coords)) == ("Polygon", 4)
 
 
-@pytest.mark.parametrize("name", ["templates-no-prj.zip", "arendal-projected-no-crs.geojson"])
+@pytest.mark.parametrize(
+    "name", ["templates-no-prj.zip", "arendal-projected-no-crs.geojson", "parcel-hatch.dxf"]
+)
 def test_a_missing_crs_is_asked_for(read, name):
     with pytest.raises(ChoiceError) as refusal:
         read(name)
@@ -73,14 +108,11 @@ def test_a_supplied_crs_is_used(read):
     [
         ("brussels-in-subfolder.zip", "outlines"),
         ("ban-semicolon-lonlat.csv", "outlines"),
-        ("nj-addresses.gdb.zip", "ogr2ogr"),
-        ("catastro-inspire-buildings.gml", "ogr2ogr"),
-        ("ruian-village.xml.gz", "ogr2ogr"),
-        ("parcel-hatch.dxf", "ogr2ogr"),
-        ("campus-nested-folders.kml", "ogr2ogr"),
+        ("nj-addresses.gdb.zip", "outlines"),
+        ("track-points.kmz", "outlines"),
     ],
 )
-def test_points_and_other_formats_are_refused_with_advice(read, name, advice):
+def test_points_are_refused_as_buildings(read, name, advice):
     with pytest.raises(EavesError, match=advice):
         read(name)
 

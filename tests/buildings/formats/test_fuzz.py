@@ -1,0 +1,89 @@
+"""Edited files are read or refused, and never end in a traceback or in broken geometry.
+
+For a longer run, set EAVES_FUZZ_EXAMPLES.
+"""
+
+import gzip
+import io
+import os
+import re
+import zipfile
+
+import pyarrow as pa
+import pytest
+import shapely
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pyproj import CRS
+
+from buildings.footprints import ReadOptions
+from buildings.formats.write import write_layer
+from buildings.preview import describe
+from buildings.surroundings.contents import read_contents
+from core.errors import EavesError
+from tests.buildings.formats import samples
+
+EXAMPLES = int(os.environ.get("EAVES_FUZZ_EXAMPLES", "15"))
+RING = "[[5,50,1],[5.001,50,1],[5,50.001,1],[5,50,1]]"
+FEATURE = f"""{{"type":"Feature","id":1,"properties":{{"a":[1],"b":"é"}},
+    "geometry":{{"type":"MultiPolygon","coordinates":[[{RING}]]}}}}"""
+CRS_MEMBER = '{"type":"name","properties":{"name":"EPSG:4258"}}'
+VALUE = '<bu:height uom="m">7</bu:height>'
+TEXTS = {
+    "a.geojson": f'{{"crs":{CRS_MEMBER},"features":[{FEATURE},{FEATURE}]}}',
+    "wkt.csv": 'Title\nid;n;wkt\n1;é;"SRID=4326;POLYGON((5 50,5.001 50,5 50.001,5 50))"\n2;;\n',
+    "points.csv": 'lon;lat;name\n5,1;50,1;"é"\n5,2;50,2;007\n',
+    "a.gml": samples.gml(samples.gml_feature(more=VALUE), samples.gml_feature()),
+    "a.kml": samples.kml("<name>a</name>", samples.placemark(), samples.placemark()),
+    "a.dxf": samples.dxf(
+        samples.polyline(samples.square()), samples.hatch(samples.square(side=20))
+    ),
+    "a.osm": """<osm version="0.6" generator="JOSM"><node id="-1" lon="5" lat="50"/>
+        <node id="2" lon="5.001" lat="50"/><node id="3" lon="5" lat="50.001"/>
+        <node id="4" action="delete" lon="5" lat="50"/><way id="1"><nd ref="-1"/><nd ref="2"/>
+        <nd ref="3"/><nd ref="-1"/><tag k="building" v="yes"/></way></osm>""",
+}
+BINARIES = ["a.zip", "a.gml.gz", "a.shp", "a.dbf", "a.shx", "a.prj", "a.cpg", "a.shp.xml"]
+TOKEN = re.compile(rb'<[^<>]*>[^<>]*</[^<>]*>|"[^"\n]*"|[-\w.]+|.', re.DOTALL)
+AWKWARD = [
+    *rb'null true [] {} [[]] "" "\ud800" "\u0000" -1 0 1e308 1e999 NaN nan inf " , ;'.split(),
+    *(b"", b"\0", b"\xff", b"\xff\xfe", b"\n", b"9" * 30, b"\xff\xff\xff\x7f", b"\0\0\0\0"),
+]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory, houses):
+    folder = tmp_path_factory.mktemp("fuzz")
+    for name, text in TEXTS.items():
+        (folder / name).write_text(text)
+    write_layer(folder / "a.shp", pa.table({"name": ["é", "b"]}), houses(2), CRS(27700))
+    (folder / "a.gml.gz").write_bytes(gzip.compress(TEXTS["a.gml"].encode(), mtime=0))
+    inner = io.BytesIO()
+    with zipfile.ZipFile(inner, "w") as archive:
+        archive.writestr(zipfile.ZipInfo("doc.kml"), TEXTS["a.kml"], zipfile.ZIP_DEFLATED)
+    with zipfile.ZipFile(folder / "a.zip", "w") as archive:
+        archive.writestr(zipfile.ZipInfo("é/a.kmz"), inner.getvalue())
+    return folder
+
+
+@pytest.mark.parametrize("name", [*TEXTS, *BINARIES])
+@settings(max_examples=EXAMPLES, derandomize=True, deadline=None)
+@given(data=st.data())
+def test_an_edited_file_is_read_or_refused(folder, name, data):
+    original, is_text = (folder / name).read_bytes(), name in TEXTS
+    pieces = TOKEN.findall(original) if is_text else [bytes([byte]) for byte in original]
+    replacements = st.sampled_from(AWKWARD) | st.sampled_from(tuple(pieces))
+    for _ in range(data.draw(st.integers(1, 3))):
+        at, new = data.draw(st.integers(0, len(pieces) - 1)), data.draw(replacements)
+        pieces[at : at + (1 if is_text else len(new))] = [new]
+    path = folder / (name if is_text or name.endswith((".zip", ".gz")) else "a.shp")
+    (folder / name).write_bytes(b"".join(pieces))
+    try:
+        holds, found = read_contents(path, ReadOptions(crs="27700" if name == "a.dxf" else ""))
+    except EavesError:
+        return
+    finally:
+        (folder / name).write_bytes(original)
+    assert len(found) == len(found.attributes) == len(found.ids) > 0
+    assert shapely.is_valid(found.geometry).all()
+    assert describe(found, holds, name)["building_count"] == len(found)
