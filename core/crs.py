@@ -15,6 +15,8 @@ WGS84 = CRS.from_epsg(4326)
 
 # Within half of this from its central meridian, a transverse Mercator errs by under 0.25%.
 ZONE_WIDTH_DEGREES = 8.0
+# East or west of this, a longitude is beside the antimeridian.
+SEAM_DEGREES = 179.0
 
 
 def parse_crs(text: str) -> CRS:
@@ -50,7 +52,19 @@ def reproject(geometries: Geometries, source: CRS, target: CRS) -> Geometries:
         coordinates[:, 0], coordinates[:, 1] = move(coordinates[:, 0], coordinates[:, 1])
         return coordinates
 
-    return shapely.transform(geometries, move_coordinates, include_z=None)
+    moved = shapely.transform(geometries, move_coordinates, include_z=None)
+    return _in_one_piece(moved) if target.is_geographic else moved
+
+
+def _in_one_piece(geometries: Geometries) -> Geometries:
+    """What straddles the antimeridian goes on past 180°, where it would stretch round the world."""
+    west, _, east, _ = shapely.bounds(geometries).T
+    for number in np.flatnonzero((west < -SEAM_DEGREES) & (east > SEAM_DEGREES)):
+        points = shapely.get_coordinates(geometries[number], include_z=geometries[number].has_z)
+        if (np.abs(points[:, 0]) > SEAM_DEGREES).all():
+            points[:, 0] %= 360
+            geometries[number] = shapely.set_coordinates(geometries[number], points)
+    return geometries
 
 
 def metric_zones(geometries: Geometries) -> Iterator[tuple[Integers, CRS]]:

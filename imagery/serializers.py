@@ -37,6 +37,11 @@ class ProblemSerializer(serializers.Serializer):
     choices = serializers.ListField(child=serializers.CharField())
 
 
+class LeftOutSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    reason = serializers.CharField()
+
+
 class CollectionChoiceSerializer(serializers.Serializer):
     deleted = serializers.BooleanField(default=False, help_text="List the deleted ones instead.")
 
@@ -53,6 +58,7 @@ class CollectionSerializer(Strict, serializers.ModelSerializer):
     band_roles = serializers.ListField(
         child=serializers.CharField(), read_only=True, help_text="How each band is read."
     )
+    left_out = LeftOutSerializer(many=True, read_only=True, help_text="Files that are not used.")
     deleted = serializers.BooleanField(help_text="Set it to false to restore the imagery.")
     kept_until = serializers.DateTimeField(
         read_only=True, allow_null=True, help_text="When deleted imagery goes for good."
@@ -63,7 +69,7 @@ class CollectionSerializer(Strict, serializers.ModelSerializer):
         read_only_fields = [
             *("id", "state", "problem", "job", "folder", "bounds", "sheet_count", "bytes"),
             *("crs_name", "band_roles", "metres_per_pixel", "square_km", "max_zoom", "tiles"),
-            *("revision", "created", "kept_until"),
+            *("left_out", "revision", "created", "kept_until"),
         ]
         fields = ["name", "date", "attribution", "crs", "bands", "deleted", *read_only_fields]
 

@@ -147,6 +147,8 @@ def _import_imagery(paths: list[Path], args: Namespace) -> None:
 
     details = {key: vars(args)[key] for key in ("name", "date", "attribution", "crs", "bands")}
     collection = load_imagery(paths, progress=show_progress, **details)
+    for omission in collection.left_out:
+        say("{name} was left out. {reason}".format(**omission))
     print(f"imagery {collection.pk}\t{collection.name}")
     if args.detect:
         layer = detect_in(collection, progress=show_progress)

@@ -1,6 +1,5 @@
 """Sheets of elevations, of any size and in any CRS and unit. They are read only where asked."""
 
-import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -86,7 +85,7 @@ def open_relief(
 
 
 def _described(image: ImageFile, crs: str | None, unit: str | None) -> Elevations:
-    sheet = read_header(image, crs, coarsest_m=math.inf)
+    sheet = read_header(image, crs)
     if len(sheet.bands) > 2:  # A second band is alpha.
         raise EavesError(
             f"{image.path.name} is a picture, and not a height model. "

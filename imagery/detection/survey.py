@@ -22,6 +22,7 @@ from imagery.detection.roofs import Roofs
 from imagery.detection.stitching import Piece, in_groups, stitch
 from imagery.detection.tracing import trace
 from imagery.detection.windows import WINDOWS_AT_ONCE, Tiling, Window
+from imagery.rasters.antimeridian import wrapped
 from imagery.rasters.grid import Box, Grid
 from imagery.rasters.mosaic import Mosaic
 
@@ -58,7 +59,8 @@ def ground_of(mosaic: Mosaic, area: shapely.Geometry | None) -> shapely.Geometry
     ground = mosaic.footprint(mosaic.metric_crs)
     if area is not None:
         # Cut in degrees first: a far-off area has no finite place in a local projection.
-        near = shapely.make_valid(area).intersection(mosaic.footprint(WGS84).buffer(EDGE_DEGREES))
+        area = wrapped(shapely.make_valid(area), WGS84.srs)
+        near = area.intersection(mosaic.footprint(WGS84).buffer(EDGE_DEGREES))
         near = np.array([near.segmentize(EDGE_DEGREES)])
         ground = ground.intersection(reproject(near, WGS84, mosaic.metric_crs)[0].buffer(0))
     if not ground.area:

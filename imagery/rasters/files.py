@@ -4,13 +4,15 @@ import atexit
 import logging
 import os
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from pathlib import Path
 from tempfile import mkdtemp
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
+from core.archives import ZIP_ERRORS, Allowance, is_litter, members
 from core.errors import EavesError, LimitError
 from core.progress import Progress, between
 from imagery.rasters import limits
@@ -25,6 +27,16 @@ WORLD_SUFFIXES = (
 )  # fmt: skip
 SIDECAR_SUFFIXES = (*WORLD_SUFFIXES, ".prj", ".xml", ".ovr", ".msk")
 SOURCE_SUFFIXES = (*IMAGE_SUFFIXES, *CLOSED_FORMATS, ".zip")
+# Sheets in these are reported, where a folder's notes and indexes are passed over.
+OTHER_SUFFIXES = (".img", ".bil", ".bip", ".bsq", ".ntf", ".pix", ".bmp", ".gif", ".webp")
+NOT_READ = "It is not a GeoTIFF, JPEG, PNG or JPEG 2000 image."
+
+type Skip = Callable[[str, str], None]
+"""Takes the name of a file that is left out, and why."""
+
+
+def warn(name: str, reason: str) -> None:
+    logger.warning("%s was left out. %s", name, reason)
 
 
 @dataclass(frozen=True)
@@ -43,37 +55,37 @@ class ImageFile:
 
 
 def find_images(
-    paths: Sequence[Path], unpack_to: Path | None, progress: Progress
+    paths: Sequence[Path], unpack_to: Path | None, progress: Progress, skip: Skip = warn
 ) -> list[ImageFile]:
     """List each image once, in the order of their paths."""
     try:
-        found = _gather([path.absolute() for path in paths], unpack_to, progress)
+        found = _gather([path.absolute() for path in paths], unpack_to, progress, skip)
         listing = cache(_listing)
         images = [ImageFile(path, listing(path.parent)) for path in _only_images(found)]
     except OSError as error:
         name = Path(error.filename or "the imagery").name
         raise EavesError(f"Cannot read or unpack {name}: {error.strerror}.") from error
     if len(images) > limits.MAX_SHEETS:
-        raise _too_many_sheets()
+        raise LimitError(
+            f"There are more than {limits.MAX_SHEETS:,} sheets, which is the limit. "
+            "Split them into several collections."
+        )
     return images
 
 
-def _gather(paths: list[Path], unpack_to: Path | None, progress: Progress) -> set[Path]:
-    found: set[Path] = set()
-    others = []
+def _gather(paths: list[Path], unpack_to: Path | None, progress: Progress, skip: Skip) -> set[Path]:
+    listed: set[Path] = set()
     for path in paths:
         if path.is_dir():
-            found.update(_walk(path))
+            listed.update(_walk(path))
         elif not path.is_file():
             raise EavesError(f"There is no file or folder {path}.")
-        elif path.suffix.lower() in SOURCE_SUFFIXES:
-            found.add(path)
         elif path.suffix.lower() not in SIDECAR_SUFFIXES:
-            others.append(path)
+            listed.add(path)
     # A shell's `*` also picks up notes and indexes. Without an image, each is taken for one.
-    for path in others if found else ():
-        logger.warning("%s is not an image, and was left out.", path.name)
-    found = found or set(others)
+    found = {path for path in listed if path.suffix.lower() in SOURCE_SUFFIXES} or listed
+    for path in sorted(listed - found):
+        skip(path.name, NOT_READ)
     archives = sorted(path for path in found if path.suffix.lower() == ".zip")
     found.difference_update(archives)
     # A zip in a folder of sheets may be only their packing, or something else altogether.
@@ -82,17 +94,24 @@ def _gather(paths: list[Path], unpack_to: Path | None, progress: Progress) -> se
     for number, archive in enumerate(archives):
         step = between(progress, number / len(archives), (number + 1) / len(archives))
         unpack_to = unpack_to or _scratch_folder()
-        found.update(_unpack(archive, unpack_to.absolute() / str(number), step))
+        found.update(_unpack(archive, unpack_to.absolute() / str(number), step, skip))
     return found
 
 
-def _images_in(archive: Path) -> set[str]:
+@contextmanager
+def _opened(path: Path) -> Iterator[ZipFile]:
     try:
-        with archive.open("rb") as stream, ZipFile(stream) as packed:
-            names = {PureWindowsPath(name).name for name in packed.namelist()}
-    except BadZipFile as error:
-        raise _damaged(archive) from error
-    return {n for n in names if n.lower().endswith(IMAGE_SUFFIXES) and not _is_hidden(n)}
+        with path.open("rb") as stream, ZipFile(stream) as archive:
+            yield archive
+    except ZIP_ERRORS as error:
+        raise EavesError(
+            f"{path.name} is damaged, cut short or locked with a password. Zip the images again."
+        ) from error
+
+
+def _images_in(path: Path) -> set[str]:
+    with _opened(path) as archive:
+        return {each.name for each in members(archive) if each.suffix.lower() in IMAGE_SUFFIXES}
 
 
 def _only_images(found: set[Path]) -> list[Path]:
@@ -109,13 +128,9 @@ def _only_images(found: set[Path]) -> list[Path]:
     if not images:
         raise EavesError(
             "There is no image among these files. Give GeoTIFF, JPEG, PNG or JPEG 2000 images, "
-            "with their world files if they have any."
+            "with their world files if they have any. Unpack a zip that holds other zips."
         )
     return images
-
-
-def _is_hidden(name: str) -> bool:
-    return name == "__MACOSX" or (name.startswith(".") and name != "..")
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -128,10 +143,10 @@ def _walk(folder: Path) -> Iterator[Path]:
             folders.clear()  # A link has led back.
             continue
         seen.add(real)
-        folders[:] = sorted(name for name in folders if not _is_hidden(name))
+        folders[:] = sorted(name for name in folders if not is_litter(name))
         for name in names:
-            wanted = name.lower().endswith(SOURCE_SUFFIXES)
-            if wanted and not _is_hidden(name):
+            wanted = name.lower().endswith(SOURCE_SUFFIXES + OTHER_SUFFIXES)
+            if wanted and not is_litter(name):
                 yield Path(parent, name)
 
 
@@ -145,55 +160,24 @@ def _scratch_folder() -> Path:
     return Path(folder)
 
 
-def _unpack(path: Path, folder: Path, progress: Progress) -> list[Path]:
+def _unpack(path: Path, folder: Path, progress: Progress, skip: Skip) -> list[Path]:
     """Write the images and sidecars as plain files, in numbered folders of our own."""
-    # Not sooner: it loads the vector libraries, which take longer than all of this package.
-    from buildings.formats.archives import ZIP_ERRORS
-
-    wanted = (*IMAGE_SUFFIXES, *CLOSED_FORMATS, *SIDECAR_SUFFIXES)
-    try:
-        with path.open("rb") as stream, ZipFile(stream) as archive:
-            members = {
-                name: info
-                for info in archive.infolist()
-                if (name := PurePosixPath(info.filename.replace("\\", "/"))).suffix.lower()
-                in wanted
-                and not any(map(_is_hidden, name.parts))
-                and not info.is_dir()
-            }
-            # zipfile stops at the size that a member declares.
-            _check_size(path, [info.file_size for info in members.values()])
-            numbers = {parent: n for n, parent in enumerate(sorted({m.parent for m in members}))}
-            files = {name: folder / str(numbers[name.parent]) / name.name for name in members}
-            for number, (name, file) in enumerate(files.items()):
-                progress(number / len(files), f"Unpacking {path.name}")
-                file.parent.mkdir(parents=True, exist_ok=True)
-                with archive.open(members[name]) as packed, file.open("wb") as unpacked:
-                    shutil.copyfileobj(packed, unpacked)
-    except ZIP_ERRORS as error:
-        raise _damaged(path) from error
+    with _opened(path) as archive:
+        wanted = {}
+        for name, entry in members(archive).items():
+            if (suffix := name.suffix.lower()) == ".zip":
+                skip(name.name, f"It is a zip within {path.name}. Unpack that, and give its files.")
+            elif suffix in OTHER_SUFFIXES:
+                skip(name.name, NOT_READ)
+            elif suffix in SOURCE_SUFFIXES + SIDECAR_SUFFIXES:
+                wanted[name] = entry
+        allowance = Allowance.of(path.stat().st_size, limits.MAX_UNPACKED_BYTES)
+        allowance.spend(sum(entry.file_size for entry in wanted.values()))
+        numbers = {parent: n for n, parent in enumerate(sorted({each.parent for each in wanted}))}
+        files = {name: folder / str(numbers[name.parent]) / name.name for name in wanted}
+        for number, (name, file) in enumerate(files.items()):
+            progress(number / len(files), f"Unpacking {path.name}")
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with archive.open(wanted[name]) as packed, file.open("wb") as unpacked:
+                shutil.copyfileobj(packed, unpacked)
     return [file for file in files.values() if file.suffix.lower() not in SIDECAR_SUFFIXES]
-
-
-def _check_size(path: Path, sizes: list[int]) -> None:
-    if len(sizes) > limits.MAX_SHEETS * 6:  # A sheet has five sidecars at most.
-        raise _too_many_sheets()
-    plausible = max(limits.MAX_UNPACKED_RATIO * path.stat().st_size, limits.ALWAYS_UNPACKED_BYTES)
-    if sum(sizes) > (limit := min(plausible, limits.MAX_UNPACKED_BYTES)):
-        raise LimitError(
-            f"{path.name} unpacks to more than {limit:,} bytes, which is the limit for a zip of "
-            "its size. Give the images without the zip."
-        )
-
-
-def _damaged(archive: Path) -> EavesError:
-    return EavesError(
-        f"{archive.name} is damaged, cut short or locked with a password. Zip the images again."
-    )
-
-
-def _too_many_sheets() -> LimitError:
-    return LimitError(
-        f"There are more than {limits.MAX_SHEETS:,} sheets, which is the limit. "
-        "Split them into several collections."
-    )

@@ -1,7 +1,6 @@
 """What a file and its sidecars say about a sheet, before any pixel is looked at."""
 
 import datetime
-import logging
 import math
 import re
 from contextlib import suppress
@@ -16,10 +15,8 @@ from core.errors import EavesError, LimitError
 from imagery.rasters import limits, placement, sidecars
 from imagery.rasters.bands import tagged_roles
 from imagery.rasters.datasets import borrowed, driver_of
-from imagery.rasters.files import ImageFile
+from imagery.rasters.files import ImageFile, Skip, warn
 from imagery.rasters.sheet import Level, Sheet
-
-logger = logging.getLogger(__name__)
 
 LOSSY_COMPRESSIONS = ("JPEG", "WEBP", "JXL")
 # TIFFTAG_DATETIME is left out: it says when the file was written, not when the flight was.
@@ -40,9 +37,7 @@ class UnplacedError(EavesError):
         self.pixels = pixels
 
 
-def read_header(
-    image: ImageFile, crs: str | None, coarsest_m: float = limits.MAX_METRES_PER_PIXEL
-) -> Sheet:
+def read_header(image: ImageFile, crs: str | None, skip: Skip = warn) -> Sheet:
     """Describe a sheet, with the band roles that its tags claim. `crs` overrules its own."""
     path = image.path
     with borrowed(path, placed=True) as dataset:
@@ -67,18 +62,16 @@ def read_header(
             transform=transform,
             width=width,
             height=height,
-            metres_per_pixel=placement.ground_resolution(
-                path.name, crs, transform, width, height, coarsest_m
-            ),
+            metres_per_pixel=placement.ground_resolution(path.name, crs, transform, width, height),
             dtype="uint8" if palette else dataset.dtypes[0],
             bands=("red", "green", "blue") if palette else tagged_roles(names),
-            levels=_levels(image, dataset),
+            levels=_levels(image, dataset, skip),
             palette=palette,
             lossy=dataset.driver == "JP2OpenJPEG" or compression.endswith(LOSSY_COMPRESSIONS),
             striped=dataset.block_shapes[0][1] == width,
             # NaN and the infinities are never imagery, whether a tag says so or not.
             nodata=nodata if nodata is not None and math.isfinite(nodata) else None,
-            mask_file=_mask_file(image, dataset),
+            mask_file=_mask_file(image, dataset, skip),
             date=_date(dataset.tags() | dataset.tags(ns="IMAGERY")),
         )
 
@@ -106,11 +99,11 @@ def _transform(image: ImageFile, dataset: DatasetReader, auxiliary: sidecars.Aux
     return transform
 
 
-def _levels(image: ImageFile, dataset: DatasetReader) -> tuple[Level, ...]:
+def _levels(image: ImageFile, dataset: DatasetReader, skip: Skip) -> tuple[Level, ...]:
     width, height = dataset.width, dataset.height
     sizes = [(image.path.name, *size) for size in _sizes(image.path, dataset)]
     has_own = len(sizes) > 1 and dataset.driver != "JPEG"  # A JPEG's are slow to reach.
-    if not has_own and (path := _tiff_sidecar(image, ".ovr")):
+    if not has_own and (path := _tiff_sidecar(image, ".ovr", skip)):
         with borrowed(path) as reduced:
             _check_size(path, reduced)
             if reduced.dtypes == dataset.dtypes and reduced.width < width:
@@ -134,10 +127,10 @@ def _sizes(path: Path, dataset: DatasetReader) -> list[tuple[int | None, int, in
     return sizes
 
 
-def _mask_file(image: ImageFile, dataset: DatasetReader) -> str:
+def _mask_file(image: ImageFile, dataset: DatasetReader, skip: Skip) -> str:
     if dataset.mask_flag_enums[0] == [MaskFlags.per_dataset]:
         return image.path.name
-    if path := _tiff_sidecar(image, ".msk"):
+    if path := _tiff_sidecar(image, ".msk", skip):
         with borrowed(path) as mask:
             _check_size(path, mask)
             if mask.shape == dataset.shape:
@@ -145,9 +138,9 @@ def _mask_file(image: ImageFile, dataset: DatasetReader) -> str:
     return ""
 
 
-def _tiff_sidecar(image: ImageFile, suffix: str) -> Path | None:
+def _tiff_sidecar(image: ImageFile, suffix: str, skip: Skip) -> Path | None:
     if (path := image.sidecar(suffix)) and driver_of(path) != "GTiff":
-        logger.warning("%s is not a TIFF, and was left out.", path.name)
+        skip(path.name, "It is not a TIFF, and the sheet is read without it.")
         return None
     return path
 

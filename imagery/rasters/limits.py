@@ -7,9 +7,6 @@ MAX_BANDS = 16
 # A file is decoded a block at a time, so this bounds the memory that one sheet can claim.
 MAX_BLOCK_BYTES = 512_000_000
 MAX_UNPACKED_BYTES = 64_000_000_000
-# Photographs hardly shrink in a zip. A bomb shrinks a thousandfold, as only blank sheets do.
-MAX_UNPACKED_RATIO = 200
-ALWAYS_UNPACKED_BYTES = 1_000_000_000
 MAX_SIDECAR_BYTES = 4_000_000
 # At this size a house is about five pixels across.
 MAX_METRES_PER_PIXEL = 2.1

@@ -1,7 +1,6 @@
 """Any number of sheets as one picture: the reader that commands, jobs and the map share."""
 
 import datetime
-import logging
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,20 +15,19 @@ from pyproj import CRS
 
 from core.arrays import Mask
 from core.crs import WGS84
+from core.errors import EavesError
 from core.polygons import shared_areas
 from core.progress import Progress, between, silent
-from imagery.rasters import placement
+from imagery.rasters import antimeridian, limits, placement
 from imagery.rasters.appearance import with_appearance
 from imagery.rasters.bands import RGB, pan_sharpened, parse_bands
 from imagery.rasters.collars import with_collars
-from imagery.rasters.files import ImageFile, find_images
-from imagery.rasters.grid import Grid, Pixels
+from imagery.rasters.files import ImageFile, Skip, find_images, warn
+from imagery.rasters.grid import Bounds, Grid, Pixels
 from imagery.rasters.headers import UnplacedError, read_header
 from imagery.rasters.lattice import Lattice, find_lattices
 from imagery.rasters.resampling import Layer, flatten, mesh, resample
 from imagery.rasters.sheet import Sheet
-
-logger = logging.getLogger(__name__)
 
 # A picture without georeferencing is a logo or a preview if it is this much smaller than a sheet.
 MAX_STRAY_SHARE = 0.25
@@ -73,14 +71,14 @@ class Mosaic:
         """The last day of the flight, where tags give one."""
         return max((sheet.date for sheet in self.sheets if sheet.date), default=None)
 
+    @property
+    def bounds(self) -> Bounds:
+        """In degrees. Across the antimeridian, one side lies beyond 180°."""
+        return self._ground(WGS84.srs).bounds
+
     def footprint(self, crs: CRS) -> shapely.Geometry:
         """The ground that the sheets cover, less their collars."""
-        if crs.srs not in self._footprints:
-            shapes = [shapely.box(*s.box) if s.picture is None else s.picture for s in self.sheets]
-            grown = shapely.buffer(shapes, GAP_PIXELS * (len(shapes) > 1), join_style="mitre")
-            placed = placement.outlines(self.sheets, grown, crs.srs)
-            self._footprints[crs.srs] = shapely.union_all(shapely.make_valid(placed))
-        return self._footprints[crs.srs]
+        return antimeridian.wrapped(self._ground(crs.srs), crs.srs)
 
     def read(self, grid: Grid, bands: Sequence[str] = RGB) -> tuple[Pixels, Mask]:
         """Pixels as (row, column, band), and which are valid. The others are black."""
@@ -99,8 +97,16 @@ class Mosaic:
         return cls(tuple(Sheet.from_json(sheet, root) for sheet in sheets))
 
     @cached_property
-    def _footprints(self) -> dict[str, shapely.Geometry]:
+    def _grounds(self) -> dict[str, shapely.Geometry]:
         return {}
+
+    def _ground(self, crs: str) -> shapely.Geometry:
+        if crs not in self._grounds:
+            shapes = [shapely.box(*s.box) if s.picture is None else s.picture for s in self.sheets]
+            grown = shapely.buffer(shapes, GAP_PIXELS * (len(shapes) > 1), join_style="mitre")
+            placed = placement.outlines(self.sheets, grown, crs)
+            self._grounds[crs] = shapely.union_all(shapely.make_valid(placed))
+        return self._grounds[crs]
 
     @cached_property
     def _index(self) -> dict[str, tuple[list[Lattice], shapely.STRtree]]:
@@ -119,10 +125,12 @@ class Mosaic:
                 continue
             # One cell more, for sheets that lie just outside but within reach of the kernel.
             reach = np.ptp(points, axis=0).max() / (max(nodes.shape[1:]) - 1)
-            area = shapely.box(*points.min(axis=0) - reach, *points.max(axis=0) + reach)
-            for number in np.sort(tree.query(area)):
-                if layer := resample(lattices[number], grid, nodes, bands):
-                    yield layer
+            corners = np.array([points.min(axis=0) - reach, points.max(axis=0) + reach])
+            for shift in antimeridian.shifts(crs):
+                east = np.array([shift, 0])
+                for number in np.sort(tree.query(shapely.box(*(corners + east).ravel()))):
+                    if layer := resample(lattices[number], grid, (nodes.T + east).T, bands):
+                        yield layer
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,23 +155,47 @@ def open_mosaic(
     bands: str | None = None,
     unpack_to: Path | None = None,
     progress: Progress = silent,
+    skip: Skip = warn,
 ) -> Mosaic:
     """Survey the images among `paths`, which may be files, their sidecars, zips and folders.
 
     `crs` and `bands` overrule what the files say. Zips are unpacked under `unpack_to`, which a
     mosaic that is to be stored needs: without it, they last only until this process ends.
+    `skip` hears of each file that is left out.
     Raises ChoiceError where `crs` or `bands` would help, LimitError, or another EavesError.
     """
     chosen_crs = placement.chosen_crs(crs) if crs else None
     chosen_bands = parse_bands(bands) if bands else None
-    images = find_images(paths, unpack_to, between(progress, 0.0, 0.2))
-    sheets = _read_headers(images, chosen_crs, between(progress, 0.2, 0.4))
+    images = find_images(paths, unpack_to, between(progress, 0.0, 0.2), skip)
+    sheets = _read_headers(images, chosen_crs, between(progress, 0.2, 0.4), skip)
+    sheets = _without_height_models(_fine_enough(sheets, skip), skip)
     progress(0.4, "Looking at the bands")
-    sheets = with_appearance(_without_height_models(sheets), chosen_bands)
+    sheets = with_appearance(sheets, chosen_bands)
     return Mosaic(tuple(with_collars(sheets, between(progress, 0.45, 1.0))))
 
 
-def _without_height_models(sheets: list[Sheet]) -> list[Sheet]:
+def _fine_enough(sheets: list[Sheet], skip: Skip) -> list[Sheet]:
+    """Leave out what is too coarse, such as the overview that comes with a flight."""
+    finest = min(sheets, key=lambda sheet: sheet.metres_per_pixel)
+    if finest.metres_per_pixel > limits.MAX_METRES_PER_PIXEL:
+        raise EavesError(
+            f"{finest.path.name} is {_too_coarse(finest)}. Give imagery of "
+            f"{limits.MAX_METRES_PER_PIXEL:.0f} m a pixel or finer, at best 0.5 m or finer."
+        )
+    kept = []
+    for sheet in sheets:
+        if sheet.metres_per_pixel > limits.MAX_METRES_PER_PIXEL:
+            skip(sheet.path.name, f"It is {_too_coarse(sheet)}.")
+        else:
+            kept.append(sheet)
+    return kept
+
+
+def _too_coarse(sheet: Sheet) -> str:
+    return f"too coarse to show buildings: its pixels are {sheet.metres_per_pixel:.3g} m across"
+
+
+def _without_height_models(sheets: list[Sheet], skip: Skip) -> list[Sheet]:
     """Leave out one-band sheets on the ground of coloured ones, which they would hide."""
     single = np.array([len(sheet.bands) <= 2 for sheet in sheets])  # A second band is alpha.
     if single.all() or not single.any():
@@ -174,22 +206,23 @@ def _without_height_models(sheets: list[Sheet]) -> list[Sheet]:
     hides = shared > np.minimum(shapely.area(grey[one]), shapely.area(coloured[other])) / 2
     left_out = set(np.flatnonzero(single)[one[hides]])
     for number in sorted(left_out):
-        name = sheets[number].path.name
-        logger.warning("%s has one band and lies on coloured imagery, and was left out.", name)
+        skip(sheets[number].path.name, "It has one band, and would hide the coloured imagery.")
     return [sheet for number, sheet in enumerate(sheets) if number not in left_out]
 
 
-def _read_headers(images: list[ImageFile], crs: str | None, progress: Progress) -> list[Sheet]:
+def _read_headers(
+    images: list[ImageFile], crs: str | None, progress: Progress, skip: Skip
+) -> list[Sheet]:
     sheets, unplaced = [], []
     for number, image in enumerate(images):
         progress(number / len(images), "Reading the sheets")
         try:
-            sheets.append(read_header(image, crs))
+            sheets.append(read_header(image, crs, skip))
         except UnplacedError as error:
             unplaced.append(error)
     smallest = min((sheet.width * sheet.height for sheet in sheets), default=0)
     for picture in unplaced:
         if picture.pixels > MAX_STRAY_SHARE * smallest:
             raise picture
-        logger.warning("%s has no georeferencing, and was left out.", picture.path.name)
+        skip(picture.path.name, "It has no georeferencing.")
     return sheets

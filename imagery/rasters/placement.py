@@ -13,6 +13,7 @@ from buildings.formats.placement import FILE_PATH
 from core.arrays import Geometries
 from core.crs import WGS84, crs_label, parse_crs, transformer
 from core.errors import ChoiceError, EavesError
+from imagery.rasters.antimeridian import unwrapped
 from imagery.rasters.sheet import Sheet
 
 # No aerial photograph is finer. Degrees that are read as metres are.
@@ -54,34 +55,27 @@ def _standard(text: str) -> str:
     return (CRS.from_epsg(code) if code else crs).to_wkt()
 
 
-def ground_resolution(
-    name: str, crs: str, transform: Affine, width: int, height: int, coarsest_m: float
-) -> float:
+def ground_resolution(name: str, crs: str, transform: Affine, width: int, height: int) -> float:
     """The side in metres of a square as large as the central pixel. Checks that it is credible."""
     corners = [(width / 2 + right, height / 2 + down) for right, down in ((0, 0), (1, 0), (0, 1))]
     x, y = np.array([transform @ corner for corner in corners]).T
     move = between(crs, WGS84.srs).transform
     longitude, latitude = move(x, y)
     # Projections wrap round, so impossible coordinates show only in failing to come back.
+    # Those just past the antimeridian come back with the other sign.
     back = move(longitude, latitude, direction="INVERSE")
     on_earth = (np.abs(longitude) <= 360).all() and (np.abs(latitude) <= 90).all()
-    if not on_earth or not np.allclose(back, (x, y), rtol=0.01, atol=1000):
+    if not on_earth or not np.allclose(np.abs(back), np.abs((x, y)), rtol=0.01, atol=1000):
         raise _ask(f"In {crs_label(CRS(crs))}, {name} is not on Earth.")
     sides = EARTH.inv(longitude[[0, 0]], latitude[[0, 0]], longitude[1:], latitude[1:])[2]
     metres = math.sqrt(sides.prod())
     if not MIN_METRES_PER_PIXEL <= metres <= ABSURD_METRES_PER_PIXEL:
         raise _ask(f"In {crs_label(CRS(crs))}, the pixels of {name} are {metres:.2g} m across.")
-    if metres > coarsest_m:
-        raise EavesError(
-            f"{name} is too coarse to show buildings: its pixels are {metres:.3g} m across. "
-            f"Give imagery of {coarsest_m:.0f} m a pixel or finer, "
-            "at best 0.5 m or finer."
-        )
     return metres
 
 
 def outlines(sheets: Sequence[Sheet], shapes: Sequence[shapely.Geometry], crs: str) -> Geometries:
-    """Take each shape from the pixels of its sheet to `crs`."""
+    """Take each shape from the pixels of its sheet to `crs`, all on one side of its seam."""
     sides = [max(sheet.width, sheet.height) / EDGE_SEGMENTS for sheet in sheets]
     placed = np.array(shapes, dtype=object)
     systems = np.array([sheet.crs for sheet in sheets], dtype=object)
@@ -93,6 +87,7 @@ def outlines(sheets: Sequence[Sheet], shapes: Sequence[shapely.Geometry], crs: s
     for system in set(systems) - {crs}:
         members = (systems == system)[owners]
         points[members] = np.column_stack(between(system, crs).transform(*points[members].T))
+    points[:, 0] = unwrapped(points[:, 0], crs)
     return shapely.set_coordinates(placed, points)
 
 
@@ -100,7 +95,6 @@ def centre(sheets: Sequence[Sheet]) -> tuple[float, float]:
     """The longitude and latitude of the middle of the sheets' extent."""
     corners = [shapely.MultiPoint([(0, 0), (sheet.width, sheet.height)]) for sheet in sheets]
     points = shapely.get_coordinates(outlines(sheets, corners, WGS84.srs))
-    points[:, 0] = np.unwrap(points[:, 0], period=360)
     longitude, latitude = ((points.min(axis=0) + points.max(axis=0)) / 2).tolist()
     return (longitude + 180) % 360 - 180, latitude
 

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.arrays import Floats, Integers, Mask
+from imagery.rasters.antimeridian import unwrapped
 from imagery.rasters.grid import Box, Grid, Pixels, overlap
 from imagery.rasters.lattice import FULL, Lattice
 from imagery.rasters.placement import between
@@ -37,7 +38,9 @@ def mesh(grid: Grid, crs: str) -> Floats:
     )
     x, y = grid.transform @ tuple(np.meshgrid(columns, rows))
     nodes = np.array((x, y) if grid.crs.srs == crs else between(grid.crs.srs, crs).transform(x, y))
-    return np.where(np.isfinite(nodes), nodes, np.nan)
+    nodes = np.where(np.isfinite(nodes), nodes, np.nan)
+    nodes[0] = unwrapped(nodes[0], crs)
+    return nodes
 
 
 def resample(lattice: Lattice, grid: Grid, nodes: Floats, bands: Sequence[str]) -> Layer | None:

@@ -17,20 +17,17 @@ import numpy as np
 import shapely
 from affine import Affine
 from numpy.typing import NDArray
-from pyproj import CRS
 
 from core.arrays import Mask
 from core.outputs import staged
 from core.progress import Progress, silent
+from imagery.rasters.antimeridian import WEB_MERCATOR, WORLD_METRES
 from imagery.rasters.grid import Grid, Pixels
 from imagery.rasters.lattice import FULL
 from imagery.rasters.mosaic import Mosaic
 from imagery.rasters.resampling import unweighted
 
 TILE_PIXELS = 512
-WEB_MERCATOR = CRS.from_epsg(3857)
-EARTH_RADIUS_METRES = 6_378_137.0
-WORLD_METRES = 2 * math.pi * EARTH_RADIUS_METRES
 # At the deepest zoom, a tile's pixel is at most this many of the imagery's across.
 MAX_DEEPEST_SHRINK = 1.2
 # The pyramid takes over where a tile's pixel is this many across.

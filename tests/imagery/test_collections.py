@@ -50,6 +50,16 @@ def contents(folder):
     return {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in folder.iterdir()}
 
 
+def test_files_that_are_left_out_are_listed_until_the_next_reading(api, finish, sheets, in_place):
+    cv2.imwrite(sheets / "logo.png", np.zeros((9, 9, 3), np.uint8))
+    assert api.get(in_place).data["left_out"] == []
+    finish(api.post(f"{in_place}read/"))
+    listed = [{"name": "logo.png", "reason": "It has no georeferencing."}]
+    assert api.get(in_place).data["left_out"] == listed
+    api.post(f"{in_place}read/")
+    assert api.get(in_place).data["left_out"] == []
+
+
 def test_an_orthophoto_is_described_and_shown_at_every_zoom(api, collect, orthophoto):
     collection = collect(orthophoto, date="2026-05-31")
     found = api.get(collection).data

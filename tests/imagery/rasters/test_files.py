@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 from pyproj import CRS
 from rasterio.enums import Resampling
 
+from core import archives
 from core.errors import ChoiceError, EavesError, LimitError
 from imagery.rasters import limits
+from imagery.rasters.files import NOT_READ
 from imagery.rasters.mosaic import open_mosaic
 
 FORMS = {
@@ -91,7 +93,7 @@ def test_what_a_shell_glob_adds_is_harmless(sheets, caplog):
     with caplog.at_level(logging.WARNING):
         mosaic = open_mosaic([*sheets.folder.iterdir(), path, sheets.folder])
     assert len(mosaic.sheets) == 1
-    assert caplog.messages == ["SHA256SUMS is not an image, and was left out."]
+    assert caplog.messages == [f"SHA256SUMS was left out. {NOT_READ}"]
     assert_shows(sheets, mosaic, scene)
 
 
@@ -193,10 +195,10 @@ def test_a_link_in_a_zip_is_not_followed(sheets, tmp_path):
 
 
 def test_a_zip_bomb_is_refused_before_anything_is_written(tmp_path, monkeypatch):
-    monkeypatch.setattr(limits, "ALWAYS_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(archives, "ALWAYS_UNPACKED_BYTES", 1000)
     with ZipFile(tmp_path / "a.zip", "w", ZIP_DEFLATED) as archive:
         archive.writestr("a.tif", bytes(5_000_000))
-    with pytest.raises(LimitError, match="unpacks to more than"):
+    with pytest.raises(LimitError, match="bytes when unpacked"):
         open_mosaic([tmp_path / "a.zip"], unpack_to=tmp_path / "home")
     assert not (tmp_path / "home").exists()
 
@@ -253,6 +255,31 @@ def test_a_height_model_does_not_hide_the_photograph(sheets):
     sheets.write("flight/grey.tif", sheets.scene(bands=1), transform=beside)
     mosaic = open_mosaic([sheets.folder / "flight"])
     assert [sheet.path.name for sheet in mosaic.sheets] == ["grey.tif", "orthophoto.tif"]
+
+
+def test_each_file_that_is_left_out_is_named_with_its_reason(sheets):
+    flight = sheets.write("flight/a.tif", sheets.scene()).parent
+    sheets.write("flight/dsm.tif", sheets.scene(bands=1))
+    sheets.write("flight/index.tif", sheets.scene(), transform=sheets.transform @ Affine.scale(20))
+    sheets.photo("flight/logo.png", sheets.scene(40, 40))
+    for name in ("a.tif.ovr", "b.img", "readme.txt"):
+        (flight / name).write_text("something else")
+    with ZipFile(flight / "north.zip", "w") as archive:
+        archive.write(sheets.write("c.tif", sheets.scene()), "c.tif")
+        archive.writestr("more.zip", "")
+    left_out = {}
+    mosaic = open_mosaic([flight], skip=left_out.__setitem__)
+    assert sorted(sheet.path.name for sheet in mosaic.sheets) == ["a.tif", "c.tif"]
+    causes = {
+        "a.tif.ovr": "not a TIFF",
+        "b.img": "not a GeoTIFF",
+        "dsm.tif": "one band",
+        "index.tif": "too coarse",
+        "logo.png": "no georeferencing",
+        "more.zip": "within north.zip",
+    }
+    assert left_out.keys() == causes.keys()
+    assert all(causes[name] in reason for name, reason in left_out.items())
 
 
 def test_a_folder_gives_its_zipped_and_linked_sheets_once(sheets):
