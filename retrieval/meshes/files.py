@@ -12,20 +12,9 @@ from unicodedata import normalize
 from urllib.parse import unquote
 from zipfile import ZipFile, ZipInfo
 
+from core.archives import Allowance, is_litter, members
 from core.errors import EavesError
 from retrieval.meshes import limits
-
-
-@dataclass
-class Allowance:
-    """The bytes that an upload may unpack to, with those of any zips within it."""
-
-    limit: int
-    used: int = 0
-
-    def spend(self, count: int) -> None:
-        self.used += count
-        limits.check_limit(self.used, self.limit, "bytes when unpacked")
 
 
 @dataclass(frozen=True)
@@ -50,7 +39,7 @@ class File:
     def read(self) -> bytes:
         limits.check_limit(self.size, limits.MAX_WHOLE_BYTES, "bytes")
         with self.open() as stream:
-            return stream.read()
+            return stream.read(self.size)  # With no size, a zip would unpack more than it states.
 
     def beside(self, reference: str) -> File:
         """The file that this one refers to. Writers differ in whether they escape its name."""
@@ -70,8 +59,7 @@ def on_disk(path: Path) -> File:
 
     size = path.stat().st_size
     limits.check_limit(size, limits.MAX_FILE_BYTES, "bytes")
-    plausible = max(size * limits.MAX_UNPACKED_RATIO, limits.ALWAYS_UNPACKED_BYTES)
-    allowance = Allowance(min(plausible, limits.MAX_UNPACKED_BYTES))
+    allowance = Allowance.of(size, limits.MAX_UNPACKED_BYTES)
     return File(path.name, size, lambda: path.open("rb"), find, allowance)
 
 
@@ -80,8 +68,7 @@ def files_in(folder: Path) -> list[Path]:
     return sorted(
         file
         for file in folder.rglob("*")
-        if not any(name.startswith(".") for name in file.relative_to(folder).parts)
-        and file.is_file()
+        if not any(map(is_litter, file.relative_to(folder).parts)) and file.is_file()
     )
 
 
@@ -90,9 +77,7 @@ def unzipped(file: File, prefix: str = "") -> Iterator[list[File]]:
     """The files of a zip in order of their paths. Each is named by `prefix` and its path."""
     # To seek in a zip within a zip would unpack it from its start each time.
     with BytesIO(file.read()) if file.packed else file.open() as stream, ZipFile(stream) as archive:
-        entries = archive.infolist()
-        limits.check_limit(len(entries), limits.MAX_MEMBERS, "files")
-        # zipfile stops at the size that a member declares.
+        entries = members(archive).values()
         file.allowance.spend(sum(entry.file_size for entry in entries))
 
         def member(entry: ZipInfo) -> File:
@@ -103,7 +88,7 @@ def unzipped(file: File, prefix: str = "") -> Iterator[list[File]]:
             name, open_it = prefix + entry.filename, partial(archive.open, entry)
             return File(name, entry.file_size, open_it, find, file.allowance, packed=True)
 
-        files = {each.filename: member(each) for each in entries if not _is_litter(each)}
+        files = {each.filename: member(each) for each in entries}
         by_key = {path_key(path): each for path, each in files.items()}
         yield [files[path] for path in sorted(files)]
 
@@ -111,8 +96,3 @@ def unzipped(file: File, prefix: str = "") -> Iterator[list[File]]:
 def path_key(path: str) -> str:
     """A path as Windows and macOS compare it."""
     return normalize("NFC", posixpath.normpath(path.replace("\\", "/"))).casefold()
-
-
-def _is_litter(entry: ZipInfo) -> bool:
-    path = PureWindowsPath(entry.filename)
-    return entry.is_dir() or "__MACOSX" in path.parts or path.name.startswith(".")

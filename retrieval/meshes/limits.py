@@ -6,10 +6,6 @@ from core.limits import MAX_FILE_BYTES as MAX_FILE_BYTES
 # CityGML, CityJSONSeq and zips stream. Any other file is read whole.
 MAX_WHOLE_BYTES = 1_000_000_000
 MAX_UNPACKED_BYTES = 16_000_000_000
-# City files, which pack best, shrink to about a thirtieth.
-MAX_UNPACKED_RATIO = 200
-ALWAYS_UNPACKED_BYTES = 200_000_000
-MAX_MEMBERS = 500_000
 MAX_TRIANGLES = 20_000_000
 MAX_VERTICES = 3 * MAX_TRIANGLES
 # The time to cut a polygon into triangles can grow with the square of this.

@@ -98,6 +98,9 @@ def _looks_like_a_model(file: File) -> bool:
     if file.suffix in OTHER_MODEL_SUFFIXES:
         # Reading it says how to convert it. But a drawing, or a zip, is as likely to be footprints.
         return file.suffix != ".dwg" and not file.packed
+    if file.suffix == ".kmz":
+        with unzipped(file) as members:
+            return any(member.suffix == ".dae" for member in members)
     if not READERS.get(file.suffix, "").startswith("city"):
         return file.suffix in READERS
     with file.open() as stream:

@@ -1,20 +1,18 @@
 """What each format's reader gives."""
 
-import lzma
 import struct
-import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
-from zipfile import BadZipFile
 
+from core.archives import ZIP_ERRORS
 from core.errors import EavesError
 from retrieval.meshes.mesh import Mesh, Placement
 
 # How parsers, and our own walks through a file's structure, fail on what is not as it should be.
-# lxml's errors are SyntaxErrors, and RuntimeError stands for a loop of references or a password.
+# lxml's errors are SyntaxErrors, and RuntimeError stands for a loop of references.
 DAMAGE = (
-    ArithmeticError, AttributeError, BadZipFile, EOFError, LookupError, RuntimeError, SyntaxError,
-    TypeError, ValueError, lzma.LZMAError, struct.error, zlib.error,
+    ArithmeticError, AttributeError, LookupError, RuntimeError, SyntaxError, TypeError, ValueError,
+    struct.error, *ZIP_ERRORS,
 )  # fmt: skip
 
 

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from core import archives
 from core.errors import ChoiceError, EavesError, LimitError
 from retrieval.meshes import limits
 from retrieval.meshes.mesh import Mesh
@@ -136,7 +137,7 @@ def test_a_zip_with_no_model_says_so(tmp_path):
     ],
 )
 def test_each_limit_is_stated(tmp_path, monkeypatch, limit, unit):
-    monkeypatch.setattr(limits, limit, 1)
+    monkeypatch.setattr(archives if limit == "MAX_MEMBERS" else limits, limit, 1)
     with pytest.raises(LimitError, match=f"more than 1 {unit},"):
         read_all(zipped(tmp_path / "a.zip", {"a.stl": STL, "b.stl": STL}))
 
@@ -179,6 +180,8 @@ def test_a_glance_tells_models_from_footprints(tmp_path):
     assert holds_models(zipped(tmp_path / "a.zip", {"a.csv": "", "b/a.STL": STL}))
     assert not holds_models(saved(tmp_path / "b.json", '{"type": "FeatureCollection"}'))
     assert not holds_models(zipped(tmp_path / "b.zip", {"a.shp": "", "a.shp.xml": "<a/>"}))
+    assert holds_models(zipped(tmp_path / "a.kmz", {"doc.kml": "", "models/a.DAE": ""}))
+    assert not holds_models(zipped(tmp_path / "b.kmz", {"doc.kml": ""}))
     assert not holds_models(saved(tmp_path / "c.zip", "no zip"))
 
 
