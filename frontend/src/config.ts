@@ -1,5 +1,7 @@
 /** What the server tells the page as it loads. `frontend/views.py` writes it. */
 
+import { t } from "./i18n";
+
 export const FIELDS = ["use", "shape", "confidence"] as const;
 export type Field = (typeof FIELDS)[number];
 
@@ -34,7 +36,11 @@ interface Config {
 
 export const config: Config = JSON.parse(document.getElementById("config")?.textContent ?? "");
 
-export const UNCLASSIFIED: Swatch = { value: "", label: "Not classified yet", colour: "#c4c9cd" };
+export const UNCLASSIFIED: Swatch = {
+  value: "",
+  label: t("Not classified yet"),
+  colour: "#c4c9cd",
+};
 
 export function swatch(field: Field, value: string | undefined): Swatch {
   return config.legends[field].find((each) => each.value === value) ?? UNCLASSIFIED;

@@ -1,23 +1,30 @@
 /** Numbers and dates, in the reader's locale. */
 
+import { t, tn } from "./i18n";
+
 export const count = (value: number) => Math.round(value).toLocaleString();
 
-export const counted = (value: number, noun: string) =>
-  `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const decimal = (value: number, digits: number) =>
+  value.toLocaleString(undefined, { minimumFractionDigits: digits, maximumFractionDigits: digits });
+
+export const percentage = (share: number) => share.toLocaleString(undefined, { style: "percent" });
 
 /** A model is never certain, so a probability is not rounded up to 100% or down to 0%. */
 export function probability(value: number): string {
-  if (value > 0.99) return "> 99%";
-  return value < 0.01 ? "< 1%" : `${Math.round(value * 100)}%`;
+  if (value > 0.99) return `> ${percentage(0.99)}`;
+  return value < 0.01 ? `< ${percentage(0.01)}` : percentage(value);
 }
 
 export const moment = (iso: string) =>
   new Date(iso).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 export function place(longitude: number, latitude: number): string {
-  const part = (degrees: number, sides: string) =>
-    `${Math.abs(degrees).toFixed(3)}° ${sides[degrees < 0 ? 1 : 0]}`;
-  return `${part(latitude, "NS")}, ${part(longitude, "EW")}`;
+  const sized = (degrees: number) => ({ degrees: decimal(Math.abs(degrees), 3) });
+  const [y, x] = [sized(latitude), sized(longitude)];
+  return [
+    latitude < 0 ? t("{degrees}° S", y) : t("{degrees}° N", y),
+    longitude < 0 ? t("{degrees}° W", x) : t("{degrees}° E", x),
+  ].join(", ");
 }
 
 /** A calendar date, such as 2024-05-31, which is the same in every time zone. */
@@ -28,25 +35,55 @@ const rounded = (value: number, digits = 2) =>
   value.toLocaleString(undefined, { maximumSignificantDigits: digits });
 
 export function bytes(value: number): string {
-  const units = ["bytes", "kB", "MB", "GB", "TB"];
+  const units = [t("bytes"), t("kB"), t("MB"), t("GB"), t("TB")];
   const power = Math.min(Math.floor(Math.log10(value || 1) / 3), units.length - 1);
   return `${rounded(value / 1000 ** power, 3)} ${units[power]}`;
 }
 
 export const measure = (value: number) => (value < 10 ? rounded(value) : count(value));
 
-export const squareKm = (value: number) => `${measure(value)} km²`;
+export const metres = (value: number) => t("{number}\u00a0m", { number: measure(value) });
+
+export const squareMetres = (value: number) => t("{number}\u00a0m²", { number: count(value) });
+
+export const squareKm = (value: number) => t("{number} km²", { number: measure(value) });
 
 export const resolution = (metres: number) =>
-  metres < 0.995 ? `${rounded(metres * 100)} cm` : `${rounded(metres)} m`;
+  metres < 0.995
+    ? t("{number} cm", { number: rounded(metres * 100) })
+    : t("{number} m", { number: rounded(metres) });
 
 export const clock = (seconds: number) =>
-  seconds < 60 ? `${measure(seconds)} s` : `${measure(seconds / 60)} min`;
+  seconds < 60
+    ? t("{number} s", { number: measure(seconds) })
+    : t("{number} min", { number: measure(seconds / 60) });
 
 /** An estimate, no more exact than it deserves. */
 export function duration(seconds: number): string {
-  if (seconds < 7.5) return "a few seconds";
-  if (seconds < 55) return `about ${Math.round(seconds / 5) * 5} seconds`;
-  if (seconds < 90 * 60) return `about ${counted(Math.round(seconds / 60), "minute")}`;
-  return `about ${rounded(Math.round(seconds / 1800) / 2, 3)} hours`;
+  if (seconds < 7.5) return t("a few seconds");
+  if (seconds < 55)
+    return tn("about {count} second", "about {count} seconds", Math.round(seconds / 5) * 5);
+  if (seconds < 90 * 60) return tn("about {count} minute", "about {count} minutes", seconds / 60);
+  const hours = Math.round(seconds / 1800) / 2;
+  return tn("about {count} hour", "about {count} hours", hours, { count: rounded(hours, 3) });
+}
+
+const COMPASS = [
+  t("north"),
+  t("north-east"),
+  t("east"),
+  t("south-east"),
+  t("south"),
+  t("south-west"),
+  t("west"),
+  t("north-west"),
+];
+
+export const direction = (east: number, north: number) =>
+  COMPASS.at(Math.round((Math.atan2(east, north) / Math.PI) * 4));
+
+/** Such as "a, b and c". Eaves' own English is British, with no comma before the "and". */
+export function listed(words: string[]): string {
+  const { lang } = document.documentElement;
+  return new Intl.ListFormat(lang === "en" ? "en-GB" : lang).format(words);
 }

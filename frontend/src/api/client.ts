@@ -1,5 +1,6 @@
 import createClient from "openapi-fetch";
 import { config } from "../config";
+import { t } from "../i18n";
 import type { components, paths } from "./schema";
 
 export type Schemas = components["schemas"];
@@ -20,7 +21,7 @@ export const api = createClient<paths>({ headers: { "X-CSRFToken": config.csrfTo
 const GATEWAY_FAILURES = [502, 503, 504];
 
 export class Unreachable extends Error {
-  message = "Eaves does not answer. Check your connection, and that it is still running.";
+  message = t("Eaves does not answer. Check your connection, and that it is still running.");
 }
 
 /** The body of an answer, or an error with the server's own words and its status as the cause. */
@@ -36,7 +37,7 @@ export async function call<T>(
   throw new Error(
     error instanceof Object
       ? messages(error).join(" ")
-      : `The server could not do that (error ${response.status}). Try again.`,
+      : t("The server could not do that (error {status}). Try again.", { status: response.status }),
     { cause: response.status },
   );
 }

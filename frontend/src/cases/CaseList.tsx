@@ -1,17 +1,18 @@
 import { config } from "../config";
-import { probability } from "../format";
+import { probability, squareMetres } from "../format";
+import { t } from "../i18n";
 import { Link } from "../shell/Link";
 import { Pager } from "../shell/Pager";
 import { Sign } from "./Sign";
 import { queueAddress, state } from "./state";
-import { type Case, KINDS, STATES, squareMetres, titleOf } from "./words";
+import { type Case, KINDS, STATES, titleOf } from "./words";
 
 export const PAGE_CASES = 20;
 
 export function CaseList({ results, count }: { results: Case[]; count: number }) {
   if (count === 0) return null;
   return (
-    <section aria-label="List of cases">
+    <section aria-label={t("List of cases")}>
       <h3>{STATES[state.value]}</h3>
       <ul class="case-list">
         {results.map((each) => (
@@ -22,19 +23,19 @@ export function CaseList({ results, count }: { results: Case[]; count: number })
                 {KINDS[each.change].label}, {squareMetres(each.size_m2)}
                 <small>{[titleOf(each), remarkOn(each)].filter(Boolean).join(" · ")}</small>
               </span>
-              <small title="Confidence">
+              <small title={t("Confidence")}>
                 {each.origin !== "drawn" && probability(each.confidence)}
               </small>
             </Link>
           </li>
         ))}
       </ul>
-      <Pager label="Pages of cases" total={count} size={PAGE_CASES} />
+      <Pager label={t("Pages of cases")} total={count} size={PAGE_CASES} />
     </section>
   );
 }
 
 function remarkOn({ decision, held_by }: Case) {
   if (decision) return [decision.user, decision.note].filter(Boolean).join(": ");
-  return held_by && held_by !== config.user.name && `with ${held_by}`;
+  return held_by && held_by !== config.user.name && t("with {user}", { user: held_by });
 }

@@ -1,5 +1,6 @@
 import L from "leaflet";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { t } from "../i18n";
 import { tilesOf } from "../imagery/tiles";
 import { type Canvas, ZOOMING } from "../map/canvas";
 import type { Footprint } from "../map/Outline";
@@ -69,10 +70,10 @@ export function CaseMap({ comparison, shown, proposed, sight, canvas, onReady }:
         <div class="map-caption">
           {imagery && <p>{dated(imagery)}</p>}
           {sight.outlines && (
-            <ul aria-label="Outlines">
-              {register && <Line look={LOOKS.register}>Register</Line>}
-              {roof && <Line look={LOOKS.roof}>Detected roof</Line>}
-              {proposed && <Line look={LOOKS.proposed}>Proposed</Line>}
+            <ul aria-label={t("Outlines")}>
+              {register && <Line look={LOOKS.register}>{t("Register")}</Line>}
+              {roof && <Line look={LOOKS.roof}>{t("Detected roof")}</Line>}
+              {proposed && <Line look={LOOKS.proposed}>{t("Proposed")}</Line>}
             </ul>
           )}
         </div>
@@ -129,8 +130,8 @@ function EarlierMap(props: { leader: L.Map; imagery: Imagery; outline?: Footprin
   useLayers(own, [outline], () => [outline && shapeOf(outline, LOOKS.register)]);
   return (
     <div class="case-map map-frame">
-      <section ref={element} aria-label="Earlier imagery" />
-      <p class="map-caption">Earlier: {dated(imagery)}</p>
+      <section ref={element} aria-label={t("Earlier imagery")} />
+      <p class="map-caption">{t("Earlier: {imagery}", { imagery: dated(imagery) })}</p>
     </div>
   );
 }

@@ -5,7 +5,8 @@ import type { Ref } from "preact";
 import { api, byId, call, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { useAction } from "../corrections/useAction";
-import { moment, probability } from "../format";
+import { metres, moment, probability, squareMetres } from "../format";
+import { t } from "../i18n";
 import { Attributes } from "../map/verdicts";
 import { Button, Facts, Field, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
@@ -18,9 +19,7 @@ import {
   type Comparison,
   describeOffset,
   KINDS,
-  metres,
   outcomeOf,
-  squareMetres,
   titleOf,
 } from "./words";
 
@@ -70,21 +69,23 @@ export function CasePanel(props: Props) {
         <p>{shown.reason}</p>
         <Facts
           rows={[
-            ["Confidence", shown.origin !== "drawn" && probability(shown.confidence)],
-            ["Area in the register", footprint_m2 && squareMetres(footprint_m2)],
-            ["Proposed area", proposed_m2 && squareMetres(proposed_m2)],
-            ["Gained", !isWhole && gained_m2 > 0 && squareMetres(gained_m2)],
-            ["Lost", !isWhole && lost_m2 > 0 && squareMetres(lost_m2)],
-            ["Height", height_m != null && metres(height_m)],
-            ["Register id", shown.address && shown.source_id],
-            ["Roofs here lie", offset && `${offset} of the register`],
+            [t("Confidence"), shown.origin !== "drawn" && probability(shown.confidence)],
+            [t("Area in the register"), footprint_m2 && squareMetres(footprint_m2)],
+            [t("Proposed area"), proposed_m2 && squareMetres(proposed_m2)],
+            [t("Gained"), !isWhole && gained_m2 > 0 && squareMetres(gained_m2)],
+            [t("Lost"), !isWhole && lost_m2 > 0 && squareMetres(lost_m2)],
+            [t("Height"), height_m != null && metres(height_m)],
+            [t("Register id"), shown.address && shown.source_id],
+            [t("Roofs here lie"), offset && t("{offset} of the register", { offset })],
           ]}
         />
-        {offset && isLinedUp && <p class="muted">The imagery is moved by as much, to line up.</p>}
+        {offset && isLinedUp && (
+          <p class="muted">{t("The imagery is moved by as much, to line up.")}</p>
+        )}
       </section>
       {note && (
         <section>
-          <Field label="Note" hint="It is saved with your decision.">
+          <Field label={t("Note")} hint={t("It is saved with your decision.")}>
             <input
               type="text"
               maxLength={MAX_NOTE_LENGTH}
@@ -98,17 +99,17 @@ export function CasePanel(props: Props) {
           </Field>
           {onDropOutline && (
             <div class="last-change">
-              <p>Your outline is saved with your decision.</p>
+              <p>{t("Your outline is saved with your decision.")}</p>
               <button type="button" class="link" onClick={onDropOutline}>
-                Discard it
+                {t("Discard it")}
               </button>
             </div>
           )}
         </section>
       )}
       {earlier.length > 0 && (
-        <section aria-label="Earlier decisions">
-          <h3>Earlier decisions</h3>
+        <section aria-label={t("Earlier decisions")}>
+          <h3>{t("Earlier decisions")}</h3>
           <ul class="history">
             {earlier.map((each) => (
               <li key={each.id} class={each.undone ? "undone" : ""}>
@@ -122,12 +123,12 @@ export function CasePanel(props: Props) {
       <section class="case-links">
         <a href={`/print/cases/${shown.id}/`} target="_blank" rel="noopener">
           <Printer size={16} aria-hidden />
-          Print for a site visit
+          {t("Print for a site visit")}
         </a>
         {building && (
           <Link href={mapAt({ ...place, building })}>
             <History size={16} aria-hidden />
-            The building and its history
+            {t("The building and its history")}
           </Link>
         )}
       </section>
@@ -159,10 +160,10 @@ function Standing(props: { shown: CaseDetail; decision: Decision; onReopened(): 
   const { run, busy, error } = useAction();
   const reopen = () => run(() => undoBatch(decision.batch, decision.case).finally(onReopened));
   return (
-    <section class={`last-change standing ${shown.state}`} aria-label="Decision">
+    <section class={`last-change standing ${shown.state}`} aria-label={t("Decision")}>
       <Told decision={decision} />
       <Button class="undo for-editors" icon={Undo2} disabled={busy} onClick={reopen}>
-        Take back
+        {t("Take back")}
       </Button>
       <Problem>{error}</Problem>
     </section>

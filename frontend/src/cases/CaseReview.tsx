@@ -4,6 +4,7 @@ import { ArrowLeft } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { api, byId, call } from "../api/client";
 import { config } from "../config";
+import { t } from "../i18n";
 import type { Canvas } from "../map/canvas";
 import type { Footprint } from "../map/Outline";
 import { Desk } from "../review/Desk";
@@ -105,7 +106,8 @@ export function CaseReview({ comparison }: { comparison: Ready }) {
   });
   const acceptance = (
     <span class="two-lines">
-      {shown?.outdated ? "Accept anyway" : "Accept"} <small>{usual && EFFECTS[usual].order}</small>
+      {shown?.outdated ? t("Accept anyway") : t("Accept")}{" "}
+      <small>{usual && EFFECTS[usual].order}</small>
     </span>
   );
 
@@ -113,7 +115,7 @@ export function CaseReview({ comparison }: { comparison: Ready }) {
     <Desk
       line={line}
       left={left}
-      skipLabel={shown?.decision ? "Next" : undefined}
+      skipLabel={shown?.decision ? t("Next") : undefined}
       interlude={
         canvas &&
         shown &&
@@ -133,7 +135,7 @@ export function CaseReview({ comparison }: { comparison: Ready }) {
           <section>
             <Link class="back" href={overviewAddress()}>
               <ArrowLeft size={16} aria-hidden />
-              Overview
+              {t("Overview")}
             </Link>
             <h2>{comparison.name}</h2>
           </section>
@@ -153,18 +155,18 @@ export function CaseReview({ comparison }: { comparison: Ready }) {
       }
       answers={[
         { ...answer("A", acceptance, { verdict: "accepted", effect: usual }), isMain: true },
-        answer("R", "Reject", { verdict: "rejected" }),
-        answer("V", "Site visit", { verdict: "visit" }),
+        answer("R", t("Reject"), { verdict: "rejected" }),
+        answer("V", t("Site visit"), { verdict: "visit" }),
       ]}
       finerAnswers={others.map((effect) =>
         answer(EFFECTS[effect].key, EFFECTS[effect].order, { verdict: "accepted", effect }),
       )}
       tools={[
-        tool("E", "Edit outline", () => amend({ isEditing: true })),
-        tool("N", "Note", () => noteField.current?.focus()),
-        toggle("H", "Outlines", "outlines"),
-        ...(shown && describeOffset(shown) ? [toggle("L", "Line up", "linedUp")] : []),
-        ...(imageryWithId(shown?.earlier_collection) ? [toggle("B", "Before", "earlier")] : []),
+        tool("E", t("Edit outline"), () => amend({ isEditing: true })),
+        tool("N", t("Note"), () => noteField.current?.focus()),
+        toggle("H", t("Outlines"), "outlines"),
+        ...(shown && describeOffset(shown) ? [toggle("L", t("Line up"), "linedUp")] : []),
+        ...(imageryWithId(shown?.earlier_collection) ? [toggle("B", t("Before"), "earlier")] : []),
       ]}
     >
       {shown && (

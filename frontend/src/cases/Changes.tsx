@@ -4,6 +4,7 @@ import { Trash2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { api, byId, call } from "../api/client";
+import { t } from "../i18n";
 import { Button, Choice, IconButton, JobProgress, Problem } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { Link } from "../shell/Link";
@@ -46,7 +47,7 @@ export function Changes({ queues }: { queues: ComponentChildren }) {
   }
   return (
     <main class="map-page review">
-      <aside class="panel left" aria-label="Queue">
+      <aside class="panel left" aria-label={t("Queue")}>
         {choices}
       </aside>
       <div class="desk">
@@ -54,7 +55,7 @@ export function Changes({ queues }: { queues: ComponentChildren }) {
           {error ? (
             <>
               <Problem>{error.message}</Problem>
-              <Button onClick={refresh}>Try again</Button>
+              <Button onClick={refresh}>{t("Try again")}</Button>
             </>
           ) : comparison ? (
             <UnderWay comparison={comparison} />
@@ -80,7 +81,7 @@ function Picker({ all, comparison }: { all: Comparison[]; comparison?: Compariso
     <section>
       <div class="with-button">
         <Choice
-          label="Comparison"
+          label={t("Comparison")}
           value={String(comparison?.id)}
           options={all.map(({ id, name }) => ({ value: String(id), label: name }))}
           onChange={(id) => go(addressOf(Number(id)))}
@@ -88,7 +89,7 @@ function Picker({ all, comparison }: { all: Comparison[]; comparison?: Compariso
         {comparison && (
           <IconButton
             class="for-editors"
-            label="Delete this comparison"
+            label={t("Delete this comparison")}
             icon={Trash2}
             onClick={() => setDeleting(true)}
           />
@@ -97,12 +98,14 @@ function Picker({ all, comparison }: { all: Comparison[]; comparison?: Compariso
       {comparison && <CompareButton />}
       {isDeleting && comparison && (
         <Dialog
-          title={`Delete ${comparison.name}?`}
+          title={t("Delete {name}?", { name: comparison.name })}
           onClose={() => setDeleting(false)}
-          action={{ label: "Delete", run: () => remove(comparison) }}
+          action={{ label: t("Delete"), run: () => remove(comparison) }}
         >
           <p>
-            Its queue goes. What was accepted stays in the register, and rejections are remembered.
+            {t(
+              "Its queue goes. What was accepted stays in the register, and rejections are remembered.",
+            )}
           </p>
         </Dialog>
       )}
@@ -114,43 +117,46 @@ function UnderWay({ comparison: { name, state, error, job } }: { comparison: Com
   if (state === "failed") {
     return (
       <>
-        <h1>The comparison did not finish</h1>
-        <Problem>{error || "It was cancelled."}</Problem>
+        <h1>{t("The comparison did not finish")}</h1>
+        <Problem>{error || t("It was cancelled.")}</Problem>
         <Button class="for-editors" onClick={() => command("retry", job)}>
-          Try again
+          {t("Try again")}
         </Button>
       </>
     );
   }
   return (
     <>
-      <h1>{state === "detecting" ? "Detecting buildings" : "Comparing with the register"}</h1>
-      <p>{name}. You may close the page meanwhile.</p>
+      <h1>{state === "detecting" ? t("Detecting buildings") : t("Comparing with the register")}</h1>
+      <p>{t("{name}. You may close the page meanwhile.", { name })}</p>
       <JobProgress job={jobs.value[job]} />
       <Button class="for-editors" onClick={() => command("cancel", job)}>
-        Cancel
+        {t("Cancel")}
       </Button>
     </>
   );
 }
 
+function whatToLoad(): string | undefined {
+  const hasRegister = layers.value.length > 0;
+  const hasImagery = imageries.value.length > 0 || layers.value.some(({ detection }) => detection);
+  if (hasRegister) return hasImagery ? undefined : t("First load an orthophoto under Data.");
+  return hasImagery
+    ? t("First load your register under Data.")
+    : t("First load your register and an orthophoto under Data.");
+}
+
 function Welcome({ isLost }: { isLost: boolean }) {
-  const missing = [
-    !layers.value.length && "your register",
-    !imageries.value.length && !layers.value.some(({ detection }) => detection) && "an orthophoto",
-  ].filter(Boolean);
+  const missing = whatToLoad();
   return (
     <>
-      <h1>{isLost ? "That comparison is not here" : "See what has changed on the ground"}</h1>
+      <h1>{isLost ? t("That comparison is not here") : t("See what has changed on the ground")}</h1>
       <p>
-        Eaves finds the buildings in your imagery, and lists those that are new, demolished or
-        modified. Nothing in the register changes until you accept it.
+        {t(
+          "Eaves finds the buildings in your imagery, and lists those that are new, demolished or modified. Nothing in the register changes until you accept it.",
+        )}
       </p>
-      {missing.length > 0 ? (
-        <Link href="/data/">First load {missing.join(" and ")} under Data.</Link>
-      ) : (
-        <CompareButton isMain />
-      )}
+      {missing ? <Link href="/data/">{missing}</Link> : <CompareButton isMain />}
     </>
   );
 }

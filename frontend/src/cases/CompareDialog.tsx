@@ -1,6 +1,7 @@
 import { GitCompareArrows } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, call, type Layer } from "../api/client";
+import { t } from "../i18n";
 import { overlap } from "../map/bounds";
 import { Button, Choice } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
@@ -26,7 +27,7 @@ export function CompareButton({ isMain, ...from }: Props & { isMain?: boolean })
         icon={GitCompareArrows}
         onClick={() => setOpen(true)}
       >
-        Compare with the register
+        {t("Compare with the register")}
       </Button>
       {isOpen && <CompareDialog {...from} onClose={() => setOpen(false)} />}
     </>
@@ -99,14 +100,14 @@ function CompareDialog({ layer, imagery, onClose }: Props & { onClose(): void })
 
   return (
     <Dialog
-      title="Compare with the register"
+      title={t("Compare with the register")}
       onClose={onClose}
-      action={{ label: "Compare", run, disabled: !register }}
+      action={{ label: t("Compare"), run, disabled: !register }}
     >
       {source && (
         <Choice
-          label="What is on the ground"
-          hint={source.detections ? undefined : "Its buildings are detected first."}
+          label={t("What is on the ground")}
+          hint={source.detections ? undefined : t("Its buildings are detected first.")}
           value={source.value}
           options={all}
           onChange={setSource}
@@ -114,11 +115,11 @@ function CompareDialog({ layer, imagery, onClose }: Props & { onClose(): void })
       )}
       {register ? (
         <Choice
-          label="Register"
+          label={t("Register")}
           hint={
             register.detection
-              ? "This is a detection too, so you will see what changed between the two flights."
-              : "Nothing in it changes until you accept a case."
+              ? t("This is a detection too, so you will see what changed between the two flights.")
+              : t("Nothing in it changes until you accept a case.")
           }
           value={String(register.id)}
           options={registers.map(({ id, name }) => ({ value: String(id), label: name }))}
@@ -126,14 +127,16 @@ function CompareDialog({ layer, imagery, onClose }: Props & { onClose(): void })
         />
       ) : (
         <p class="caution">
-          {source ? "No layer of buildings lies on this imagery." : "There is no imagery yet."}
+          {source
+            ? t("No layer of buildings lies on this imagery.")
+            : t("There is no imagery yet.")}
           <Link href="/data/" onClickCapture={onClose}>
-            Load {source ? "your register" : "an orthophoto"} under Data.
+            {source ? t("Load your register under Data.") : t("Load an orthophoto under Data.")}
           </Link>
         </p>
       )}
       <details>
-        <summary>Advanced</summary>
+        <summary>{t("Advanced")}</summary>
         {options.fields}
       </details>
     </Dialog>

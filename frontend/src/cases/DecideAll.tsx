@@ -7,20 +7,34 @@ import { useState } from "preact/hooks";
 import { api, byId, call } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { useAction } from "../corrections/useAction";
-import { count, counted } from "../format";
+import { count, listed } from "../format";
+import { t, tn } from "../i18n";
 import { Button, Choice, Problem, Tabs, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { type Batch, decideAll, undoBatch } from "./actions";
 import { filter, kinds, state } from "./state";
-import { type Comparison, EFFECTS, type Effect, type Ruling, STATES } from "./words";
+import { type Comparison, EFFECTS, type Effect, KINDS, type Ruling, STATES } from "./words";
 
 const VERBS: Record<Ruling["verdict"], string> = {
-  accepted: "Accept",
-  rejected: "Reject",
-  visit: "Visit",
+  accepted: t("Accept"),
+  rejected: t("Reject"),
+  visit: t("Visit"),
 };
-const USUAL_EFFECTS =
-  "New buildings are added, demolished ones are retired, and the rest are flagged for survey.";
+const ORDERS: Record<Ruling["verdict"], (cases?: number) => string> = {
+  accepted: (cases) =>
+    cases === undefined
+      ? t("Accept cases")
+      : tn("Accept {count} case", "Accept {count} cases", cases),
+  rejected: (cases) =>
+    cases === undefined
+      ? t("Reject cases")
+      : tn("Reject {count} case", "Reject {count} cases", cases),
+  visit: (cases) =>
+    cases === undefined ? t("Visit cases") : tn("Visit {count} case", "Visit {count} cases", cases),
+};
+const USUAL_EFFECTS = t(
+  "New buildings are added, demolished ones are retired, and the rest are flagged for survey.",
+);
 
 export const lastBatch = signal<Batch & { comparison: number; verdict: Ruling["verdict"] }>();
 
@@ -45,15 +59,19 @@ export function DecideAll({ comparison, matching, children }: Props) {
         disabled={!matching || state.value === "accepted"}
         onClick={() => setOpen(true)}
       >
-        Decide {matching ? count(matching) : "all"} at once
+        {matching
+          ? t("Decide {count} at once", { count: count(matching) })
+          : t("Decide all at once")}
       </Button>
       {last && (
         <div class="last-change">
           <p>
-            {STATES[last.verdict]}: {counted(last.count, "case")}
+            {tn("{state}: {count} case", "{state}: {count} cases", last.count, {
+              state: STATES[last.verdict],
+            })}
           </p>
           <Button class="undo" icon={Undo2} disabled={busy} onClick={() => run(() => undo(last))}>
-            Undo for {count(last.count)}
+            {t("Undo for {count}", { count: count(last.count) })}
           </Button>
           <Problem>{error}</Problem>
         </div>
@@ -84,40 +102,46 @@ function DecideAllDialog({ comparison, onClose }: { comparison: Comparison; onCl
     const batch = await decideAll(comparison, { ...order, note, expected: reach?.count });
     lastBatch.value = { ...batch, comparison: comparison.id, verdict };
   }
-  const label = `${VERBS[verdict]} ${reach ? counted(reach.count, "case") : "cases"}`;
+  const label = ORDERS[verdict](reach?.count);
+  const covered = kinds.value.map((kind) => KINDS[kind].label.toLocaleLowerCase());
   return (
     <Dialog
-      title="Decide the filtered cases at once"
+      title={t("Decide the filtered cases at once")}
       onClose={onClose}
       action={{ label, run, disabled: !reach?.count }}
     >
       <p>
-        This covers the {new Intl.ListFormat("en-GB").format(kinds.value)} cases that pass your
-        filters, whether or not you have seen them. You can undo it.
+        {t(
+          "This covers the {kinds} cases that pass your filters, whether or not you have seen them. You can undo it.",
+          { kinds: listed(covered) },
+        )}
       </p>
       <Tabs
-        label="Decision"
+        label={t("Decision")}
         value={verdict}
         options={Object.entries(VERBS).map(([value, label]) => ({ value, label }))}
         onChange={(chosen) => setVerdict(chosen as Ruling["verdict"])}
       />
       {accepts && (
         <Choice
-          label="In the register"
+          label={t("In the register")}
           hint={effect ? undefined : USUAL_EFFECTS}
           value={effect}
           options={[
-            { value: "", label: "What is usual for each case" },
+            { value: "", label: t("What is usual for each case") },
             ...Object.entries(EFFECTS).map(([value, { order }]) => ({ value, label: order })),
           ]}
           onChange={setEffect}
         />
       )}
-      <Text label="Note" value={note} onChange={setNote} />
+      <Text label={t("Note")} value={note} onChange={setNote} />
       {reach && reach.skipped > 0 && (
         <p class="caution">
-          {counted(reach.skipped, "more case")} will be left undecided: the register has changed
-          there since, or this cannot be done to them.
+          {tn(
+            "{count} more case will be left undecided: the register has changed there since, or this cannot be done to them.",
+            "{count} more cases will be left undecided: the register has changed there since, or this cannot be done to them.",
+            reach.skipped,
+          )}
         </p>
       )}
       <Problem>{error?.message}</Problem>

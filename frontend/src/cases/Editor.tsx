@@ -1,16 +1,18 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { useAnswer } from "../api/useAnswer";
+import { t } from "../i18n";
 import type { Canvas } from "../map/canvas";
 import type { Footprint } from "../map/Outline";
 import { type Command, Keys } from "../review/Keys";
 import { Problem } from "../shell/controls";
 import type { Sketch } from "./sketch";
 
-const HOW_TO_DRAW =
-  "Click each corner, then the first one again. By keyboard: arrows move, Space adds a corner.";
-const HOW_TO_EDIT =
-  "Drag a corner, or the dot on a wall. Right-click removes a corner, and Alt stops the snapping. " +
-  "Arrows move the outline, or the corner that Tab has reached.";
+const HOW_TO_DRAW = t(
+  "Click each corner, then the first one again. By keyboard: arrows move, Space adds a corner.",
+);
+const HOW_TO_EDIT = t(
+  "Drag a corner, or the dot on a wall. Right-click removes a corner, and Alt stops the snapping. Arrows move the outline, or the corner that Tab has reached.",
+);
 
 interface Props {
   canvas: Canvas;
@@ -43,25 +45,25 @@ export function Editor({ canvas, outline, neighbours, onDone, onCancel }: Props)
   const commands: Command[] = [
     {
       key: "Enter",
-      label: "Done",
+      label: t("Done"),
       run: () => latest && onDone(latest),
       disabled: !latest,
       isMain: true,
     },
-    { key: "D", label: "Draw anew", run: drawAnew },
+    { key: "D", label: t("Draw anew"), run: drawAnew },
     {
       key: "U",
-      label: "Step back",
+      label: t("Step back"),
       run: () => goTo(steps.slice(0, -1)),
       disabled: steps.length < 2,
     },
-    { key: "Escape", label: "Cancel", run: onCancel },
+    { key: "Escape", label: t("Cancel"), run: onCancel },
   ];
   return (
-    <section class="outline-tools" aria-label="Outline" aria-busy={!library}>
+    <section class="outline-tools" aria-label={t("Outline")} aria-busy={!library}>
       <Keys rows={[commands.map((command) => ({ ...command, anyTime: true }))]} />
       <p aria-live="polite">{latest ? HOW_TO_EDIT : HOW_TO_DRAW}</p>
-      <Problem>{error && "The drawing tools could not be loaded. Reload the page."}</Problem>
+      <Problem>{error && t("The drawing tools could not be loaded. Reload the page.")}</Problem>
     </section>
   );
 }

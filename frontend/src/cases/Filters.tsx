@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { count } from "../format";
+import { t } from "../i18n";
 import { Classes } from "../map/Classes";
 import { Choice, Quantity, Slider, Text } from "../shell/controls";
 import { minPercent, search, slide, update } from "../state/route";
@@ -7,9 +8,9 @@ import { kinds, minSize, order, state, tally } from "./state";
 import { ALL_KINDS, ALL_STATES, type Comparison, KINDS, STATES } from "./words";
 
 const ORDERS = [
-  { value: "priority", label: "Surest and largest first" },
-  { value: "confidence", label: "Surest first" },
-  { value: "size", label: "Largest first" },
+  { value: "priority", label: t("Surest and largest first") },
+  { value: "confidence", label: t("Surest first") },
+  { value: "size", label: t("Largest first") },
 ];
 
 /** They hold for the map, the list, the queue and deciding all at once. */
@@ -17,9 +18,9 @@ export function Filters({ comparison }: { comparison: Comparison }) {
   const [startsOpen] = useState(Boolean(minSize.value || minPercent.value || search.value));
   const narrow = (changes: Parameters<typeof slide>[0]) => slide({ ...changes, from: null });
   return (
-    <section aria-label="Filters">
+    <section aria-label={t("Filters")}>
       <Choice
-        label="Cases"
+        label={t("Cases")}
         value={state.value}
         options={ALL_STATES.map((value) => ({
           value,
@@ -29,26 +30,26 @@ export function Filters({ comparison }: { comparison: Comparison }) {
       />
       <Kinds comparison={comparison} />
       <details open={startsOpen}>
-        <summary>More filters</summary>
+        <summary>{t("More filters")}</summary>
         <div class="stack">
           <Text
-            label="Address or id"
+            label={t("Address or id")}
             value={search.value}
             onChange={(search) => narrow({ search })}
           />
           <Quantity
-            label="Least size (m²)"
+            label={t("Least size (m²)")}
             min={0}
             value={minSize.value}
             onChange={(size) => narrow({ size })}
           />
           <Slider
-            label="Least confidence"
+            label={t("Least confidence")}
             percent={minPercent.value ?? 0}
             onChange={(min) => narrow({ min })}
           />
           <Choice
-            label="Order"
+            label={t("Order")}
             value={order.value}
             options={ORDERS}
             onChange={(sort) => narrow({ sort })}

@@ -1,7 +1,8 @@
 /** What a comparison found, in words and figures. */
 
 import { ArrowRight, ArrowUp, Check } from "lucide-preact";
-import { count, counted } from "../format";
+import { count, metres, squareMetres } from "../format";
+import { rich, t, tn } from "../i18n";
 import { Progress } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { addressWith } from "../state/route";
@@ -14,10 +15,8 @@ import {
   describeOffset,
   type Findings,
   KINDS,
-  metres,
   type Ready,
   STATES,
-  squareMetres,
 } from "./words";
 
 const LEAST_OVERHANG_M = 0.05;
@@ -27,33 +26,39 @@ export function Headline({ comparison, matching }: { comparison: Ready; matching
   if (all === 0) {
     return (
       <section class="headline">
-        <h2>No change was found</h2>
-        <p>Compare again when there is newer imagery, or draw a building that was missed.</p>
+        <h2>{t("No change was found")}</h2>
+        <p>{t("Compare again when there is newer imagery, or draw a building that was missed.")}</p>
       </section>
     );
   }
   const isOpen = state.value === "open";
   return (
     <section class="headline">
-      <h2>{open ? `${counted(open, "change")} to review` : "Every case is decided"}</h2>
+      <h2>
+        {open
+          ? tn("{count} change to review", "{count} changes to review", open)
+          : t("Every case is decided")}
+      </h2>
       <Progress
         still
         done={1 - open / all}
-        label={`${count(all - open)} of ${count(all)} decided`}
+        label={t("{done} of {total} decided", { done: count(all - open), total: count(all) })}
       />
       {matching ? (
         <Link class="button primary" href={queueAddress()}>
           {isOpen && matching === open
-            ? "Start reviewing"
-            : `Go through ${counted(matching, "case")}`}
+            ? t("Start reviewing")
+            : tn("Go through {count} case", "Go through {count} cases", matching)}
           <ArrowRight size={16} aria-hidden />
         </Link>
       ) : (
         matching === 0 &&
         open > 0 && (
           <p>
-            No case passes the filters.{" "}
-            <Link href={addressWith({ ...UNFILTERED, state: null })}>Show all to review.</Link>
+            {t("No case passes the filters.")}{" "}
+            <Link href={addressWith({ ...UNFILTERED, state: null })}>
+              {t("Show all to review.")}
+            </Link>
           </p>
         )
       )}
@@ -65,7 +70,7 @@ export function Headline({ comparison, matching }: { comparison: Ready; matching
 export function Tally({ comparison }: { comparison: Ready }) {
   const { counts, least_m2 } = comparison.findings;
   return (
-    <section aria-label="Counts">
+    <section aria-label={t("Counts")}>
       <table class="case-tally">
         <thead>
           <tr>
@@ -98,11 +103,19 @@ export function Tally({ comparison }: { comparison: Ready }) {
         </tbody>
       </table>
       <p class="muted">
-        {counted(counts.unchanged ?? 0, "building")} unchanged
         {counts.not_observed
-          ? `, and ${count(counts.not_observed)} left out or not on the imagery`
-          : ""}
-        . Changes under {squareMetres(least_m2)} do not count.
+          ? tn(
+              "{count} building unchanged, and {others} left out or not on the imagery.",
+              "{count} buildings unchanged, and {others} left out or not on the imagery.",
+              counts.unchanged ?? 0,
+              { others: count(counts.not_observed) },
+            )
+          : tn(
+              "{count} building unchanged.",
+              "{count} buildings unchanged.",
+              counts.unchanged ?? 0,
+            )}{" "}
+        {t("Changes under {area} do not count.", { area: squareMetres(least_m2) })}
       </p>
     </section>
   );
@@ -116,8 +129,8 @@ export function OffsetNote(props: {
   const { findings, showsArrows, onChange } = props;
   const offset = describeOffset(findings);
   return (
-    <section aria-label="Offset">
-      <h3>Offset</h3>
+    <section aria-label={t("Offset")}>
+      <h3>{t("Offset")}</h3>
       <div class="offset-note">
         <span aria-hidden>
           {offset ? (
@@ -127,24 +140,30 @@ export function OffsetNote(props: {
           )}
         </span>
         <p>
-          Roofs typically lie{" "}
-          {offset ? (
-            <>
-              <strong>{offset}</strong> of
-            </>
-          ) : (
-            "right on"
-          )}{" "}
-          the register’s outlines
-          {findings.overhang_m >= LEAST_OVERHANG_M &&
-            `, and overhang by ${metres(findings.overhang_m)}`}
-          . This is allowed for, street by street.
+          {howRoofsLie(offset, findings.overhang_m)} {t("This is allowed for, street by street.")}
         </p>
       </div>
       <label class="tick">
         <input type="checkbox" checked={showsArrows} onChange={() => onChange(!showsArrows)} />
-        Show it as arrows on the map
+        {t("Show it as arrows on the map")}
       </label>
     </section>
   );
+}
+
+function howRoofsLie(offset: string, overhang_m: number) {
+  const words = { offset: <strong>{offset}</strong>, overhang: metres(overhang_m) };
+  if (overhang_m < LEAST_OVERHANG_M)
+    return offset
+      ? rich("Roofs typically lie {offset} of the register’s outlines.", words)
+      : t("Roofs typically lie right on the register’s outlines.");
+  return offset
+    ? rich(
+        "Roofs typically lie {offset} of the register’s outlines, and overhang by {overhang}.",
+        words,
+      )
+    : rich(
+        "Roofs typically lie right on the register’s outlines, and overhang by {overhang}.",
+        words,
+      );
 }

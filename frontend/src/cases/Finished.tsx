@@ -1,7 +1,7 @@
 import { CircleCheck, Download, Printer } from "lucide-preact";
 import { useState } from "preact/hooks";
-import { counted } from "../format";
 import { HandoverDialog } from "../handover/HandoverDialog";
+import { t, tn } from "../i18n";
 import { Button } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { layerWithId } from "../state/layers";
@@ -16,14 +16,14 @@ export function Finished({ comparison, matching }: { comparison: Comparison; mat
     <>
       <section class="queue-end">
         <CircleCheck size={32} aria-hidden />
-        <h2>{open ? "That is the end of this queue" : "Every case is decided"}</h2>
+        <h2>{open ? t("That is the end of this queue") : t("Every case is decided")}</h2>
         {open === 0 ? (
-          <p>The register has the changes that were accepted. Hand them over next.</p>
+          <p>{t("The register has the changes that were accepted. Hand them over next.")}</p>
         ) : matching ? (
-          <p>The rest were skipped, or a colleague is looking at them.</p>
+          <p>{t("The rest were skipped, or a colleague is looking at them.")}</p>
         ) : (
           <Link href={addressWith({ ...UNFILTERED, state: null })}>
-            Review {counted(open, "other case")}
+            {tn("Review {count} other case", "Review {count} other cases", open)}
           </Link>
         )}
       </section>
@@ -37,7 +37,7 @@ export function HandOver({ comparison, isNext }: { comparison: Comparison; isNex
   const layer = layerWithId(comparison.register);
   const visits = tally(comparison, { state: "visit" });
   return (
-    <section aria-label="Hand-over">
+    <section aria-label={t("Hand-over")}>
       <div class="buttons">
         <Button
           class={isNext ? "primary" : ""}
@@ -45,7 +45,7 @@ export function HandOver({ comparison, isNext }: { comparison: Comparison; isNex
           disabled={!layer}
           onClick={() => setOpen(true)}
         >
-          Hand over
+          {t("Hand over")}
         </Button>
         {visits > 0 && (
           <a
@@ -55,7 +55,7 @@ export function HandOver({ comparison, isNext }: { comparison: Comparison; isNex
             rel="noopener"
           >
             <Printer size={16} aria-hidden />
-            Print {counted(visits, "site visit")}
+            {tn("Print {count} site visit", "Print {count} site visits", visits)}
           </a>
         )}
       </div>

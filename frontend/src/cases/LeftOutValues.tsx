@@ -2,6 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { api, byId, call, type Layer, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { count } from "../format";
+import { t } from "../i18n";
 import { Choice, Problem } from "../shell/controls";
 
 export type LeftOut = Schemas["LeftOutValuesRequest"];
@@ -28,17 +29,17 @@ export function LeftOutValues(props: { register: Layer; onChange(chosen?: LeftOu
   return (
     <>
       <Choice
-        label="Buildings by a column"
-        hint="Such as those that are underground, or only planned."
+        label={t("Buildings by a column")}
+        hint={t("Such as those that are underground, or only planned.")}
         value={chosen.column}
         options={[
-          { value: "", label: "None" },
+          { value: "", label: t("None") },
           ...columns.map(({ name }) => ({ value: name, label: name })),
         ]}
         onChange={(column) => setChosen({ column, values: [] })}
       />
       {column && (
-        <fieldset class="scroll options left-out" aria-label="Values to leave out">
+        <fieldset class="scroll options left-out" aria-label={t("Values to leave out")}>
           {column.values.map(({ value, count: buildings }) => (
             <label key={value}>
               <input

@@ -6,6 +6,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { api, byId, call } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
+import { t } from "../i18n";
 import { type Canvas, featureNear } from "../map/canvas";
 import type { Footprint } from "../map/Outline";
 import { Button, Problem } from "../shell/controls";
@@ -49,12 +50,12 @@ export function Overview({
 
   return (
     <main class="map-page review overview">
-      <aside class="panel left" aria-label="Queue">
+      <aside class="panel left" aria-label={t("Queue")}>
         {choices}
         <Filters comparison={comparison} />
         <DecideAll comparison={comparison} matching={cases.value?.count}>
           <Button icon={PenTool} disabled={isDrawing} onClick={() => setDrawing(true)}>
-            Draw a missed building
+            {t("Draw a missed building")}
           </Button>
         </DecideAll>
       </aside>
@@ -76,7 +77,7 @@ export function Overview({
           />
         )}
       </div>
-      <aside class="panel right" aria-label="Findings">
+      <aside class="panel right" aria-label={t("Findings")}>
         <Headline comparison={comparison} matching={cases.value?.count} />
         <Tally comparison={comparison} />
         <HandOver comparison={comparison} isNext={tally(comparison, { state: "open" }) === 0} />

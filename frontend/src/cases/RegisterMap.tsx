@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import { t } from "../i18n";
 import type { Canvas } from "../map/canvas";
 import { backgroundOf, creditsOf } from "../map/context";
 import { MapCanvas } from "../map/MapCanvas";
@@ -28,7 +29,7 @@ export function RegisterMap({ comparison, earlier, bare, overlay, onReady }: Pro
   return (
     <>
       <MapCanvas
-        label="Map"
+        label={t("Map")}
         credits={creditsOf(layer, imagery, earlier)}
         onReady={(made) => {
           addPane(made.map);

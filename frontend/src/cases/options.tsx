@@ -5,7 +5,7 @@ import { useState } from "preact/hooks";
 import type { Layer, Schemas } from "../api/client";
 import { upload } from "../api/upload";
 import { FilePicker } from "../data/DropZone";
-import { counted } from "../format";
+import { t, tn } from "../i18n";
 import { CrsField } from "../imagery/fields";
 import { Choice, Progress, Quantity } from "../shell/controls";
 import { lastArea } from "../state/route";
@@ -15,10 +15,10 @@ type Options = Schemas["ComparisonOptionsRequest"];
 type Model = "surface" | "terrain";
 
 const UNITS = [
-  { value: "", label: "As the files say" },
-  { value: "m", label: "Metres" },
-  { value: "cm", label: "Centimetres" },
-  { value: "ft", label: "Feet" },
+  { value: "", label: t("As the files say") },
+  { value: "m", label: t("Metres") },
+  { value: "cm", label: t("Centimetres") },
+  { value: "ft", label: t("Feet") },
 ];
 
 /** `send` uploads the height models, and gives the options. What is left blank has its default. */
@@ -38,7 +38,7 @@ export function useOptions(register?: Layer) {
   async function uploaded(model: Model): Promise<string[]> {
     const ids = [];
     for (const file of files[model]) {
-      const label = `Uploading ${file.name}`;
+      const label = t("Uploading {name}", { name: file.name });
       const onProgress = (bytes: number) => setSending({ label, done: bytes / file.size });
       ids.push(await upload(file, { onProgress }).finally(() => setSending(undefined)));
     }
@@ -65,28 +65,35 @@ export function useOptions(register?: Layer) {
         <Upload size={16} aria-hidden />
         {label}
       </FilePicker>
-      {files[model].length > 1 ? counted(files[model].length, "file") : files[model][0]?.name}
+      {files[model].length > 1
+        ? tn("{count} file", "{count} files", files[model].length)
+        : files[model][0]?.name}
     </div>
   );
 
   const fields = (
     <div class="stack compare-options">
       <fieldset class="stack">
-        <legend>Tolerances</legend>
+        <legend>{t("Tolerances")}</legend>
         <div class="pairs">
-          <Quantity label="Least area of a change (m²)" placeholder="8" min={0} {...text("area")} />
           <Quantity
-            label="Least width of a change (m)"
+            label={t("Least area of a change (m²)")}
+            placeholder="8"
+            min={0}
+            {...text("area")}
+          />
+          <Quantity
+            label={t("Least width of a change (m)")}
             placeholder="1"
             min={0}
             {...text("width")}
           />
         </div>
-        <small>They rise by themselves where the detected outlines are rough.</small>
+        <small>{t("They rise by themselves where the detected outlines are rough.")}</small>
       </fieldset>
       <fieldset class="stack">
-        <legend>Leave out</legend>
-        <Quantity label="Buildings smaller than (m²)" min={0} {...text("below")} />
+        <legend>{t("Leave out")}</legend>
+        <Quantity label={t("Buildings smaller than (m²)")} min={0} {...text("below")} />
         {register && !register.detection && (
           <LeftOutValues key={register.id} register={register} onChange={setLeftOut} />
         )}
@@ -98,18 +105,20 @@ export function useOptions(register?: Layer) {
               set({ leave_out_area: currentTarget.checked ? lastArea.value : undefined })
             }
           />
-          The area that is drawn on the map{!lastArea.value && " (draw one there first)"}
+          {lastArea.value
+            ? t("The area that is drawn on the map")
+            : t("The area that is drawn on the map (draw one there first)")}
         </label>
       </fieldset>
       <fieldset class="stack">
-        <legend>Heights</legend>
-        <small>They give each building its height, and count as evidence.</small>
-        {picker("surface", "Choose an nDSM or DSM")}
+        <legend>{t("Heights")}</legend>
+        <small>{t("They give each building its height, and count as evidence.")}</small>
+        {picker("surface", t("Choose an nDSM or DSM"))}
         {files.surface.length > 0 && (
           <>
-            {picker("terrain", "For a DSM, choose its DTM")}
+            {picker("terrain", t("For a DSM, choose its DTM"))}
             <Choice
-              label="Unit of height"
+              label={t("Unit of height")}
               value={options.height_unit ?? ""}
               options={UNITS}
               onChange={(unit) =>
@@ -117,7 +126,7 @@ export function useOptions(register?: Layer) {
               }
             />
             <CrsField
-              hint="Only if the files state none."
+              hint={t("Only if the files state none.")}
               value={options.height_crs ?? ""}
               onChange={(crs) => set({ height_crs: crs || undefined })}
             />
@@ -126,7 +135,7 @@ export function useOptions(register?: Layer) {
                 type="checkbox"
                 onChange={({ currentTarget }) => set({ heights_are_older: currentTarget.checked })}
               />
-              They are older than the imagery
+              {t("They are older than the imagery")}
             </label>
           </>
         )}

@@ -3,6 +3,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { api, call, type Layer } from "../api/client";
 import { config } from "../config";
 import { useAction } from "../corrections/useAction";
+import { rich, t } from "../i18n";
 import { CopyField } from "../shell/CopyField";
 import { Button, Problem, Tabs } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
@@ -10,7 +11,7 @@ import { Link } from "../shell/Link";
 import type { Imagery } from "../state/collections";
 import { imageryRecipes, layerRecipes, PROGRAMS, type Program, type Recipes } from "./recipes";
 
-const TITLE = "Use in QGIS or ArcGIS";
+const TITLE = t("Use in QGIS or ArcGIS");
 const MAX_TOKEN_NAME_LENGTH = 100;
 
 export const ConnectButton = ({ onClick }: { onClick(): void }) => (
@@ -41,7 +42,7 @@ function Connect({ name, recipes, onClose }: Props) {
   // The button that had the focus is gone by then.
   useLayoutEffect(() => addresses.current?.querySelector("input")?.focus(), [key]);
   async function makeToken() {
-    const named = [...`${program}: ${name}`].slice(0, MAX_TOKEN_NAME_LENGTH).join("");
+    const named = [...`${PROGRAMS[program]}: ${name}`].slice(0, MAX_TOKEN_NAME_LENGTH).join("");
     const token = await call(api.POST("/api/tokens/", { body: { name: named, read_only: true } }));
     setKey(token.key);
   }
@@ -49,12 +50,14 @@ function Connect({ name, recipes, onClose }: Props) {
   return (
     <Dialog title={TITLE} onClose={onClose}>
       <p>
-        Show <strong>{name}</strong> live in another program, with no download to keep up to date.
+        {rich("Show {name} live in another program, with no download to keep up to date.", {
+          name: <strong>{name}</strong>,
+        })}
       </p>
       <Tabs
-        label="Program"
+        label={t("Program")}
         value={program}
-        options={PROGRAMS.map((each) => ({ value: each, label: each }))}
+        options={Object.entries(PROGRAMS).map(([value, label]) => ({ value, label }))}
         onChange={(chosen) => setProgram(chosen as Program)}
       />
       <div class="stack" ref={addresses}>
@@ -71,16 +74,20 @@ function Connect({ name, recipes, onClose }: Props) {
         ) : (
           <>
             <Button class="primary" icon={KeyRound} onClick={() => run(makeToken)}>
-              Make a token and show the addresses
+              {t("Make a token and show the addresses")}
             </Button>
             <Problem>{error}</Problem>
           </>
         )}
       </div>
       <p class="muted">
-        The token is part of each address, and is not shown again. Whoever has it, or a project file
-        with it, can see all that {config.user.name} can, and change nothing. Revoke it on{" "}
-        <Link href="/people/">the page of tokens</Link>.
+        {rich(
+          "The token is part of each address, and is not shown again. Whoever has it, or a project file with it, can see all that {user} can, and change nothing. Revoke it on {thePageOfTokens}.",
+          {
+            user: config.user.name,
+            thePageOfTokens: <Link href="/people/">{t("the page of tokens")}</Link>,
+          },
+        )}
       </p>
     </Dialog>
   );

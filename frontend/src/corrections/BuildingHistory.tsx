@@ -1,9 +1,10 @@
 import { api, type Building, byId, call, type Layer, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
-import { counted, moment } from "../format";
+import { moment } from "../format";
+import { t, tn } from "../i18n";
 import { Alteration } from "../register/Alteration";
 import { Problem } from "../shell/controls";
-import { author, capitalised, labelOf, NOUNS, subjectOf } from "./describe";
+import { author, labelOf, ORIGINS, subjectOf, TITLES } from "./describe";
 import { Grounds } from "./Grounds";
 import { UndoButton } from "./UndoButton";
 
@@ -13,8 +14,8 @@ export function BuildingHistory({ building, layer }: { building: Building; layer
   );
   if (!value?.count && !error) return null;
   return (
-    <section aria-label="History">
-      <h3>History</h3>
+    <section aria-label={t("History")}>
+      <h3>{t("History")}</h3>
       <ul class="history">
         {value?.results.map((edit) => (
           <Entry key={edit.id} edit={edit} building={building.id} />
@@ -28,7 +29,7 @@ export function BuildingHistory({ building, layer }: { building: Building; layer
 function Entry({ edit, building }: { edit: Schemas["Edit"]; building: number }) {
   const { kind, change, undone_by } = edit;
   const isCorrection = kind === "corrected";
-  const undone = isCorrection ? "Undone" : "Reverted";
+  const undoing = undone_by && { user: author(undone_by), time: moment(undone_by.time) };
   return (
     <li class={undone_by ? "undone" : ""}>
       <div>
@@ -36,9 +37,11 @@ function Entry({ edit, building }: { edit: Schemas["Edit"]; building: number }) 
         <Grounds {...change} />
         <small>
           {author(change)}, {moment(change.time)}
-          {change.action === "edition" && ", in a newer edition"}
-          {!change.building && `, with ${counted(change.building_count - 1, "other")}`}
-          {undone_by && `. ${undone} by ${author(undone_by)}, ${moment(undone_by.time)}`}
+          {change.action === "edition" && `, ${t("in a newer edition")}`}
+          {!change.building &&
+            `, ${tn("with {count} other", "with {count} others", change.building_count - 1)}`}
+          {undoing &&
+            `. ${isCorrection ? t("Undone by {user}, {time}", undoing) : t("Reverted by {user}, {time}", undoing)}`}
         </small>
       </div>
       {!undone_by && <UndoButton change={change} building={isCorrection ? undefined : building} />}
@@ -51,9 +54,9 @@ function Correction({ change, before }: Schemas["Edit"]) {
   const { [field]: was = "", [`${field}_source`]: source } = before as Record<string, string>;
   return (
     <p>
-      {capitalised(NOUNS[field])} was {labelOf(field, was)}
-      {source && ` (${source})`} →{" "}
-      <strong>{value ? labelOf(field, value) : "correction withdrawn"}</strong>
+      {t("{name} was {value}", { name: TITLES[field], value: labelOf(field, was) })}
+      {source && ` (${ORIGINS[source]})`} →{" "}
+      <strong>{value ? labelOf(field, value) : t("correction withdrawn")}</strong>
     </p>
   );
 }

@@ -3,15 +3,23 @@
 import type { ComponentChildren } from "preact";
 import type { Building } from "../api/client";
 import { config, swatch } from "../config";
+import { t } from "../i18n";
 import { Dot, Problem } from "../shell/controls";
 import { type Correctable, correctBuilding } from "./actions";
-import { classesOf, labelOf, NOUNS } from "./describe";
+import { classesOf, labelOf } from "./describe";
+
+const WITHDRAW: Record<Correctable, string> = {
+  use: t("Withdraw the corrected use"),
+  use_type: t("Withdraw the corrected type"),
+  shape: t("Withdraw the corrected shape"),
+};
+
 import { useAction } from "./useAction";
 
 export function CorrectUse({ building }: { building: Building }) {
   const { option, withdrawal, error } = useCorrecting(building);
   return (
-    <Corrector label="Correct or confirm the use" error={error}>
+    <Corrector label={t("Correct or confirm the use")} error={error}>
       {Object.entries(config.typesOfUse).map(([use, types]) => (
         <div key={use} class="picks">
           {option("use", use)}
@@ -27,7 +35,7 @@ export function CorrectUse({ building }: { building: Building }) {
 export function CorrectShape({ building }: { building: Building }) {
   const { option, withdrawal, error } = useCorrecting(building);
   return (
-    <Corrector label="Correct or confirm the shape" error={error}>
+    <Corrector label={t("Correct or confirm the shape")} error={error}>
       <div class="picks">{classesOf("shape").map((shape) => option("shape", shape))}</div>
       {withdrawal("shape")}
     </Corrector>
@@ -72,7 +80,7 @@ function useCorrecting(building: Building) {
   const withdrawal = (field: Correctable) =>
     corrected[field] && (
       <button type="button" class="link" onClick={() => set(field, "")}>
-        Withdraw the corrected {NOUNS[field]}
+        {WITHDRAW[field]}
       </button>
     );
   return { option, withdrawal, error };

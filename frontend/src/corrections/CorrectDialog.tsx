@@ -1,19 +1,22 @@
 import { useState } from "preact/hooks";
 import { api, byId, call, type Layer, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
-import { count, counted } from "../format";
+import { count } from "../format";
+import { t, tn } from "../i18n";
 import { Choice, Problem, Tabs } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import type { Selection } from "../state/route";
 import { type Change, type Correctable, correctSelection } from "./actions";
-import { capitalised, classesOf, labelOf, NOUNS } from "./describe";
+import { classesOf, labelOf, TITLES } from "./describe";
+
+const NEW = { use: t("New use"), use_type: t("New type"), shape: t("New shape") };
 
 type Source = Schemas["OverwriteEnum"];
 
 const UNCHOSEN = "?";
 const SOURCES: Record<Source, string> = {
-  recorded: "Also those with a recorded value",
-  corrected: "Also those corrected earlier",
+  recorded: t("Also those with a recorded value"),
+  corrected: t("Also those corrected earlier"),
 };
 
 interface Props {
@@ -38,7 +41,9 @@ export function CorrectDialog({ layer, selection, onDone, onClose }: Props) {
   const expected = included.reduce((sum, source) => sum + (counts?.[source] ?? 0), 0);
   const isCounted = isChosen && !answer.loading;
   const action = {
-    label: isCounted ? `Change ${counted(expected, "building")}` : "Change",
+    label: isCounted
+      ? tn("Change {count} building", "Change {count} buildings", expected)
+      : t("Change"),
     disabled: !isCounted || expected === 0,
     run: () => correctSelection(layer, { ...body, overwrite, expected }).then(onDone),
   };
@@ -49,25 +54,26 @@ export function CorrectDialog({ layer, selection, onDone, onClose }: Props) {
     setOverwrite([]);
   }
   return (
-    <Dialog title="Correct the selection" onClose={onClose} action={action}>
-      <p>{counts ? `${counted(counts.selected, "building")} selected.` : "Counting…"}</p>
+    <Dialog title={t("Correct the selection")} onClose={onClose} action={action}>
+      <p>
+        {counts
+          ? tn("{count} building selected.", "{count} buildings selected.", counts.selected)
+          : t("Counting…")}
+      </p>
       <Tabs
-        label="What to correct"
+        label={t("What to correct")}
         value={field}
-        options={Object.entries(NOUNS).map(([value, noun]) => ({
-          value,
-          label: capitalised(noun),
-        }))}
+        options={Object.entries(TITLES).map(([value, label]) => ({ value, label }))}
         onChange={chooseField}
       />
       <Choice
-        label={`New ${NOUNS[field]}`}
-        hint={field === "use_type" ? "A type also sets the use that it belongs to." : undefined}
+        label={NEW[field]}
+        hint={field === "use_type" ? t("A type also sets the use that it belongs to.") : undefined}
         value={value}
         options={[
-          { value: UNCHOSEN, label: "Choose…" },
+          { value: UNCHOSEN, label: t("Choose…") },
           ...classesOf(field).map((value) => ({ value, label: labelOf(field, value) })),
-          { value: "", label: "Withdraw their corrections" },
+          { value: "", label: t("Withdraw their corrections") },
         ]}
         onChange={setValue}
       />
@@ -95,10 +101,10 @@ function Reach({ counts, overwrite, onChange }: ReachProps) {
     );
   return (
     <fieldset class="options">
-      <legend>Buildings to change</legend>
+      <legend>{t("Buildings to change")}</legend>
       <label>
         <input type="checkbox" checked disabled />
-        Those with only a prediction
+        {t("Those with only a prediction")}
         <small>{count(counts.predicted)}</small>
       </label>
       {(Object.keys(SOURCES) as Source[])
@@ -115,8 +121,8 @@ function Reach({ counts, overwrite, onChange }: ReachProps) {
           </label>
         ))}
       <p class="muted">
-        {already > 0 && `For ${count(already)} it is done already. `}
-        What the file records is kept beside a correction, and you can undo this.
+        {already > 0 && `${t("For {count} it is done already.", { count: count(already) })} `}
+        {t("What the file records is kept beside a correction, and you can undo this.")}
       </p>
     </fieldset>
   );

@@ -1,7 +1,7 @@
 import { History, PencilLine, X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Layer } from "../api/client";
-import { counted } from "../format";
+import { t, tn } from "../i18n";
 import { Button } from "../shell/controls";
 import { minConfidence } from "../state/layers";
 import { area, isFiltered, type Selection, selection, status, update } from "../state/route";
@@ -19,24 +19,24 @@ export function CorrectSelection({ layer }: { layer: Layer }) {
   const isNarrowed = ids.length > 0 || isFiltered.value || Boolean(area.value);
   const hasChosen = isNarrowed && status.value !== "retired";
   return (
-    <section class="corrections" aria-label="Corrections">
+    <section class="corrections" aria-label={t("Corrections")}>
       <div class="heading">
-        <h3>Corrections</h3>
+        <h3>{t("Corrections")}</h3>
         <button type="button" class="link" onClick={() => setShowsHistory(true)}>
           <History size={14} aria-hidden />
-          History
+          {t("History")}
         </button>
       </div>
       {ids.length > 0 && (
         <button type="button" class="chip" onClick={() => update({ picked: null })}>
-          {counted(ids.length, "building")} picked
-          <X size={14} aria-label="Clear them" />
+          {tn("{count} building picked", "{count} buildings picked", ids.length)}
+          <X size={14} aria-label={t("Clear them")} />
         </button>
       )}
       <CorrectButton key={layer.id} layer={layer} selection={hasChosen ? chosen : undefined} />
       {!isNarrowed && (
         <p class="muted for-editors">
-          Click a building. For several, Shift-click, filter or draw an area.
+          {t("Click a building. For several, Shift-click, filter or draw an area.")}
         </p>
       )}
       {showsHistory && <HistoryDialog layer={layer} onClose={() => setShowsHistory(false)} />}
@@ -46,7 +46,7 @@ export function CorrectSelection({ layer }: { layer: Layer }) {
 
 /** Opens the dialog for a selection, and then says what was done, with a way to undo it. */
 export function CorrectButton(props: { layer: Layer; selection?: Selection; label?: string }) {
-  const { layer, selection, label = "Correct the selection" } = props;
+  const { layer, selection, label = t("Correct the selection") } = props;
   const [isOpen, setIsOpen] = useState(false);
   const [last, setLast] = useState<Change>();
   const [kept, setKept] = useState(0);
@@ -64,7 +64,9 @@ export function CorrectButton(props: { layer: Layer; selection?: Selection; labe
       {last && (
         <div class="last-change" aria-live="polite">
           <p>
-            {describe(last)}.{kept > 0 && ` Left ${counted(kept, "building")} changed since.`}
+            {describe(last)}.
+            {kept > 0 &&
+              ` ${tn("Left {count} building changed since.", "Left {count} buildings changed since.", kept)}`}
           </p>
           <UndoButton key={last.id} change={last} onUndone={show} />
         </div>

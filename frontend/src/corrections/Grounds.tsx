@@ -1,11 +1,12 @@
 import { day } from "../format";
+import { t } from "../i18n";
 import type { Change } from "./actions";
 
 /** A change's note, and the imagery and model that it rests on. */
 export function Grounds({ note, imagery_date, model_version }: Change) {
   const grounds = [
-    imagery_date && `Imagery of ${day(imagery_date)}`,
-    model_version && `Model ${model_version}`,
+    imagery_date && t("Imagery of {date}", { date: day(imagery_date) }),
+    model_version && t("Model {version}", { version: model_version }),
   ].filter(Boolean);
   return (
     <>

@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { api, call, type Layer } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { count, moment } from "../format";
+import { t } from "../i18n";
 import { Button, Problem } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { mapAt } from "../state/route";
@@ -19,7 +20,7 @@ export function HistoryDialog({ layer, onClose }: { layer: Layer; onClose(): voi
     return call(api.GET("/api/layers/{id}/history/", { params, signal }));
   });
   return (
-    <Dialog title={`History of ${layer.name}`} onClose={onClose}>
+    <Dialog title={t("History of {name}", { name: layer.name })} onClose={onClose}>
       <ul class="history">
         {value?.results.map((change) => (
           <Entry key={change.id} layer={layer} change={change} />
@@ -28,10 +29,10 @@ export function HistoryDialog({ layer, onClose }: { layer: Layer; onClose(): voi
       {value && value.count > PAGE_LENGTH && (
         <div class="buttons">
           <Button disabled={!value.previous} onClick={() => setOffset(offset - PAGE_LENGTH)}>
-            Newer
+            {t("Newer")}
           </Button>
           <Button disabled={!value.next} onClick={() => setOffset(offset + PAGE_LENGTH)}>
-            Older
+            {t("Older")}
           </Button>
         </div>
       )}
@@ -47,11 +48,16 @@ function Entry({ layer, change }: { layer: Layer; change: Change }) {
     <li class={undone_count && kept <= 0 ? "undone" : ""}>
       <div>
         <p>{describe(change)}</p>
-        {action === "corrected" && <small>Before: {formerClasses(change)}</small>}
+        {action === "corrected" && (
+          <small>{t("Before: {classes}", { classes: formerClasses(change) })}</small>
+        )}
         <Grounds {...change} />
         {undone_count > 0 && kept > 0 && (
           <small>
-            Undone for {count(undone_count)}, and stands for {count(kept)}
+            {t("Undone for {undone}, and stands for {kept}", {
+              undone: count(undone_count),
+              kept: count(kept),
+            })}
           </small>
         )}
         <small>

@@ -1,5 +1,6 @@
 import { Undo2 } from "lucide-preact";
 import { count } from "../format";
+import { t } from "../i18n";
 import { Button, Problem } from "../shell/controls";
 import { type Change, canUndo, undo } from "./actions";
 import { useAction } from "./useAction";
@@ -13,8 +14,11 @@ interface Props {
 
 export function UndoButton({ change, building, onUndone }: Props) {
   const { run, busy, error } = useAction();
-  const left = change.building_count - change.undone_count;
-  const verb = change.action === "corrected" ? "Undo" : "Revert";
+  const left = { count: count(change.building_count - change.undone_count) };
+  const [forOne, forMany] =
+    change.action === "corrected"
+      ? [t("Undo"), t("Undo for {count}", left)]
+      : [t("Revert"), t("Revert for {count}", left)];
   if (!canUndo(change)) return null;
   return (
     <>
@@ -24,7 +28,7 @@ export function UndoButton({ change, building, onUndone }: Props) {
         disabled={busy}
         onClick={() => run(() => undo(change, building ? [building] : undefined).then(onUndone))}
       >
-        {change.building_count > 1 && !building ? `${verb} for ${count(left)}` : verb}
+        {change.building_count > 1 && !building ? forMany : forOne}
       </Button>
       <Problem>{error}</Problem>
     </>

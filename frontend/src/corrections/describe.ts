@@ -1,17 +1,36 @@
 /** The classes that can be corrected, and the history, in words. */
 
 import { config, swatch } from "../config";
-import { count, counted } from "../format";
+import { count } from "../format";
+import { t, tn } from "../i18n";
 import { tally } from "../register/words";
+import { TYPES } from "../summary/classes";
 import type { Change, Correctable } from "./actions";
 
-export const NOUNS: Record<Correctable, string> = { use: "use", use_type: "type", shape: "shape" };
+export const TITLES: Record<Correctable, string> = {
+  use: t("Use"),
+  use_type: t("Type"),
+  shape: t("Shape"),
+};
+
+/** Where a building's class comes from. */
+export const ORIGINS: Record<string, string> = {
+  recorded: t("recorded"),
+  predicted: t("predicted"),
+  corrected: t("corrected"),
+};
+
+const NOUNS: Record<Correctable, string> = {
+  use: t("use"),
+  use_type: t("type"),
+  shape: t("shape"),
+};
 
 export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 export function labelOf(field: Correctable, value: string): string {
   return field === "use_type" && value
-    ? capitalised(value)
+    ? (TYPES.find((type) => type.value === value)?.label ?? value)
     : swatch(field === "shape" ? field : "use", value).label;
 }
 
@@ -21,7 +40,7 @@ export function classesOf(field: Correctable): string[] {
     : config.legends[field].map(({ value }) => value);
 }
 
-export const author = ({ user }: Change) => user ?? "Command line";
+export const author = ({ user }: Change) => user ?? t("Command line");
 
 /** The field that a correction set, and its value: empty if it withdrew one. */
 export const subjectOf = (values: unknown) =>
@@ -30,35 +49,66 @@ export const subjectOf = (values: unknown) =>
 export function describe(change: Change): string {
   const before = change.before as Record<string, unknown>;
   const after = change.after as Record<string, unknown>;
-  const buildings = counted(change.building_count, "building");
+  const buildings = change.building_count;
   switch (change.action) {
     case "imported":
-      return `Imported ${after.file}`;
+      return t("Imported {file}", { file: after.file });
     case "detected":
-      return "Detected in imagery";
+      return t("Detected in imagery");
     case "classified":
-      return "Classified";
+      return t("Classified");
     case "corrected": {
       const [field, value] = subjectOf(after);
-      if (!value) return `Withdrew the corrected ${NOUNS[field]} of ${buildings}`;
-      return `Set the ${NOUNS[field]} of ${buildings} to “${labelOf(field, value)}”`;
+      const words = { field: NOUNS[field], value: labelOf(field, value) };
+      return value
+        ? tn(
+            "Set the {field} of {count} building to “{value}”",
+            "Set the {field} of {count} buildings to “{value}”",
+            buildings,
+            words,
+          )
+        : tn(
+            "Withdrew the corrected {field} of {count} building",
+            "Withdrew the corrected {field} of {count} buildings",
+            buildings,
+            words,
+          );
     }
     case "altered":
-      return `Changed the register: ${tally(after)}`;
+      return t("Changed the register: {changes}", { changes: tally(after) });
     case "edition":
-      return `Newer edition, ${after.file}: ${tally(after) || "no building changed"}`;
+      return t("Newer edition, {file}: {changes}", {
+        file: after.file,
+        changes: tally(after) || t("no building changed"),
+      });
     case "undone": {
       if (!Object.keys(NOUNS).some((field) => field in before))
-        return `Reverted: ${tally(before) || "a newer edition"}`;
+        return t("Reverted: {changes}", { changes: tally(before) || t("a newer edition") });
       const [field, value] = subjectOf(before);
-      const undone = value ? `“${labelOf(field, value)}”` : `the withdrawn ${NOUNS[field]}`;
-      return `Undid ${undone} for ${buildings}`;
+      const words = { field: NOUNS[field], value: labelOf(field, value) };
+      return value
+        ? tn(
+            "Undid “{value}” for {count} building",
+            "Undid “{value}” for {count} buildings",
+            buildings,
+            words,
+          )
+        : tn(
+            "Undid the withdrawn {field} for {count} building",
+            "Undid the withdrawn {field} for {count} buildings",
+            buildings,
+            words,
+          );
     }
     default:
       return Object.entries(after)
         .map(([field, value]) => {
-          if (field === "deleted") return value ? "Deleted" : "Restored";
-          return `Changed the ${field} from “${before[field] ?? "none"}” to “${value ?? "none"}”`;
+          if (field === "deleted") return value ? t("Deleted") : t("Restored");
+          return t("Changed the {field} from “{before}” to “{after}”", {
+            field,
+            before: before[field] ?? t("none"),
+            after: value ?? t("none"),
+          });
         })
         .join(". ");
   }

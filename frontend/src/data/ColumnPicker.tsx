@@ -1,5 +1,6 @@
 import type { Schemas } from "../api/client";
-import { count, counted } from "../format";
+import { count } from "../format";
+import { t, tn } from "../i18n";
 import { Choice } from "../shell/controls";
 import { ValueTable } from "./ValueTable";
 
@@ -8,9 +9,9 @@ type Column = Schemas["SourceColumn"];
 
 const EXAMPLE_LENGTH = 24;
 const MEANINGS = [
-  { value: "residential", label: "Residential", total: "residential" },
-  { value: "other", label: "Non-residential", total: "non-residential" },
-  { value: "unknown", label: "Not known: predict it", total: "not known" },
+  { value: "residential", label: t("Residential") },
+  { value: "other", label: t("Non-residential") },
+  { value: "unknown", label: t("Not known: predict it") },
 ] as const;
 
 interface Props {
@@ -32,7 +33,7 @@ export function ColumnPicker({ available, suggested, value, onChange }: Props) {
   const named = available.map(withExample);
   const options = (none: string, isRequired: unknown) =>
     isRequired ? named : [{ value: "", label: none }, ...named];
-  const single = (key: "id" | "name" | "floors", label: string, none = "None") => (
+  const single = (key: "id" | "name" | "floors", label: string, none = t("None")) => (
     <Choice
       label={label}
       value={value[key] ?? ""}
@@ -46,24 +47,24 @@ export function ColumnPicker({ available, suggested, value, onChange }: Props) {
   return (
     <>
       <div class="pairs">
-        {single("id", "Official id", "The file’s own ids")}
-        {single("name", "Name")}
+        {single("id", t("Official id"), t("The file’s own ids"))}
+        {single("name", t("Name"))}
         {[...address, ""].map((part, index) => (
           <Choice
             key={`${index} ${part}`}
-            label={index === 0 ? "Address" : `Address, part ${index + 1}`}
+            label={index === 0 ? t("Address") : t("Address, part {number}", { number: index + 1 })}
             value={part}
-            options={options("None", false)}
+            options={options(t("None"), false)}
             onChange={(name) => set({ address: address.toSpliced(index, 1, name).filter(Boolean) })}
           />
         ))}
-        {single("floors", "Number of floors")}
+        {single("floors", t("Number of floors"))}
       </div>
       <Choice
-        label="Recorded use"
-        hint="A recorded use is kept as it is, and teaches the model about your city."
+        label={t("Recorded use")}
+        hint={t("A recorded use is kept as it is, and teaches the model about your city.")}
         value={value.use ?? ""}
-        options={options("None: predict every use", suggested.use)}
+        options={options(t("None: predict every use"), suggested.use)}
         onChange={(use) =>
           set({ use, residential: use === suggested.use ? suggested.residential : [] })
         }
@@ -96,23 +97,30 @@ function UseValues({
   }
 
   const unlisted = column.distinct - column.values.length;
-  const totals = MEANINGS.map(({ value: meaning, total }) => {
-    const meant = column.values.filter((each) => meaningOf(each.value) === meaning);
-    return `${count(meant.reduce((sum, each) => sum + each.count, 0))} ${total}`;
-  });
+  const totals = Object.fromEntries(
+    MEANINGS.map(({ value: meaning }) => {
+      const meant = column.values.filter((each) => meaningOf(each.value) === meaning);
+      return [meaning, count(meant.reduce((sum, each) => sum + each.count, 0))];
+    }),
+  );
   return (
     <>
       <ValueTable
         column={column}
-        counts="Buildings"
+        counts={t("Buildings")}
         meanings={MEANINGS}
         meaningOf={meaningOf}
         onChange={assign}
       />
       <p class="muted">
-        {counted(column.distinct, "value")}, which make {totals.join(", ")}.
+        {tn(
+          "{count} value, which make {residential} residential, {other} non-residential, {unknown} not known.",
+          "{count} values, which make {residential} residential, {other} non-residential, {unknown} not known.",
+          column.distinct,
+          totals,
+        )}
         {unlisted > 0 &&
-          ` The ${count(unlisted)} rarest are not listed, and count as non-residential.`}
+          ` ${tn("The {count} rarest is not listed, and counts as non-residential.", "The {count} rarest are not listed, and count as non-residential.", unlisted)}`}
       </p>
     </>
   );

@@ -1,5 +1,5 @@
-import { t } from "../i18n";
 import { computed } from "@preact/signals";
+import { t } from "../i18n";
 import { CollectionCard } from "../imagery/CollectionCard";
 import { TransferCards } from "../imagery/TransferCard";
 import { allCollections } from "../state/collections";
@@ -24,18 +24,22 @@ export function DataPage() {
       ))}
       {collections.length === 0 && !isUploading.value && (
         <p class="empty">
-          None yet.{" "}
+          {t("None yet.")}{" "}
           <span class="for-editors">
-            {t("Drop the orthophotos of one flight above, to see them on the map and detect their buildings.")}
+            {t(
+              "Drop the orthophotos of one flight above, to see them on the map and detect their buildings.",
+            )}
           </span>
         </p>
       )}
       <h2>{t("Building layers")}</h2>
       {layers.value.length === 0 && (
         <p class="empty">
-          None yet.{" "}
+          {t("None yet.")}{" "}
           <span class="for-editors">
-            {t("Drop footprints or an OpenStreetMap extract above, or detect buildings in imagery.")}
+            {t(
+              "Drop footprints or an OpenStreetMap extract above, or detect buildings in imagery.",
+            )}
           </span>
         </p>
       )}
@@ -45,9 +49,11 @@ export function DataPage() {
       <h2>{t("POIs, roads and land use")}</h2>
       {ownLayers.value.length === 0 && (
         <p class="empty">
-          None of your own yet.{" "}
+          {t("None of your own yet.")}{" "}
           <span class="for-editors">
-            {t("Drop a file of shops, schools, streets or zoning above, and the buildings on that ground are classified again with its help. To add night light to a layer, choose Classify again.")}
+            {t(
+              "Drop a file of shops, schools, streets or zoning above, and the buildings on that ground are classified again with its help. To add night light to a layer, choose Classify again.",
+            )}
           </span>
         </p>
       )}

@@ -1,12 +1,12 @@
 /** What has been deleted, and can be restored. */
 
-import { t } from "../i18n";
 import { Trash2, Undo2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { api, byId, type Collection, call } from "../api/client";
 import { config } from "../config";
 import { bytes, moment } from "../format";
+import { t } from "../i18n";
 import { Button } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { deletedCollections, editCollection, loadCollections } from "../state/collections";
@@ -41,7 +41,11 @@ function DeletedImagery({ collection }: { collection: Collection }) {
   const restore = () => editCollection(collection, { deleted: false }).then(loadLayers);
   const run = () => call(api.POST("/api/collections/{id}/purge/", byId(id))).then(loadCollections);
   return (
-    <Row name={name} note={`Kept until ${moment(kept_until ?? "")}`} restore={restore}>
+    <Row
+      name={name}
+      note={t("Kept until {time}", { time: moment(kept_until ?? "") })}
+      restore={restore}
+    >
       {config.user.isAdministrator && (
         <Button icon={Trash2} onClick={() => setAsks(true)}>
           {t("Remove for good")}
@@ -51,13 +55,15 @@ function DeletedImagery({ collection }: { collection: Collection }) {
         <Dialog
           title={t("Remove {name} for good?", { name })}
           onClose={() => setAsks(false)}
-          action={{ label: "Remove for good", run }}
+          action={{ label: t("Remove for good"), run }}
         >
           <p>
             {folder
-              ? `The files in ${folder} stay as they are.`
-              : `Its sheets, ${bytes(collection.bytes)} in all, will be removed from the server.`}{" "}
-            This cannot be undone.
+              ? t("The files in {folder} stay as they are.", { folder })
+              : t("Its sheets, {size} in all, will be removed from the server.", {
+                  size: bytes(collection.bytes),
+                })}{" "}
+            {t("This cannot be undone.")}
           </p>
         </Dialog>
       )}

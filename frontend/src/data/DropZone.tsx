@@ -2,6 +2,7 @@ import { Upload } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { config } from "../config";
+import { t } from "../i18n";
 import { FolderDialog } from "../imagery/collectionDialogs";
 import { FORMATS } from "../library/offers";
 import { type Chosen, picked } from "./chosen";
@@ -10,32 +11,39 @@ import { offer } from "./files";
 export function DropZone() {
   const [registering, setRegistering] = useState(false);
   if (!config.user.canEdit)
-    return <p class="empty">Loading data takes an editor. You can look, search and download.</p>;
+    return (
+      <p class="empty">{t("Loading data takes an editor. You can look, search and download.")}</p>
+    );
   return (
     <div class="drop-zone">
       <Upload size={24} aria-hidden />
-      <strong>Drop files or a folder here</strong>
+      <strong>{t("Drop files or a folder here")}</strong>
       <dl>
-        <dt>Footprints</dt>
+        <dt>{t("Footprints")}</dt>
         <dd>
-          An OpenStreetMap extract (.osm.pbf), GeoPackage, Shapefile, GeoJSON, FlatGeobuf,
-          GeoParquet or CSV
+          {t(
+            "An OpenStreetMap extract (.osm.pbf), GeoPackage, Shapefile, File Geodatabase, GeoJSON, GML, KML, KMZ, DXF, FlatGeobuf, GeoParquet or CSV",
+          )}
         </dd>
-        <dt>Surroundings</dt>
-        <dd>Your own POIs, roads or land use, in those formats or as a CSV with coordinates</dd>
-        <dt>Orthophotos</dt>
-        <dd>GeoTIFF, JPEG 2000, or JPEG and PNG with world files: one sheet, hundreds, or a zip</dd>
-        <dt>3D models</dt>
-        <dd>{FORMATS}: one, or a zip of many</dd>
+        <dt>{t("Surroundings")}</dt>
+        <dd>
+          {t("Your own POIs, roads or land use, in those formats or as a CSV with coordinates")}
+        </dd>
+        <dt>{t("Orthophotos")}</dt>
+        <dd>
+          {t("GeoTIFF, JPEG 2000, or JPEG and PNG with world files: one sheet, hundreds, or a zip")}
+        </dd>
+        <dt>{t("3D models")}</dt>
+        <dd>{t("{formats}: one, or a zip of many", { formats: FORMATS })}</dd>
       </dl>
       <div class="buttons">
-        <FilePicker class="button primary">Choose files</FilePicker>
+        <FilePicker class="button primary">{t("Choose files")}</FilePicker>
         <FilePicker class="button" folder>
-          Choose a folder
+          {t("Choose a folder")}
         </FilePicker>
         {config.user.isAdministrator && (
           <button type="button" class="button" onClick={() => setRegistering(true)}>
-            Use a server folder
+            {t("Use a server folder")}
           </button>
         )}
       </div>

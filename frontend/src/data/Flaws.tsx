@@ -1,5 +1,5 @@
 import type { Schemas } from "../api/client";
-import { count } from "../format";
+import { t, tn } from "../i18n";
 
 export function Flaws({ flaws, total }: { flaws: Schemas["Flaw"][]; total: number }) {
   return (
@@ -10,13 +10,15 @@ export function Flaws({ flaws, total }: { flaws: Schemas["Flaw"][]; total: numbe
             <tr key={id}>
               <th scope="row">{id}</th>
               <td>
-                {skipped ? "Skipped" : "Repaired"}: {reason}
+                {skipped ? t("Skipped") : t("Repaired")}: {reason}
               </td>
             </tr>
           ))}
         </tbody>
       </table>
-      {total > flaws.length && <p class="muted">And {count(total - flaws.length)} more.</p>}
+      {total > flaws.length && (
+        <p class="muted">{tn("And {count} more.", "And {count} more.", total - flaws.length)}</p>
+      )}
     </div>
   );
 }

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { api, byId, call, type Job, type Layer, type Preview, type Schemas } from "../api/client";
 import { EditionDialog } from "../editions/EditionDialog";
-import { counted } from "../format";
+import { rich, t, tn } from "../i18n";
 import { Button, Choice, Facts, Problem, Progress, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { ending } from "../state/jobs";
@@ -46,9 +46,9 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
 
   async function start(holds?: Layer["holds"]) {
     if (order.columns?.use && !order.columns.residential?.length)
-      throw new Error("Mark at least one value of the use column as residential.");
+      throw new Error(t("Mark at least one value of the use column as residential."));
     if (preview && order.meanings && saysNothing(preview, order.meanings))
-      throw new Error("Say what at least some of them are: choose a category for them.");
+      throw new Error(t("Say what at least some of them are: choose a category for them."));
     const body = { ...order, upload: uploadId ?? "", options, holds };
     const job = await call(api.POST("/api/layers/", { body }));
     void attempt(() => showWhenImported(job, holds));
@@ -69,22 +69,24 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
   return (
     <Dialog
       wide={Boolean(preview)}
-      title={`Import ${file.name}`}
+      title={t("Import {name}", { name: file.name })}
       onClose={onClose}
       action={
         holds === "districts"
           ? undefined
-          : { label: "Import and classify", run: () => start(holds), disabled: !preview }
+          : { label: t("Import and classify"), run: () => start(holds), disabled: !preview }
       }
     >
       {former && (
         <div class="edition-offer">
           <p>
-            This looks like a newer edition of <strong>{former.name}</strong>. Updating that layer
-            keeps its corrections and decisions.
+            {rich(
+              "This looks like a newer edition of {name}. Updating that layer keeps its corrections and decisions.",
+              { name: <strong>{former.name}</strong> },
+            )}
           </p>
           <Button class="primary" onClick={() => setUpdating(former)}>
-            Preview the update
+            {t("Preview the update")}
           </Button>
         </div>
       )}
@@ -100,21 +102,21 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
             <PreviewMap preview={preview} context={order.context ?? preview.context} />
             <Description preview={preview} />
             <details>
-              <summary>Wrong place, layer or accents?</summary>
+              <summary>{t("Wrong place, layer or accents?")}</summary>
               {reading}
             </details>
           </div>
           {holds === "districts" ? (
             <div>
-              <p>These polygons are too large to be buildings, and name no land use.</p>
+              <p>{t("These polygons are too large to be buildings, and name no land use.")}</p>
               <Button class="primary" onClick={() => say(holds)}>
-                Load as districts
+                {t("Load as districts")}
               </Button>
             </div>
           ) : (
             <div>
               <Text
-                label="Layer name"
+                label={t("Layer name")}
                 required
                 value={order.name ?? ""}
                 onChange={(name) => edit({ name })}
@@ -142,8 +144,8 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
                 />
               )}
               <Text
-                label="Attribution"
-                hint="Whom the map and downloads credit."
+                label={t("Attribution")}
+                hint={t("Whom the map and downloads credit.")}
                 value={order.attribution ?? ""}
                 onChange={(attribution) => edit({ attribution })}
               />
@@ -158,11 +160,11 @@ export function ImportDialog({ file, onClose }: { file: File; onClose(): void })
 function ContentsChoice({ value, onChange }: { value?: Contents; onChange(to: Contents): void }) {
   return (
     <Choice
-      label="The file holds"
+      label={t("The file holds")}
       value={value ?? ""}
       onChange={(chosen) => onChange(chosen as Contents)}
       options={[
-        ...(value ? [] : [{ value: "", label: "Choose…" }]),
+        ...(value ? [] : [{ value: "", label: t("Choose…") }]),
         ...Object.entries(CONTENTS).map(([value, { label }]) => ({ value, label })),
       ]}
     />
@@ -179,21 +181,31 @@ function Description({ preview }: { preview: Preview }) {
     <>
       <Facts
         rows={[
-          ["Contents", counted(building_count, CONTENTS[preview.holds].noun)],
+          [t("Contents"), CONTENTS[preview.holds].counted(building_count)],
           [
-            "Context",
+            t("Context"),
             feature_count > 0 &&
-              `${counted(feature_count, "feature")}: roads, POIs, land use, water`,
+              tn(
+                "{count} feature: roads, POIs, land use, water",
+                "{count} features: roads, POIs, land use, water",
+                feature_count,
+              ),
           ],
-          ["Format", layer ? `${format}, layer ${layer}` : format],
-          ["Coordinates", preview.crs_name],
-          ["Datum shift", preview.transformation],
-          ["Text encoding", preview.encoding],
+          [t("Format"), layer ? t("{format}, layer {layer}", { format, layer }) : format],
+          [t("Coordinates"), preview.crs_name],
+          [t("Datum shift"), preview.transformation],
+          [t("Text encoding"), preview.encoding],
         ]}
       />
       {preview.flaw_count > 0 && (
         <details>
-          <summary>{counted(preview.flaw_count, "feature")} repaired or skipped</summary>
+          <summary>
+            {tn(
+              "{count} feature repaired or skipped",
+              "{count} features repaired or skipped",
+              preview.flaw_count,
+            )}
+          </summary>
           <Flaws flaws={preview.flaws} total={preview.flaw_count} />
         </details>
       )}

@@ -1,5 +1,6 @@
 import { useLayoutEffect, useState } from "preact/hooks";
 import { config } from "../config";
+import { t } from "../i18n";
 import { UploadDialog } from "../imagery/UploadDialog";
 import { AddDialog } from "../library/AddDialog";
 import { page } from "../state/route";
@@ -15,7 +16,7 @@ export function Importer() {
 
   useLayoutEffect(() => {
     addEventListener("dragover", (event) => {
-      if (!event.dataTransfer?.types.includes("Files")) return;
+      if (!event.dataTransfer?.types.includes(t("Files"))) return;
       event.preventDefault();
       setHovering(config.user.canEdit);
     });
@@ -35,7 +36,7 @@ export function Importer() {
   };
   return (
     <>
-      {hovering && <div class="drop-veil">Drop to import</div>}
+      {hovering && <div class="drop-veil">{t("Drop to import")}</div>}
       {first instanceof File ? (
         <VectorDialog key={turn} file={first} onClose={next} />
       ) : first && "purpose" in first ? (

@@ -4,7 +4,8 @@ import type { Layer } from "../api/client";
 import { ConnectButton, ConnectLayer } from "../connect/ConnectDialog";
 import { HistoryDialog } from "../corrections/HistoryDialog";
 import { UpdateButton } from "../editions/UpdateButton";
-import { counted, moment } from "../format";
+import { moment } from "../format";
+import { t, tn } from "../i18n";
 import { Button, Facts } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { allCollections, dated } from "../state/collections";
@@ -28,23 +29,27 @@ export function LayerCard({ layer }: { layer: Layer }) {
         {onMap && (
           <Link class="button primary" href={mapOf(onMap.id)}>
             <MapIcon size={16} aria-hidden />
-            Show on map
+            {t("Show on map")}
           </Link>
         )}
       </header>
       <Facts
         rows={[
-          ["Source", sourceOf(layer)],
-          ["Updated from", layer.edition],
-          ["Detector", layer.detection?.version],
-          ["Coordinates", layer.crs_name],
+          [t("Source"), sourceOf(layer)],
+          [t("Updated from"), layer.edition],
+          [t("Detector"), layer.detection?.version],
+          [t("Coordinates"), layer.crs_name],
           ...(hasBuildings ? restsOn(layer) : serves(layer, users)),
-          ["Attribution", layer.attribution],
+          [t("Attribution"), layer.attribution],
           [
-            "Flaws",
+            t("Flaws"),
             layer.flaw_count > 0 && (
               <button type="button" class="link" onClick={opens(FlawsDialog)}>
-                {counted(layer.flaw_count, "feature")} repaired or skipped
+                {tn(
+                  "{count} feature repaired or skipped",
+                  "{count} features repaired or skipped",
+                  layer.flaw_count,
+                )}
               </button>
             ),
           ],
@@ -53,18 +58,18 @@ export function LayerCard({ layer }: { layer: Layer }) {
       <footer>
         {hasBuildings && (
           <Button class="for-editors" icon={RefreshCw} onClick={opens(ClassifyDialog)}>
-            {layer.classification ? "Classify again" : "Classify"}
+            {layer.classification ? t("Classify again") : t("Classify")}
           </Button>
         )}
         {hasBuildings && layer.file && <UpdateButton layer={layer} />}
         <Button class="for-editors" icon={Pencil} onClick={opens(EditDialog)}>
-          Edit
+          {t("Edit")}
         </Button>
         <Button icon={History} onClick={opens(HistoryDialog)}>
-          History
+          {t("History")}
         </Button>
         <Button class="for-editors" icon={Trash2} onClick={opens(DeleteDialog)}>
-          Delete
+          {t("Delete")}
         </Button>
       </footer>
       {Open && <Open layer={layer} onClose={() => setOpen(undefined)} />}
@@ -78,14 +83,16 @@ function restsOn(layer: Layer): Rows {
   const { classification, context, surroundings } = layer;
   const nameOf = (id: number | null) =>
     id === layer.id
-      ? "Its own roads, POIs and land use"
+      ? t("Its own roads, POIs and land use")
       : allLayers.value?.find((other) => other.id === id)?.name;
   return [
-    ["Context", [context, ...surroundings].map(nameOf).filter(Boolean).join("; ") || "None"],
-    ["Night light", layer.night_light],
+    [t("Context"), [context, ...surroundings].map(nameOf).filter(Boolean).join("; ") || t("None")],
+    [t("Night light"), layer.night_light],
     [
-      "Classified",
-      classification ? `${moment(classification.created)}. ${classification.use_basis}` : "Not yet",
+      t("Classified"),
+      classification
+        ? `${moment(classification.created)}. ${classification.use_basis}`
+        : t("Not yet"),
     ],
   ];
 }
@@ -93,14 +100,17 @@ function restsOn(layer: Layer): Rows {
 function serves(layer: Layer, users: Layer[]): Rows {
   const names = users.map(({ name }) => name).join("; ");
   return [
-    ["Categories from", layer.columns.use],
-    ["Used for", names || "Nothing yet. Any buildings on this ground will use it."],
+    [t("Categories from"), layer.columns.use],
+    [t("Used for"), names || t("Nothing yet. Any buildings on this ground will use it.")],
   ];
 }
 
 function sourceOf({ detection, file, format, created }: Layer): string {
-  if (!detection) return `${file} (${format}), imported ${moment(created)}`;
+  const time = moment(created);
+  if (!detection) return t("{file} ({format}), imported {time}", { file, format, time });
   const collection = allCollections.value?.find(({ id }) => id === detection.collection);
-  const imagery = collection ? dated(collection) : "Imagery that has since been deleted";
-  return `${imagery}, detected ${moment(created)}${detection.complete ? "" : " (unfinished)"}`;
+  const imagery = collection ? dated(collection) : t("Imagery that has since been deleted");
+  return detection.complete
+    ? t("{imagery}, detected {time}", { imagery, time })
+    : t("{imagery}, detected {time} (unfinished)", { imagery, time });
 }

@@ -2,7 +2,8 @@ import type { GeometryCollection } from "geojson";
 import { useEffect, useState } from "preact/hooks";
 import type { Preview } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
-import { count, place } from "../format";
+import { place } from "../format";
+import { t, tn } from "../i18n";
 import type { Canvas } from "../map/canvas";
 import { MapCanvas } from "../map/MapCanvas";
 
@@ -23,22 +24,24 @@ export function PreviewMap({ preview, context }: { preview: Preview; context: nu
     <figure class="preview">
       <div>
         <MapCanvas
-          label="Preview map"
+          label={t("Preview map")}
           credits={preview.attribution}
           scene={{ context, highlight: outlines }}
           onReady={setCanvas}
         />
         {region && (
-          <svg viewBox="-50 -50 100 100" role="img" aria-label="Its place in the world">
+          <svg viewBox="-50 -50 100 100" role="img" aria-label={t("Its place in the world")}>
             <path d={region.path} />
             <circle r={3} />
           </svg>
         )}
       </div>
       <figcaption>
-        Lands at {place(...centre)}
-        {region?.country && `, ${region.country}`}.
-        {shown < preview.building_count && ` A sample of ${count(shown)} is drawn.`}
+        {t("Lands at {place}.", {
+          place: [place(...centre), region?.country].filter(Boolean).join(", "),
+        })}
+        {shown < preview.building_count &&
+          ` ${tn("A sample of {count} is drawn.", "A sample of {count} is drawn.", shown)}`}
       </figcaption>
     </figure>
   );

@@ -1,21 +1,22 @@
 import { useState } from "preact/hooks";
 import type { Job, Preview } from "../api/client";
+import { t } from "../i18n";
 import { Button, Choice, Text } from "../shell/controls";
 import type { ReadOptions } from "./usePreview";
 
 const ENCODINGS = {
-  "utf-8": "Unicode (UTF-8)",
-  cp1252: "Western European (cp1252)",
-  cp1250: "Central European (cp1250)",
-  cp1257: "Baltic (cp1257)",
-  cp1251: "Cyrillic (cp1251)",
-  cp1253: "Greek (cp1253)",
-  cp1254: "Turkish (cp1254)",
-  cp1255: "Hebrew (cp1255)",
-  cp1256: "Arabic (cp1256)",
-  cp932: "Japanese (cp932)",
-  cp936: "Simplified Chinese (cp936)",
-  cp949: "Korean (cp949)",
+  "utf-8": t("Unicode (UTF-8)"),
+  cp1252: t("Western European (cp1252)"),
+  cp1250: t("Central European (cp1250)"),
+  cp1257: t("Baltic (cp1257)"),
+  cp1251: t("Cyrillic (cp1251)"),
+  cp1253: t("Greek (cp1253)"),
+  cp1254: t("Turkish (cp1254)"),
+  cp1255: t("Hebrew (cp1255)"),
+  cp1256: t("Arabic (cp1256)"),
+  cp932: t("Japanese (cp932)"),
+  cp936: t("Simplified Chinese (cp936)"),
+  cp949: t("Korean (cp949)"),
 };
 
 interface Props {
@@ -42,19 +43,19 @@ export function ReadingOptions({ options, preview, question, onApply }: Props) {
     <fieldset class="stack" onKeyDown={applyOnEnter}>
       {layers.length > 1 && (
         <Choice
-          label="Layer in the file"
+          label={t("Layer in the file")}
           value={draft.layer ?? preview?.layer ?? ""}
           onChange={set("layer")}
           options={[
-            { value: "", label: "Choose…" },
+            { value: "", label: t("Choose…") },
             ...layers.map((value) => ({ value, label: value })),
           ]}
         />
       )}
       {(!asked || asked === "crs") && (
         <Text
-          label="Coordinate system"
-          hint="An EPSG code, as QGIS shows it, or WKT."
+          label={t("Coordinate system")}
+          hint={t("An EPSG code, as QGIS shows it, or WKT.")}
           placeholder="EPSG:27700"
           value={draft.crs ?? ""}
           onChange={set("crs")}
@@ -62,16 +63,16 @@ export function ReadingOptions({ options, preview, question, onApply }: Props) {
       )}
       {(preview?.encoding || options.encoding || asked === "encoding") && (
         <Choice
-          label="Text encoding"
+          label={t("Text encoding")}
           value={draft.encoding ?? ""}
           onChange={set("encoding")}
           options={[
-            { value: "", label: "As the file says" },
+            { value: "", label: t("As the file says") },
             ...Object.entries(ENCODINGS).map(([value, label]) => ({ value, label })),
           ]}
         />
       )}
-      <Button onClick={() => onApply(draft)}>Read again</Button>
+      <Button onClick={() => onApply(draft)}>{t("Read again")}</Button>
     </fieldset>
   );
 }

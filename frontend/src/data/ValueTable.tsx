@@ -1,6 +1,7 @@
 import type { ComponentChildren } from "preact";
 import type { Schemas } from "../api/client";
 import { count } from "../format";
+import { t } from "../i18n";
 
 interface Props {
   column: Schemas["SourceColumn"];
@@ -19,9 +20,9 @@ export function ValueTable({ column, counts, meanings, meaningOf, remark, onChan
       <table>
         <thead>
           <tr>
-            <th>Value</th>
+            <th>{t("Value")}</th>
             <th class="number">{counts}</th>
-            <th>Means</th>
+            <th>{t("Means")}</th>
           </tr>
         </thead>
         <tbody>
@@ -33,7 +34,7 @@ export function ValueTable({ column, counts, meanings, meaningOf, remark, onChan
               <td class="number">{count(each.count)}</td>
               <td>
                 <select
-                  aria-label={`Meaning of ${each.value}`}
+                  aria-label={t("Meaning of {value}", { value: each.value })}
                   value={meaningOf(each.value)}
                   onChange={(event) => onChange(each.value, event.currentTarget.value)}
                 >

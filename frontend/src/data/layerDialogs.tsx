@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { api, byId, call, type Layer, type Schemas } from "../api/client";
 import { upload } from "../api/upload";
 import { useAnswer } from "../api/useAnswer";
+import { t } from "../i18n";
 import { Field, Problem, Progress, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { track } from "../state/jobs";
@@ -32,16 +33,22 @@ export function ClassifyDialog({ layer, onClose }: Props) {
   }
 
   return (
-    <Dialog title={`Classify ${layer.name}`} onClose={onClose} action={{ label: "Classify", run }}>
-      <p>Predictions are made afresh. Recorded and corrected uses stay as they are.</p>
+    <Dialog
+      title={t("Classify {name}", { name: layer.name })}
+      onClose={onClose}
+      action={{ label: t("Classify"), run }}
+    >
+      <p>{t("Predictions are made afresh. Recorded and corrected uses stay as they are.")}</p>
       <ContextChoice
         bounds={layer.bounds}
         value={changes.context === undefined ? layer.context : changes.context}
         onChange={(context) => setChanges({ ...changes, context })}
       />
       <Field
-        label="Night light"
-        hint="A GeoTIFF of radiance, such as VIIRS, in any coordinate system. It can count only where the layer records enough uses to learn from."
+        label={t("Night light")}
+        hint={t(
+          "A GeoTIFF of radiance, such as VIIRS, in any coordinate system. It can count only where the layer records enough uses to learn from.",
+        )}
       >
         <input
           type="file"
@@ -58,11 +65,11 @@ export function ClassifyDialog({ layer, onClose }: Props) {
               setChanges({ ...changes, night_light: currentTarget.checked ? undefined : null })
             }
           />
-          Keep {layer.night_light}
+          {t("Keep {name}", { name: layer.night_light })}
         </label>
       )}
       {raster && sent > 0 && sent < raster.size && (
-        <Progress label="Uploading" done={sent / raster.size} />
+        <Progress label={t("Uploading")} done={sent / raster.size} />
       )}
     </Dialog>
   );
@@ -73,9 +80,13 @@ export function EditDialog({ layer, onClose }: Props) {
   const [attribution, setAttribution] = useState(layer.attribution ?? "");
   const run = () => editLayer(layer, { name, attribution });
   return (
-    <Dialog title={`Edit ${layer.name}`} onClose={onClose} action={{ label: "Save", run }}>
-      <Text label="Layer name" required value={name} onChange={setName} />
-      <Text label="Attribution" value={attribution} onChange={setAttribution} />
+    <Dialog
+      title={t("Edit {name}", { name: layer.name })}
+      onClose={onClose}
+      action={{ label: t("Save"), run }}
+    >
+      <Text label={t("Layer name")} required value={name} onChange={setName} />
+      <Text label={t("Attribution")} value={attribution} onChange={setAttribution} />
     </Dialog>
   );
 }
@@ -83,11 +94,19 @@ export function EditDialog({ layer, onClose }: Props) {
 export function DeleteDialog({ layer, onClose }: Props) {
   const run = () => editLayer(layer, { deleted: true });
   return (
-    <Dialog title={`Delete ${layer.name}?`} onClose={onClose} action={{ label: "Delete", run }}>
+    <Dialog
+      title={t("Delete {name}?", { name: layer.name })}
+      onClose={onClose}
+      action={{ label: t("Delete"), run }}
+    >
       <p>
-        Its {sizeOf(layer)} will leave the map for everyone
-        {layer.holds !== "buildings" && ", and the buildings there will be classified again"}. You
-        can restore the layer at the foot of this page.
+        {layer.holds === "buildings"
+          ? t("Its {contents} will leave the map for everyone.", { contents: sizeOf(layer) })
+          : t(
+              "Its {contents} will leave the map for everyone, and the buildings there will be classified again.",
+              { contents: sizeOf(layer) },
+            )}{" "}
+        {t("You can restore the layer at the foot of this page.")}
       </p>
     </Dialog>
   );
@@ -98,7 +117,7 @@ export function FlawsDialog({ layer, onClose }: Props) {
     call(api.GET("/api/layers/{id}/flaws/", longPage(layer))),
   );
   return (
-    <Dialog title={`Flaws in ${layer.file}`} onClose={onClose}>
+    <Dialog title={t("Flaws in {file}", { file: layer.file })} onClose={onClose}>
       {value && <Flaws flaws={value.results} total={value.count} />}
       <Problem>{error?.message}</Problem>
     </Dialog>

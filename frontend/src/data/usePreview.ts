@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import { api, byId, call, type Job, type Preview, type Schemas } from "../api/client";
 import { upload } from "../api/upload";
 import { useAnswer } from "../api/useAnswer";
+import { t } from "../i18n";
 import { ending } from "../state/jobs";
 
 export type ReadOptions = Schemas["ReadOptionsRequest"];
@@ -25,12 +26,12 @@ export function usePreview(file: File, options: ReadOptions, holds?: Contents): 
     const body = { upload: uploadId, options, holds };
     const started = await call(api.POST("/api/previews/", { body }));
     const { id, state, error, question } = await endingUnlessAborted(started, signal);
-    if (state !== "succeeded") return { error: error || "The preview was cancelled.", question };
+    if (state !== "succeeded") return { error: error || t("The preview was cancelled."), question };
     return { preview: await call(api.GET("/api/previews/{id}/", byId(id))) };
   });
 
   if (stored.waitingFor) return stored;
-  if (read.loading) return { waitingFor: { label: "Reading the file" } };
+  if (read.loading) return { waitingFor: { label: t("Reading the file") } };
   return { uploadId, error: stored.error ?? read.error?.message, ...read.value };
 }
 
@@ -44,7 +45,7 @@ export function useUpload(file: File) {
     sentFiles.set(file, id);
     return id;
   });
-  const waitingFor = loading ? { label: "Uploading", done: sent / file.size } : undefined;
+  const waitingFor = loading ? { label: t("Uploading"), done: sent / file.size } : undefined;
   return { id: value, waitingFor, error: error?.message };
 }
 

@@ -4,6 +4,7 @@ import { useEffect, useState } from "preact/hooks";
 import type { Layer } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { count } from "../format";
+import { t } from "../i18n";
 import { viewedArea } from "../map/area";
 import { boundsFrom, boxAround } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
@@ -44,7 +45,7 @@ export function DifferenceMap({ edition, layer, group, chosen }: Props) {
     <figure class="preview">
       <div>
         <MapCanvas
-          label="Map of the differences"
+          label={t("Map of the differences")}
           credits={layer.credits}
           scene={scene}
           onReady={setCanvas}
@@ -52,8 +53,11 @@ export function DifferenceMap({ edition, layer, group, chosen }: Props) {
       </div>
       <figcaption>
         {page && page.count > MAX_DRAWN
-          ? `${count(MAX_DRAWN)} of ${count(page.count)} are drawn. Zoom in to see the rest.`
-          : "A dashed line is the outline that is replaced."}
+          ? t("{shown} of {total} are drawn. Zoom in to see the rest.", {
+              shown: count(MAX_DRAWN),
+              total: count(page.count),
+            })
+          : t("A dashed line is the outline that is replaced.")}
       </figcaption>
     </figure>
   );

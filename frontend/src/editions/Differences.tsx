@@ -2,6 +2,7 @@ import { useState } from "preact/hooks";
 import type { Layer } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { count } from "../format";
+import { t } from "../i18n";
 import { Button, Dot, Problem } from "../shell/controls";
 import { DifferenceMap } from "./DifferenceMap";
 import { differencesOf } from "./useEdition";
@@ -35,7 +36,7 @@ export function Differences({ edition, layer }: { edition: Edition; layer: Layer
   return (
     <>
       <fieldset class="edition-counts">
-        <legend class="unseen">Show only</legend>
+        <legend class="unseen">{t("Show only")}</legend>
         {groups
           .filter(([name]) => counts[name] > 0 || [...CHANGES, "untouched"].includes(name))
           .map(([name, { label, colour }]) => (
@@ -81,10 +82,10 @@ function List({ edition, group, chosen, onChoose }: ListProps) {
         <Problem>{error?.message}</Problem>
       </div>
     );
-  if (page.count === 0) return <p class="empty">No building changes.</p>;
+  if (page.count === 0) return <p class="empty">{t("No building changes.")}</p>;
   return (
     <div>
-      <ul key={page.previous} class="edition-list" aria-label="Differences">
+      <ul key={page.previous} class="edition-list" aria-label={t("Differences")}>
         {page.results.map((each) => (
           <li key={each.id}>
             <button
@@ -100,14 +101,17 @@ function List({ edition, group, chosen, onChoose }: ListProps) {
       {page.count > PAGE_SIZE && (
         <div class="pager">
           <Button disabled={!page.previous} onClick={() => setOffset(offset - PAGE_SIZE)}>
-            Previous
+            {t("Previous")}
           </Button>
           <span>
-            {count(offset + 1)} to {count(Math.min(offset + PAGE_SIZE, page.count))} of{" "}
-            {count(page.count)}
+            {t("{first} to {last} of {total}", {
+              first: count(offset + 1),
+              last: count(Math.min(offset + PAGE_SIZE, page.count)),
+              total: count(page.count),
+            })}
           </span>
           <Button disabled={!page.next} onClick={() => setOffset(offset + PAGE_SIZE)}>
-            Next
+            {t("Next")}
           </Button>
         </div>
       )}
@@ -128,7 +132,7 @@ function Entry({ difference }: { difference: Difference }) {
       {ours && <em class={ours}>{OURS[ours].note}</em>}
       {Object.entries(values).map(([name, [before, after]]) => (
         <small key={name}>
-          {OUR_COLUMNS[name] ?? name}: {before || "empty"} → {after || "empty"}
+          {OUR_COLUMNS[name] ?? name}: {before || t("empty")} → {after || t("empty")}
         </small>
       ))}
     </>

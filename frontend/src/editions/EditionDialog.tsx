@@ -2,7 +2,8 @@ import { useState } from "preact/hooks";
 import { api, byId, call, type Layer } from "../api/client";
 import { ReadingOptions } from "../data/ReadingOptions";
 import { type ReadOptions, useUpload } from "../data/usePreview";
-import { count, counted } from "../format";
+import { count } from "../format";
+import { t, tn } from "../i18n";
 import { Button, Choice, Facts, Problem, Progress } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { track } from "../state/jobs";
@@ -38,10 +39,10 @@ export function EditionDialog({ layer, file, options = {}, onClose }: Props) {
   return (
     <Dialog
       wide={Boolean(edition)}
-      title={`Update ${layer.name} from ${file.name}`}
+      title={t("Update {layer} from {file}", { layer: layer.name, file: file.name })}
       onClose={onClose}
       action={{
-        label: "Update the layer",
+        label: t("Update the layer"),
         disabled: loading || !isNews,
         run: async () =>
           edition && track(await call(api.POST("/api/editions/{id}/apply/", byId(edition.id)))),
@@ -50,25 +51,27 @@ export function EditionDialog({ layer, file, options = {}, onClose }: Props) {
       {upload.waitingFor ? (
         <Progress {...upload.waitingFor} />
       ) : (
-        loading && <Progress label="Comparing it with the layer" />
+        loading && <Progress label={t("Comparing it with the layer")} />
       )}
       <Problem>{upload.error ?? (!loading && error)}</Problem>
       {!loading && question?.option === "match" && (
-        <Button onClick={() => edit({ match: "outline" })}>Match by outline</Button>
+        <Button onClick={() => edit({ match: "outline" })}>{t("Match by outline")}</Button>
       )}
       {!loading && error && reading}
       {edition && (
         <>
           <p role="status">
             {isNews
-              ? "Nothing changes until you confirm. Corrections, survey flags and review decisions stay, and the update can be reverted under History."
-              : "The layer is up to date: this file would change nothing."}
+              ? t(
+                  "Nothing changes until you confirm. Corrections, survey flags and review decisions stay, and the update can be reverted under History.",
+                )
+              : t("The layer is up to date: this file would change nothing.")}
           </p>
           <Notes edition={edition} />
           <Differences key={edition.id} edition={edition} layer={layer} />
           <Lacking edition={edition} onChange={(covers) => edit({ covers })} />
           <details>
-            <summary>Wrong match, place or accents?</summary>
+            <summary>{t("Wrong match, place or accents?")}</summary>
             <div class="stack">
               <Matching edition={edition} order={order} onChange={edit} />
               {reading}
@@ -103,13 +106,23 @@ function Notes({ edition: { summary } }: { edition: Edition }) {
       <Facts
         rows={[
           [
-            "New values in",
-            columns.slice(0, MAX_COLUMNS_SHOWN).join(", ") +
-              (more > 0 ? ` and ${counted(more, "more column")}` : ""),
+            t("New values in"),
+            more > 0
+              ? tn(
+                  "{columns} and {count} more column",
+                  "{columns} and {count} more columns",
+                  more,
+                  { columns: columns.slice(0, MAX_COLUMNS_SHOWN).join(", ") },
+                )
+              : columns.join(", "),
           ],
           [
-            "Roads and POIs",
-            added + removed > 0 && `${count(added)} added, ${count(removed)} removed`,
+            t("Roads and POIs"),
+            added + removed > 0 &&
+              t("{added} added, {removed} removed", {
+                added: count(added),
+                removed: count(removed),
+              }),
           ],
         ]}
       />
@@ -122,7 +135,7 @@ function Lacking({ edition, onChange }: { edition: Edition; onChange(covers: Cov
   if (counts.removed + counts.uncovered === 0) return null;
   return (
     <Choice
-      label="Buildings that the file lacks"
+      label={t("Buildings that the file lacks")}
       value={covers}
       onChange={(chosen) => onChange(chosen as Covers)}
       options={Object.entries(COVERS).map(([value, label]) => ({ value, label }))}
@@ -132,10 +145,10 @@ function Lacking({ edition, onChange }: { edition: Edition; onChange(covers: Cov
 
 function Matching(props: { edition: Edition; order: Order; onChange(changes: Order): void }) {
   const { id_column, column_names } = props.edition.summary;
-  const byId = { value: "id:", label: "The file’s own ids, if it has any" };
+  const byId = { value: "id:", label: t("The file’s own ids, if it has any") };
   return (
     <Choice
-      label="Match buildings by"
+      label={t("Match buildings by")}
       value={props.order.match === "outline" ? "outline" : `id:${id_column}`}
       onChange={(chosen) =>
         props.onChange(
@@ -146,8 +159,11 @@ function Matching(props: { edition: Edition; order: Order; onChange(changes: Ord
       }
       options={[
         ...(id_column ? [] : [byId]),
-        ...column_names.map((name) => ({ value: `id:${name}`, label: `The ids in ${name}` })),
-        { value: "outline", label: "Outline only" },
+        ...column_names.map((name) => ({
+          value: `id:${name}`,
+          label: t("The ids in {name}", { name }),
+        })),
+        { value: "outline", label: t("Outline only") },
       ]}
     />
   );

@@ -1,6 +1,7 @@
 import { api, byId, call, type Job, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { endingUnlessAborted } from "../data/usePreview";
+import { t } from "../i18n";
 import type { Edition } from "./words";
 
 export type Order = Omit<Schemas["EditionOrderRequest"], "layer" | "upload">;
@@ -17,7 +18,7 @@ export function useEdition(layer: number, upload: string | undefined, order: Ord
     if (!upload) return {};
     const started = await call(api.POST("/api/editions/", { body: { ...order, layer, upload } }));
     const { id, state, error, question } = await endingUnlessAborted(started, signal);
-    if (state !== "succeeded") return { error: error || "The preview was cancelled.", question };
+    if (state !== "succeeded") return { error: error || t("The preview was cancelled."), question };
     const { result } = await call(api.GET("/api/jobs/{id}/", byId(id)));
     const made = byId((result as { edition: number }).edition);
     return { edition: await call(api.GET("/api/editions/{id}/", made)) };

@@ -1,6 +1,7 @@
 /** What an edition does to buildings, in words and colours. */
 
 import type { Schemas } from "../api/client";
+import { t } from "../i18n";
 
 export type Edition = Schemas["Edition"];
 export type Difference = Schemas["Difference"];
@@ -11,33 +12,33 @@ export type Covers = Edition["summary"]["covers"];
 export type Group = Fate | Ours;
 
 export const FATES: Record<Fate, { label: string; colour: string }> = {
-  added: { label: "Added", colour: "#0072b2" },
-  removed: { label: "Removed", colour: "#d55e00" },
-  reshaped: { label: "Reshaped", colour: "#e6b800" },
-  updated: { label: "New attributes", colour: "#56b4e9" },
-  linked: { label: "Linked", colour: "#009e73" },
-  uncovered: { label: "Not covered", colour: "#59636b" },
-  untouched: { label: "Untouched", colour: "#b9c1c6" },
+  added: { label: t("Added"), colour: "#0072b2" },
+  removed: { label: t("Removed"), colour: "#d55e00" },
+  reshaped: { label: t("Reshaped"), colour: "#e6b800" },
+  updated: { label: t("New attributes"), colour: "#56b4e9" },
+  linked: { label: t("Linked"), colour: "#009e73" },
+  uncovered: { label: t("Not covered"), colour: "#59636b" },
+  untouched: { label: t("Untouched"), colour: "#b9c1c6" },
 };
 export const CHANGES: Fate[] = ["added", "removed", "reshaped", "updated", "linked"];
 
 export const OURS: Record<Ours, { label: string; note: string }> = {
-  kept: { label: "Yours kept", note: "Your change stays." },
-  overruled: { label: "Yours overruled", note: "The edition overrules your change." },
+  kept: { label: t("Yours kept"), note: t("Your change stays.") },
+  overruled: { label: t("Yours overruled"), note: t("The edition overrules your change.") },
 };
 
 export const OUR_COLUMNS: Record<string, string> = {
-  source_id: "Id",
-  recorded_use: "Recorded use",
-  corrected_use: "Corrected use",
-  corrected_type: "Corrected type",
-  corrected_shape: "Corrected shape",
+  source_id: t("Id"),
+  recorded_use: t("Recorded use"),
+  corrected_use: t("Corrected use"),
+  corrected_type: t("Corrected type"),
+  corrected_shape: t("Corrected shape"),
 };
 
 export const COVERS: Record<Covers, string> = {
-  whole: "Retire them all: it is the whole register",
-  area: "Retire only those on the ground that it covers",
-  selection: "Keep them all: it is a selection",
+  whole: t("Retire them all: it is the whole register"),
+  area: t("Retire only those on the ground that it covers"),
+  selection: t("Keep them all: it is a selection"),
 };
 
 const isOurs = (group: Group): group is Ours => group in OURS;
@@ -48,4 +49,4 @@ export function filterOf(group?: Group): { fate?: Fate[]; ours?: Ours } {
 }
 
 export const lookOf = ({ fate }: Difference) =>
-  fate ? FATES[fate] : { ...FATES.uncovered, label: "Stays retired" };
+  fate ? FATES[fate] : { ...FATES.uncovered, label: t("Stays retired") };

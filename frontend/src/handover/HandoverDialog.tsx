@@ -2,19 +2,20 @@ import { useState } from "preact/hooks";
 import { api, byId, call, type Layer } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { count } from "../format";
+import { t } from "../i18n";
 import { Problem, Tabs, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { useFileChoices } from "../shell/useFileChoices";
 import { downloadAfter } from "../state/jobs";
 
 const PERIODS = [
-  { value: "accepted", label: "All accepted" },
-  { value: "since", label: "Since a date" },
+  { value: "accepted", label: t("All accepted") },
+  { value: "since", label: t("Since a date") },
 ];
 const FORMAT_NOTES = {
-  gpkg: "Opens in QGIS already coloured by action.",
-  shp: "Zipped. The outlines before are a second Shapefile, and notes are cut at 254 letters.",
-  csv: "Opens in a spreadsheet. Outlines are WKT.",
+  gpkg: t("Opens in QGIS already coloured by action."),
+  shp: t("Zipped. The outlines before are a second Shapefile, and notes are cut at 254 letters."),
+  csv: t("Opens in a spreadsheet. Outlines are WKT."),
 };
 
 export function HandoverDialog({ layer, onClose }: { layer: Layer; onClose(): void }) {
@@ -42,37 +43,40 @@ export function HandoverDialog({ layer, onClose }: { layer: Layer; onClose(): vo
 
   return (
     <Dialog
-      title={`Hand over the changes to ${layer.name}`}
+      title={t("Hand over the changes to {name}", { name: layer.name })}
       onClose={onClose}
-      action={{ label: "Download", run: start, disabled: isEmpty }}
+      action={{ label: t("Download"), run: start, disabled: isEmpty }}
     >
       <p>
-        For whoever keeps the official register: a row for each change, with what to do, the
-        building's id, and the outline before and after.
+        {t(
+          "For whoever keeps the official register: a row for each change, with what to do, the building's id, and the outline before and after.",
+        )}
       </p>
-      <Tabs label="Changes" value={period} options={PERIODS} onChange={setPeriod} />
+      <Tabs label={t("Changes")} value={period} options={PERIODS} onChange={setPeriod} />
       {period === "since" && (
         <Text
           type="date"
-          label="First day"
-          hint="Give the day of the last hand-over. What has been reverted since is listed too."
+          label={t("First day")}
+          hint={t(
+            "Give the day of the last hand-over. What has been reverted since is listed too.",
+          )}
           required
           value={day}
           onChange={setDay}
         />
       )}
       <fieldset class="options">
-        <legend>What the file holds</legend>
-        <Part label="Accepted changes and survey flags" size={shown?.changes} checked />
-        {period === "since" && <Part label="Reverts" size={shown?.reverts} checked />}
+        <legend>{t("What the file holds")}</legend>
+        <Part label={t("Accepted changes and survey flags")} size={shown?.changes} checked />
+        {period === "since" && <Part label={t("Reverts")} size={shown?.reverts} checked />}
         <Part
-          label="Corrections of use and shape"
+          label={t("Corrections of use and shape")}
           size={shown?.corrections}
           checked={corrections}
           onChange={setCorrections}
         />
         <Part
-          label="Cases not decided yet, marked as such"
+          label={t("Cases not decided yet, marked as such")}
           size={shown?.unreviewed}
           checked={unreviewed}
           onChange={setUnreviewed}
@@ -82,8 +86,8 @@ export function HandoverDialog({ layer, onClose }: { layer: Layer; onClose(): vo
       {isEmpty && (
         <p class="caution" role="status">
           {since
-            ? "Nothing has changed since that day."
-            : "There is nothing to hand over yet. Accept some cases under Review."}
+            ? t("Nothing has changed since that day.")
+            : t("There is nothing to hand over yet. Accept some cases under Review.")}
         </p>
       )}
       {fileFields}

@@ -1,4 +1,5 @@
 import { Lasso } from "lucide-preact";
+import { t } from "../i18n";
 import { Button } from "../shell/controls";
 
 interface Props {
@@ -13,7 +14,7 @@ interface Props {
 export function AreaChoice({ whole, area, inArea, onChange, onDraw }: Props) {
   return (
     <fieldset class="options">
-      <legend>Where</legend>
+      <legend>{t("Where")}</legend>
       <label>
         <input type="radio" name="where" checked={!inArea} onChange={() => onChange(false)} />
         {whole}
@@ -27,10 +28,10 @@ export function AreaChoice({ whole, area, inArea, onChange, onDraw }: Props) {
             disabled={!area}
             onChange={() => onChange(true)}
           />
-          A drawn area
+          {t("A drawn area")}
         </label>
         <Button icon={Lasso} onClick={onDraw}>
-          {area ? "Draw another" : "Draw it"}
+          {area ? t("Draw another") : t("Draw it")}
         </Button>
       </div>
     </fieldset>

@@ -3,7 +3,8 @@ import { useState } from "preact/hooks";
 import { api, byId, type Collection, call } from "../api/client";
 import { CompareButton } from "../cases/CompareDialog";
 import { ConnectButton, ConnectImagery } from "../connect/ConnectDialog";
-import { bytes, counted, day, place, resolution, squareKm } from "../format";
+import { bytes, day, place, resolution, squareKm } from "../format";
+import { t, tn } from "../i18n";
 import { boundsFrom } from "../map/bounds";
 import { Button, Facts, JobProgress, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
@@ -36,7 +37,7 @@ export function CollectionCard({ collection }: { collection: Collection }) {
           ) : (
             imagery && (
               <button type="button" class="link for-editors" onClick={() => setOpen("edit")}>
-                Add its date
+                {t("Add its date")}
               </button>
             )
           )}
@@ -44,7 +45,7 @@ export function CollectionCard({ collection }: { collection: Collection }) {
           {imagery && (
             <Link class="button" href={mapOfImagery(imagery)}>
               <MapIcon size={16} aria-hidden />
-              Show on map
+              {t("Show on map")}
             </Link>
           )}
         </header>
@@ -55,20 +56,20 @@ export function CollectionCard({ collection }: { collection: Collection }) {
         <footer class="for-editors">
           {imagery && (
             <Button class="primary" icon={ScanSearch} onClick={() => setOpen("detect")}>
-              Detect buildings
+              {t("Detect buildings")}
             </Button>
           )}
           {imagery && <CompareButton imagery={imagery} />}
           {(problem ? !problem.option : imagery && folder) && (
             <Button icon={RefreshCw} onClick={readAgain}>
-              Read again
+              {t("Read again")}
             </Button>
           )}
           <Button icon={Pencil} onClick={() => setOpen("edit")}>
-            Edit
+            {t("Edit")}
           </Button>
           <Button icon={Trash2} onClick={() => setOpen("delete")}>
-            Delete
+            {t("Delete")}
           </Button>
         </footer>
       </div>
@@ -82,16 +83,28 @@ export function CollectionCard({ collection }: { collection: Collection }) {
 
 function Findings({ imagery }: { imagery: Imagery }) {
   const { lng, lat } = boundsFrom(imagery.bounds).getCenter();
-  const sheets = `${counted(imagery.sheet_count, "sheet")}, ${bytes(imagery.bytes)}`;
+  const sheets = `${tn("{count} sheet", "{count} sheets", imagery.sheet_count)}, ${bytes(imagery.bytes)}`;
   return (
     <Facts
       rows={[
-        ["Resolution", `${resolution(imagery.metres_per_pixel ?? 0)} a pixel`],
-        ["Area", `${squareKm(imagery.square_km ?? 0)}, around ${place(lng, lat)}`],
-        ["Bands", bandNames(imagery.band_roles)],
-        ["Coordinates", imagery.crs_name],
-        ["Source", imagery.folder ? `${sheets}, in ${imagery.folder}` : sheets],
-        ["Attribution", imagery.attribution],
+        [
+          t("Resolution"),
+          t("{length} a pixel", { length: resolution(imagery.metres_per_pixel ?? 0) }),
+        ],
+        [
+          t("Area"),
+          t("{area}, around {place}", {
+            area: squareKm(imagery.square_km ?? 0),
+            place: place(lng, lat),
+          }),
+        ],
+        [t("Bands"), bandNames(imagery.band_roles)],
+        [t("Coordinates"), imagery.crs_name],
+        [
+          t("Source"),
+          imagery.folder ? t("{sheets}, in {folder}", { sheets, folder: imagery.folder }) : sheets,
+        ],
+        [t("Attribution"), imagery.attribution],
       ]}
     />
   );
@@ -112,15 +125,15 @@ function Question(props: { collection: Collection; option: string; choices: stri
       {asksBands ? (
         <BandFields value={roles} onChange={setRoles} />
       ) : (
-        <CrsField hint="It applies to every sheet." required value={crs} onChange={setCrs} />
+        <CrsField hint={t("It applies to every sheet.")} required value={crs} onChange={setCrs} />
       )}
       <div class="buttons">
         <Button type="submit" class="primary">
-          Read again
+          {t("Read again")}
         </Button>
         {asksBands && (
           <Button icon={Plus} onClick={() => setRoles([...roles, "none"])}>
-            Another band
+            {t("Another band")}
           </Button>
         )}
       </div>

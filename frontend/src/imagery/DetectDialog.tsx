@@ -3,6 +3,7 @@ import { useState } from "preact/hooks";
 import { api, byId, call, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { duration, squareKm } from "../format";
+import { t } from "../i18n";
 import { Choice, Facts, Problem, Progress, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { type Imagery, mapOfImagery } from "../state/collections";
@@ -15,7 +16,9 @@ import { labelOf, useDetectors } from "./detectors";
 
 export function DetectDialog({ imagery, onClose }: { imagery: Imagery; onClose(): void }) {
   const [inArea, setInArea] = useState(Boolean(area.value));
-  const [name, setName] = useState(() => unusedName(`Buildings in ${imagery.name}`));
+  const [name, setName] = useState(() =>
+    unusedName(t("Buildings in {name}", { name: imagery.name })),
+  );
   const [detector, setDetector] = useState("");
   const survey = { area: inArea ? area.value : "", detector };
   const estimate = useAnswer(survey, (signal) =>
@@ -41,12 +44,12 @@ export function DetectDialog({ imagery, onClose }: { imagery: Imagery; onClose()
 
   return (
     <Dialog
-      title={`Detect buildings in ${imagery.name}`}
+      title={t("Detect buildings in {name}", { name: imagery.name })}
       onClose={onClose}
-      action={{ label: "Detect", run, disabled: estimate.loading || !estimate.value }}
+      action={{ label: t("Detect"), run, disabled: estimate.loading || !estimate.value }}
     >
       <AreaChoice
-        whole="The whole collection"
+        whole={t("The whole collection")}
         area={area.value}
         inArea={inArea}
         onChange={setInArea}
@@ -58,16 +61,16 @@ export function DetectDialog({ imagery, onClose }: { imagery: Imagery; onClose()
         ) : (
           <div class="estimate">
             {estimate.loading || !estimate.value ? (
-              <Progress label="Timing a sample on the server" />
+              <Progress label={t("Timing a sample on the server")} />
             ) : (
               <Estimate {...estimate.value} />
             )}
           </div>
         )}
       </div>
-      <Text label="Name of the new layer" required value={name} onChange={setName} />
+      <Text label={t("Name of the new layer")} required value={name} onChange={setName} />
       <details>
-        <summary>Advanced</summary>
+        <summary>{t("Advanced")}</summary>
         <DetectorChoice value={detector} onChange={setDetector} />
       </details>
     </Dialog>
@@ -80,9 +83,12 @@ function Estimate({ seconds, square_km }: Schemas["Estimate"]) {
       <Clock size={20} aria-hidden />
       <p>
         <strong>
-          {squareKm(square_km)} will take {duration(seconds)}
+          {t("{area} will take {duration}", {
+            area: squareKm(square_km),
+            duration: duration(seconds),
+          })}
         </strong>
-        <small>Outlines appear as they are found. You may close the page meanwhile.</small>
+        <small>{t("Outlines appear as they are found. You may close the page meanwhile.")}</small>
       </p>
     </>
   );
@@ -94,15 +100,15 @@ function DetectorChoice({ value, onChange }: { value: string; onChange(id: strin
   return (
     <div class="stack">
       <Choice
-        label="Detector"
+        label={t("Detector")}
         value={chosen?.id ?? ""}
         onChange={onChange}
         options={detectors.map((each) => ({ value: each.id, label: labelOf(each) }))}
       />
       <Facts
         rows={[
-          ["Version", chosen?.card.version],
-          ["Trained on", chosen?.card.data],
+          [t("Version"), chosen?.card.version],
+          [t("Trained on"), chosen?.card.data],
         ]}
       />
       <Problem>{error?.message}</Problem>

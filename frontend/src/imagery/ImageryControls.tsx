@@ -1,4 +1,5 @@
 import { Maximize, ScanSearch } from "lucide-preact";
+import { t } from "../i18n";
 import { boundsFrom, overlap } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
 import { Button, Choice, IconButton, Slider } from "../shell/controls";
@@ -20,20 +21,20 @@ export function ImageryControls({ canvas, onDetect }: { canvas?: Canvas; onDetec
   }
 
   return (
-    <section class="imagery" aria-label="Imagery">
+    <section class="imagery" aria-label={t("Imagery")}>
       <div class="with-button">
         <Choice
-          label="Imagery"
+          label={t("Imagery")}
           value={String(imagery?.id ?? NONE)}
           options={[
-            ...(layer ? [{ value: NONE, label: "None" }] : []),
+            ...(layer ? [{ value: NONE, label: t("None") }] : []),
             ...imageries.value.map(option),
           ]}
           onChange={show}
         />
         {imagery && (
           <IconButton
-            label="Zoom to the imagery"
+            label={t("Zoom to the imagery")}
             icon={Maximize}
             onClick={() => canvas?.fit(imagery.bounds)}
           />
@@ -43,17 +44,17 @@ export function ImageryControls({ canvas, onDetect }: { canvas?: Canvas; onDetec
         <>
           <div class="pairs">
             <Slider
-              label="Opacity"
+              label={t("Opacity")}
               percent={opacity.value}
               onChange={(opacity) => slide({ opacity })}
             />
             <Choice
-              label="Swipe against"
+              label={t("Swipe against")}
               value={String(versus.value === NONE ? NONE : (versus.value?.id ?? ""))}
               onChange={(versus) => update({ versus, swipe: null })}
               options={[
-                { value: "", label: "No swipe" },
-                { value: NONE, label: "The map" },
+                { value: "", label: t("No swipe") },
+                { value: NONE, label: t("The map") },
                 ...imageries.value
                   .filter(({ id, bounds }) => id !== imagery.id && overlap(bounds, imagery.bounds))
                   .map(option),
@@ -65,10 +66,10 @@ export function ImageryControls({ canvas, onDetect }: { canvas?: Canvas; onDetec
             icon={ScanSearch}
             onClick={onDetect}
           >
-            Detect buildings
+            {t("Detect buildings")}
           </Button>
           <Link class="for-editors" href={addressWith({ patches: "on", building: null })}>
-            Train from patches
+            {t("Train from patches")}
           </Link>
         </>
       )}

@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect } from "preact/hooks";
+import { t } from "../i18n";
 import type { Canvas } from "../map/canvas";
 import { currentImagery, dated, type Imagery, versus } from "../state/collections";
 import { NONE, opacity, swipe } from "../state/route";
@@ -15,7 +16,7 @@ export function ImageryView({ canvas }: { canvas: Canvas }) {
   useStrip(canvas, "imagery", 0, at);
   useStrip(canvas, "versus", at, 1);
   return left && versus.value ? (
-    <Swipe left={dated(left)} right={right ? dated(right) : "Map"} />
+    <Swipe left={dated(left)} right={right ? dated(right) : t("Map")} />
   ) : null;
 }
 

@@ -1,5 +1,6 @@
 import { ChevronsLeftRight } from "lucide-preact";
 import { useRef } from "preact/hooks";
+import { t } from "../i18n";
 import { slide, swipe } from "../state/route";
 
 /** The line where one picture ends and the other begins. It is dragged, or moved by the arrows. */
@@ -23,7 +24,7 @@ export function Swipe({ left, right }: { left: string; right: string }) {
           <input
             type="range"
             class="unseen"
-            aria-label="Swipe position"
+            aria-label={t("Swipe position")}
             step={2}
             value={swipe.value}
             onInput={(event) => slide({ swipe: event.currentTarget.value })}

@@ -1,4 +1,5 @@
 import L from "leaflet";
+import { t } from "../i18n";
 import { boundsFrom } from "../map/bounds";
 import type { Imagery } from "../state/collections";
 
@@ -13,7 +14,7 @@ export function Thumbnail({ imagery: { tiles, bounds, max_zoom } }: { imagery: I
   const [from, to] = [start.multiplyBy(2 ** z), end.multiplyBy(2 ** z)];
   const span = (axis: "x" | "y") => new Set([Math.floor(from[axis]), Math.floor(to[axis])]);
   return (
-    <svg viewBox={`0 0 ${to.x - from.x} ${to.y - from.y}`} role="img" aria-label="Thumbnail">
+    <svg viewBox={`0 0 ${to.x - from.x} ${to.y - from.y}`} role="img" aria-label={t("Thumbnail")}>
       {[...span("y")].flatMap((y) =>
         [...span("x")].map((x) => (
           <image

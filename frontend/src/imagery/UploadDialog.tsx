@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { type Delivery, isClosedFormat, isImage, isZip, offerFootprints } from "../data/files";
-import { bytes, counted } from "../format";
+import { bytes } from "../format";
+import { rich, t, tn } from "../i18n";
 import { Facts, Problem } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { attempt } from "../state/notices";
@@ -30,29 +31,34 @@ export function UploadDialog({ delivery, onClose }: { delivery: Delivery; onClos
 
   return (
     <Dialog
-      title="Add imagery"
+      title={t("Add imagery")}
       onClose={onClose}
-      action={{ label: "Upload", run, disabled: Boolean(obstacle) }}
+      action={{ label: t("Upload"), run, disabled: Boolean(obstacle) }}
     >
       <Facts
         rows={[
-          ["Files", files.length === 1 ? files[0]?.name : contents(files)],
-          ["Size", bytes(files.reduce((sum, { size }) => sum + size, 0))],
+          [t("Files"), files.length === 1 ? files[0]?.name : contents(files)],
+          [t("Size"), bytes(files.reduce((sum, { size }) => sum + size, 0))],
         ]}
       />
       <Problem>{obstacle}</Problem>
       <DetailFields
         value={details}
         onChange={setDetails}
-        dateHint="If it is left empty, Eaves looks for one in the files."
+        dateHint={t("If it is left empty, Eaves looks for one in the files.")}
       />
       {footprints.length > 0 && (
         <p class="muted">
-          There may be footprints among these files too. They are left out, unless you{" "}
-          <button type="button" class="link" onClick={importFootprints}>
-            import the footprints instead
-          </button>
-          .
+          {rich(
+            "There may be footprints among these files too. They are left out, unless you {importThem}.",
+            {
+              importThem: (
+                <button type="button" class="link" onClick={importFootprints}>
+                  {t("import the footprints instead")}
+                </button>
+              ),
+            },
+          )}
         </p>
       )}
     </Dialog>
@@ -63,23 +69,33 @@ function contents(files: File[]): string {
   const [sheets = 0, zips = 0] = [isImage, isZip].map(
     (test) => files.filter(({ name }) => test(name)).length,
   );
-  const kinds = { sheet: sheets, "zip file": zips, "sidecar file": files.length - sheets - zips };
-  return Object.entries(kinds)
-    .flatMap(([noun, number]) => (number ? counted(number, noun) : []))
+  const sidecars = files.length - sheets - zips;
+  return [
+    sheets && tn("{count} sheet", "{count} sheets", sheets),
+    zips && tn("{count} zip file", "{count} zip files", zips),
+    sidecars && tn("{count} sidecar file", "{count} sidecar files", sidecars),
+  ]
+    .filter(Boolean)
     .join(", ");
 }
 
 /** What the server would refuse, said before hours of uploading. */
 function obstacleAmong(files: File[]): string | undefined {
   const empty = files.find(({ size }) => size === 0);
-  if (empty) return `${empty.name} is empty. Copy it again, or leave it out.`;
+  if (empty) return t("{name} is empty. Copy it again, or leave it out.", { name: empty.name });
   const names = files.map(({ name }) => name);
   const closed = names.find(isClosedFormat);
   if (closed)
-    return `${closed} is in a closed format. Convert it to GeoTIFF first: in QGIS, Raster > Conversion > Translate.`;
+    return t(
+      "{name} is in a closed format. Convert it to GeoTIFF first: in QGIS, Raster > Conversion > Translate.",
+      { name: closed },
+    );
   const twin = names.sort().find((name, index) => name === names[index + 1]);
   return (
     twin &&
-    `Two of the files are called ${twin}. If they are of different flights, add one folder at a time. Otherwise rename one.`
+    t(
+      "Two of the files are called {name}. If they are of different flights, add one folder at a time. Otherwise rename one.",
+      { name: twin },
+    )
   );
 }

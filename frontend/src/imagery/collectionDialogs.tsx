@@ -1,8 +1,8 @@
 /** Registering, editing and deleting a collection, a dialog each. */
 
-import { t } from "../i18n";
 import { useState } from "preact/hooks";
 import { api, byId, type Collection, call } from "../api/client";
+import { t } from "../i18n";
 import { Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { editCollection, loadCollections } from "../state/collections";
@@ -31,7 +31,7 @@ export function FolderDialog({ onClose }: Pick<Props, "onClose">) {
   }
 
   return (
-    <Dialog title={t("Use a server folder")} onClose={onClose} action={{ label: "Add", run }}>
+    <Dialog title={t("Use a server folder")} onClose={onClose} action={{ label: t("Add"), run }}>
       <Text
         label={t("Folder on the server")}
         hint={t("Eaves reads its sheets where they lie. It copies none of them, and changes none.")}
@@ -55,7 +55,7 @@ export function EditDialog({ collection, onClose }: Props) {
   const [details, setDetails] = useState<Details>({ name, date, attribution, crs });
   const run = () => editCollection(collection, details);
   return (
-    <Dialog title={t("Edit {name}", { name })} onClose={onClose} action={{ label: "Save", run }}>
+    <Dialog title={t("Edit {name}", { name })} onClose={onClose} action={{ label: t("Save"), run }}>
       <DetailFields value={details} onChange={setDetails} />
       <details>
         <summary>{t("Wrong colours or place?")}</summary>
@@ -70,7 +70,9 @@ export function EditDialog({ collection, onClose }: Props) {
             onChange={(crs) => setDetails({ ...details, crs })}
           />
           <p class="muted">
-            {t("A change here reads the sheets again. Buildings already detected stay as they are.")}
+            {t(
+              "A change here reads the sheets again. Buildings already detected stay as they are.",
+            )}
           </p>
         </div>
       </details>
@@ -87,12 +89,16 @@ export function DeleteDialog({ collection, onClose }: Props) {
     <Dialog
       title={t("Delete {name}?", { name: collection.name })}
       onClose={onClose}
-      action={{ label: "Delete", run }}
+      action={{ label: t("Delete"), run }}
     >
       <p>
-        It will leave the map for everyone. Buildings that were detected in it stay
-        {collection.folder && `, and so do the files in ${collection.folder}`}. For 30 days, you can
-        restore it at the foot of this page.
+        {t("It will leave the map for everyone.")}{" "}
+        {collection.folder
+          ? t("Buildings that were detected in it stay, and so do the files in {folder}.", {
+              folder: collection.folder,
+            })
+          : t("Buildings that were detected in it stay.")}{" "}
+        {t("For 30 days, you can restore it at the foot of this page.")}
       </p>
     </Dialog>
   );

@@ -2,19 +2,20 @@
 
 import { useId } from "preact/hooks";
 import { config } from "../config";
+import { t } from "../i18n";
 import { Choice, Field, Text } from "../shell/controls";
 import { allCollections } from "../state/collections";
 import { layers } from "../state/layers";
 import type { Details } from "../state/transfers";
 
 const ROLES: Record<string, string> = {
-  red: "Red",
-  green: "Green",
-  blue: "Blue",
-  nir: "Near-infrared",
-  pan: "Panchromatic",
-  alpha: "Transparency",
-  none: "Not used",
+  red: t("Red"),
+  green: t("Green"),
+  blue: t("Blue"),
+  nir: t("Near-infrared"),
+  pan: t("Panchromatic"),
+  alpha: t("Transparency"),
+  none: t("Not used"),
 };
 const EPSG_CODE = /EPSG:\d+/;
 
@@ -39,21 +40,21 @@ export function DetailFields({
   return (
     <>
       <Text
-        label="Collection name"
+        label={t("Collection name")}
         required
         value={value.name ?? ""}
         onChange={(name) => onChange({ ...value, name })}
       />
       <Text
-        label="Date of the flight"
+        label={t("Date of the flight")}
         hint={dateHint}
         type="date"
         value={value.date ?? ""}
         onChange={(date) => onChange({ ...value, date: date || null })}
       />
       <Text
-        label="Attribution"
-        hint="Whom the map, and downloads of what is detected, credit."
+        label={t("Attribution")}
+        hint={t("Whom the map, and downloads of what is detected, credit.")}
         value={value.attribution ?? ""}
         onChange={(attribution) => onChange({ ...value, attribution })}
       />
@@ -73,7 +74,10 @@ export function CrsField({
     [...(allCollections.value ?? []), ...layers.value].map((each) => each.crs_name),
   );
   return (
-    <Field label="Coordinate system" hint={`An EPSG code, as QGIS shows it, or WKT. ${hint}`}>
+    <Field
+      label={t("Coordinate system")}
+      hint={t("An EPSG code, as QGIS shows it, or WKT. {hint}", { hint })}
+    >
       <input
         type="text"
         list={list}
@@ -106,7 +110,7 @@ export function BandFields({ value, onChange }: Props<string[]>) {
       {value.map((role, index) => (
         <Choice
           key={index}
-          label={`Band ${index + 1}`}
+          label={t("Band {number}", { number: index + 1 })}
           value={role}
           options={Object.entries(ROLES).map(([value, label]) => ({ value, label }))}
           onChange={(chosen) => assign(index, chosen)}

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { api, call, type Entry } from "../api/client";
-import { counted, place } from "../format";
+import { place } from "../format";
+import { rich, t, tn } from "../i18n";
 import { Problem, Progress } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { attempt } from "../state/notices";
@@ -40,17 +41,22 @@ export function AddDialog({
     go(libraryAt({ query: query?.id, like: model?.id }));
   }
 
-  const what = files.length === 1 ? files[0]?.name : counted(files.length, "file");
+  const what =
+    files.length === 1 ? files[0]?.name : tn("{count} file", "{count} files", files.length);
   const needsCrs = Boolean(reading.crs || query?.models.some((each) => each.needs_crs));
   return (
     <Dialog
       wide={Boolean(model)}
-      title={purpose === "add" ? `Add ${what} to the 3D library` : `Find buildings like ${what}`}
+      title={
+        purpose === "add"
+          ? t("Add {what} to the 3D library", { what })
+          : t("Find buildings like {what}", { what })
+      }
       onClose={onClose}
       action={
         purpose === "add"
-          ? { label: "Add to library", run: add, disabled }
-          : { label: "Find similar", run: find, disabled }
+          ? { label: t("Add to library"), run: add, disabled }
+          : { label: t("Find similar"), run: find, disabled }
       }
     >
       {waitingFor && !model && <Progress {...waitingFor} />}
@@ -68,11 +74,19 @@ export function AddDialog({
           {model && <h2>{model.name}</h2>}
           {model && <ModelFacts model={model} />}
           {model?.location && (
-            <p>Lands at {place(model.location.longitude, model.location.latitude)}.</p>
+            <p>
+              {t("Lands at {place}.", {
+                place: place(model.location.longitude, model.location.latitude),
+              })}
+            </p>
           )}
           {(model || reading.up) && (
             <UpChoice
-              automatic={`Automatic${model && !reading.up ? `: ${model.up.toUpperCase()} is up` : ""}`}
+              automatic={
+                model && !reading.up
+                  ? t("Automatic: {axis} is up", { axis: model.up.toUpperCase() })
+                  : t("Automatic")
+              }
               isForSeveral={purpose === "add" && (query?.models.length ?? 0) > 1}
               value={reading.up || undefined}
               onChange={(up) => setReading({ ...reading, up })}
@@ -87,25 +101,23 @@ export function AddDialog({
             />
           )}
           {model && purpose === "add" && <DetailFields value={details} onChange={setDetails} />}
-          {query && <Reasons title="Skipped so far" rows={query.skipped} />}
+          {query && <Reasons title={t("Skipped so far")} rows={query.skipped} />}
           {model && (
             <p class="muted">
-              {purpose === "add" ? (
-                <>
-                  Or{" "}
-                  <button
-                    type="button"
-                    class="link"
-                    disabled={disabled}
-                    onClick={() => find().then(onClose)}
-                  >
-                    find similar buildings without adding it
-                  </button>
-                  .
-                </>
-              ) : (
-                "The file is not kept, unless you add it to the library."
-              )}
+              {purpose === "add"
+                ? rich("Or {find}.", {
+                    find: (
+                      <button
+                        type="button"
+                        class="link"
+                        disabled={disabled}
+                        onClick={() => find().then(onClose)}
+                      >
+                        {t("find similar buildings without adding it")}
+                      </button>
+                    ),
+                  })
+                : t("The file is not kept, unless you add it to the library.")}
             </p>
           )}
           {waitingFor && model && <Progress {...waitingFor} />}
@@ -126,7 +138,9 @@ function Samples({ models, chosen, more, onChoose }: SampleProps) {
   return (
     <fieldset class="samples">
       <legend>
-        {more ? `The first ${models.length} models` : counted(models.length, "model")}
+        {more
+          ? tn("The first {count} model", "The first {count} models", models.length)
+          : tn("{count} model", "{count} models", models.length)}
       </legend>
       {models.map((model, index) => (
         <label key={index} title={model.name}>

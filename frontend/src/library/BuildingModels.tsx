@@ -1,6 +1,7 @@
 import { Check, Plus, ScanSearch } from "lucide-preact";
 import { api, call } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
+import { t } from "../i18n";
 import { Button, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { amend, libraryRevision } from "../state/library";
@@ -19,7 +20,7 @@ export function BuildingModels({ building }: { building: number }) {
     <>
       {Boolean(value?.count || error) && (
         <section>
-          <h3>3D models</h3>
+          <h3>{t("3D models")}</h3>
           {value?.results.map((model) => (
             <Link
               key={model.id}
@@ -35,7 +36,7 @@ export function BuildingModels({ building }: { building: number }) {
       <section class="actions">
         <Link class="button" href={libraryAt({ building })}>
           <ScanSearch size={16} aria-hidden />
-          Find similar in 3D
+          {t("Find similar in 3D")}
         </Link>
         <Button
           class="for-editors"
@@ -43,7 +44,7 @@ export function BuildingModels({ building }: { building: number }) {
           disabled={!value || isExtruded}
           onClick={() => attempt(add)}
         >
-          {isExtruded ? "In the library" : "Add to library"}
+          {isExtruded ? t("In the library") : t("Add to library")}
         </Button>
       </section>
     </>

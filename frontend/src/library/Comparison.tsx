@@ -2,6 +2,7 @@ import { Check, Info, Pencil, Plus, ScanSearch } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import { api, byId, type Entry, type Match, type Query } from "../api/client";
+import { t } from "../i18n";
 import { Button, Quantity } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { amend, library } from "../state/library";
@@ -27,9 +28,9 @@ export function Comparison({ subject, matches, match }: Props) {
   const orbit = useOrbit();
   return (
     <div class="comparison">
-      <h1 class="unseen">Similar buildings</h1>
+      <h1 class="unseen">{t("Similar buildings")}</h1>
       {model ? (
-        <Side title="Searching by" model={model} orbit={orbit}>
+        <Side title={t("Searching by")} model={model} orbit={orbit}>
           {query ? (
             <Keep key={model.id} query={query} model={model} />
           ) : (
@@ -42,7 +43,7 @@ export function Comparison({ subject, matches, match }: Props) {
       )}
       {matches && match && (
         <Side
-          title={`Match ${matches.indexOf(match) + 1}`}
+          title={t("Match {number}", { number: matches.indexOf(match) + 1 })}
           model={match.model}
           orbit={orbit}
           compared={match.view === null ? undefined : [match.view]}
@@ -50,15 +51,15 @@ export function Comparison({ subject, matches, match }: Props) {
           <DetailsLink model={match.model} />
           <Link class="button" href={libraryAt({ like: match.model.id, by: ranking.value })}>
             <ScanSearch size={16} aria-hidden />
-            Find similar
+            {t("Find similar")}
           </Link>
         </Side>
       )}
       {matches?.length === 0 && (
         <p class="nothing card">
           {(library.value?.count ?? 0) > 1
-            ? "No other model is of these classes. Choose Any to see the nearest."
-            : "There is nothing to compare it with yet. Add more models to the library."}
+            ? t("No other model is of these classes. Choose Any to see the nearest.")
+            : t("There is nothing to compare it with yet. Add more models to the library.")}
         </p>
       )}
       {match && <Why subject={subject} match={match} />}
@@ -76,11 +77,11 @@ function Why({ subject: { model, query }, match }: { subject: Subject; match: Ma
     <p class="why" aria-live="polite">
       {ranking.value === "topology"
         ? layouts
-        : "Their outlines and proportions are compared, so their classes may differ."}
+        : t("Their outlines and proportions are compared, so their classes may differ.")}
       <small>
         {model
-          ? "The top and the most telling side are framed. Drag either model to turn both."
-          : "The view that matched is framed."}
+          ? t("The top and the most telling side are framed. Drag either model to turn both.")
+          : t("The view that matched is framed.")}
       </small>
     </p>
   );
@@ -114,25 +115,25 @@ function Side({ title, model, orbit, compared, children }: SideProps) {
 function PictureSide({ picture }: { picture: NonNullable<Query["picture"]> }) {
   const [sketching, setSketching] = useState(false);
   return (
-    <section class="side card" aria-label="Searching by">
+    <section class="side card" aria-label={t("Searching by")}>
       <header>
-        <h3>Searching by</h3>
-        <h2>Your picture</h2>
-        <small>As Eaves reads it</small>
+        <h3>{t("Searching by")}</h3>
+        <h2>{t("Your picture")}</h2>
+        <small>{t("As Eaves reads it")}</small>
       </header>
       <div class="viewer">
-        <img src={picture.silhouette} alt="Its silhouette" />
+        <img src={picture.silhouette} alt={t("Its silhouette")} />
       </div>
       <ul class="silhouettes">
         <li aria-current>
-          <small>{pictureView.value === "top" ? "Top" : "Side"}</small>
+          <small>{pictureView.value === "top" ? t("Top") : t("Side")}</small>
           <img src={picture.silhouette} alt="" />
           <Class of={picture.label} />
         </li>
       </ul>
       <footer class="buttons">
         <Button icon={Pencil} onClick={() => setSketching(true)}>
-          Sketch
+          {t("Sketch")}
         </Button>
       </footer>
       {sketching && <SketchDialog onClose={() => setSketching(false)} />}
@@ -144,7 +145,7 @@ function DetailsLink({ model }: { model: Entry }) {
   return (
     <Link class="button" href={libraryAt({ model: model.id })}>
       <Info size={16} aria-hidden />
-      Details
+      {t("Details")}
     </Link>
   );
 }
@@ -160,11 +161,11 @@ function Keep({ query, model }: { query: Query; model: Entry }) {
   return kept ? (
     <Link class="button" href={libraryAt({ model: kept.id })}>
       <Check size={16} aria-hidden />
-      In the library
+      {t("In the library")}
     </Link>
   ) : (
     <Button class="primary for-editors" icon={Plus} onClick={() => attempt(keep)}>
-      Add to library
+      {t("Add to library")}
     </Button>
   );
 }
@@ -178,8 +179,15 @@ function HeightField({ model }: { model: Entry }) {
   }
   return (
     <form class="height" onSubmit={apply}>
-      <Quantity label="Height, m" required min={1} max={1000} value={typed} onChange={setTyped} />
-      <Button type="submit">Set</Button>
+      <Quantity
+        label={t("Height, m")}
+        required
+        min={1}
+        max={1000}
+        value={typed}
+        onChange={setTyped}
+      />
+      <Button type="submit">{t("Set")}</Button>
     </form>
   );
 }

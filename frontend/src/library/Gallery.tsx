@@ -2,7 +2,8 @@ import { SearchX } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { api, call } from "../api/client";
 import { afterTyping, useAnswer } from "../api/useAnswer";
-import { count, counted } from "../format";
+import { count } from "../format";
+import { t, tn } from "../i18n";
 import { Choice, Problem, Text } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { Pager } from "../shell/Pager";
@@ -16,8 +17,8 @@ import { ClassFilters, classQuery } from "./topology";
 /** The page holds only this many, however large the library is. */
 const PAGE_MODELS = 60;
 const SORTS = [
-  { value: "newest", label: "Newest first" },
-  { value: "name", label: "Name" },
+  { value: "newest", label: t("Newest first") },
+  { value: "name", label: t("Name") },
 ];
 
 export function Gallery() {
@@ -51,16 +52,19 @@ function Shelves() {
   return (
     <div class="shelves" ref={scroller}>
       <header>
-        <h1>3D library</h1>
+        <h1>{t("3D library")}</h1>
         <p role="status">
-          {value && value.count < total && `${count(value.count)} of `}
-          {counted(total, "model")}
+          {value && value.count < total
+            ? tn("{shown} of {count} model", "{shown} of {count} models", total, {
+                shown: count(value.count),
+              })
+            : tn("{count} model", "{count} models", total)}
         </p>
         <LibraryActions />
       </header>
       <Filters />
       <Problem>{error?.message}</Problem>
-      <ul class="gallery" aria-label="Models" aria-busy={loading}>
+      <ul class="gallery" aria-label={t("Models")} aria-busy={loading}>
         {value?.results.map((model) => (
           <li key={model.id}>
             <Link
@@ -76,12 +80,12 @@ function Shelves() {
       {value?.results.length === 0 && (
         <p class="nothing">
           <SearchX size={24} aria-hidden />
-          No model matches.
-          <Link href="/library/">Show them all</Link>
+          {t("No model matches.")}
+          <Link href="/library/">{t("Show them all")}</Link>
         </p>
       )}
       {value && value.results.length > 0 && (
-        <Pager label="Pages of models" total={value.count} size={PAGE_MODELS} />
+        <Pager label={t("Pages of models")} total={value.count} size={PAGE_MODELS} />
       )}
     </div>
   );
@@ -94,23 +98,23 @@ function Filters() {
   return (
     <search class="filters">
       <Text
-        label="Search"
-        placeholder="Name, tag, period or licence"
+        label={t("Search")}
+        placeholder={t("Name, tag, period or licence")}
         value={search.value}
         onChange={(text) => slide({ search: text, from: null })}
       />
       <Choice
-        label="Tag"
+        label={t("Tag")}
         value={tag.value}
         options={[
-          { value: "", label: "Any" },
+          { value: "", label: t("Any") },
           ...[...tags].map((value) => ({ value, label: value })),
         ]}
         onChange={(chosen) => update({ tag: chosen, from: null })}
       />
       <ClassFilters />
       <Choice
-        label="Order"
+        label={t("Order")}
         value={sort.value}
         options={SORTS}
         onChange={(order) => update({ sort: order, from: null })}

@@ -13,6 +13,7 @@ import {
 import { useState } from "preact/hooks";
 import { FilePicker } from "../data/DropZone";
 import { offerModels } from "../data/files";
+import { rich, t } from "../i18n";
 import { Button } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { library } from "../state/library";
@@ -28,21 +29,24 @@ export function LibraryActions() {
   return (
     <div class="buttons">
       <Button icon={ScanSearch} popovertarget="find-menu">
-        Find similar to
+        {t("Find similar to")}
         <ChevronDown size={16} aria-hidden />
       </Button>
       <div id="find-menu" class="menu" popover="auto">
         <FilePicker onPick={(chosen) => attempt(() => offerModels(chosen, "find"))}>
-          <Box size={16} aria-hidden />A 3D file
+          <Box size={16} aria-hidden />
+          {t("A 3D file")}
         </FilePicker>
         <FilePicker
           single={library.value?.picture_suffixes}
           onPick={([picture]) => picture && attempt(() => searchByPicture(picture.file))}
         >
-          <Image size={16} aria-hidden />A silhouette picture
+          <Image size={16} aria-hidden />
+          {t("A silhouette picture")}
         </FilePicker>
         <button type="button" onClick={() => setSketching(true)}>
-          <Pencil size={16} aria-hidden />A sketch
+          <Pencil size={16} aria-hidden />
+          {t("A sketch")}
         </button>
       </div>
       <FilePicker
@@ -51,7 +55,7 @@ export function LibraryActions() {
         onPick={([table]) => table && attempt(() => fillDetails(table.file))}
       >
         <FileSpreadsheet size={16} aria-hidden />
-        Details from a CSV
+        {t("Details from a CSV")}
       </FilePicker>
       <AddButton />
       {sketching && <SketchDialog onClose={() => setSketching(false)} />}
@@ -66,7 +70,7 @@ function AddButton() {
       onPick={(chosen) => attempt(() => offerModels(chosen))}
     >
       <Plus size={16} aria-hidden />
-      Add models
+      {t("Add models")}
     </FilePicker>
   );
 }
@@ -74,20 +78,24 @@ function AddButton() {
 export function EmptyLibrary() {
   return (
     <main class="page welcome">
-      <h1>Start your 3D library</h1>
-      <p>Add models of buildings. Then find those like a model, a footprint or a sketch.</p>
-      <p class="for-viewers">It is empty so far. An editor can add models.</p>
+      <h1>{t("Start your 3D library")}</h1>
+      <p>{t("Add models of buildings. Then find those like a model, a footprint or a sketch.")}</p>
+      <p class="for-viewers">{t("It is empty so far. An editor can add models.")}</p>
       <div class="drop-zone for-editors">
         <Boxes size={24} aria-hidden />
-        <strong>Drop models, a folder or a zip here</strong>
-        <small>{FORMATS}. A CSV among them fills in names, tags, periods and licences.</small>
+        <strong>{t("Drop models, a folder or a zip here")}</strong>
+        <small>
+          {FORMATS}. {t("A CSV among them fills in names, tags, periods and licences.")}
+        </small>
         <div class="buttons">
           <AddButton />
         </div>
       </div>
       <p class="for-editors">
-        With no models yet, click a building <Link href={lastMap.value}>on the map</Link> and press
-        Add to library. Eaves raises it to its height.
+        {rich(
+          "With no models yet, click a building {onTheMap} and press Add to library. Eaves raises it to its height.",
+          { onTheMap: <Link href={lastMap.value}>{t("on the map")}</Link> },
+        )}
       </p>
     </main>
   );

@@ -3,6 +3,7 @@ import L from "leaflet";
 import { useEffect, useState } from "preact/hooks";
 import { api, byId, call } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
+import { t } from "../i18n";
 import { boundsFrom, boxAround } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
 import { backgroundOf } from "../map/context";
@@ -83,13 +84,13 @@ export function LocationDialog({ model, onClose }: Props) {
   return (
     <Dialog
       wide
-      title={`Location of ${model.name}`}
+      title={t("Location of {name}", { name: model.name })}
       onClose={onClose}
-      action={{ label: "Save", run }}
+      action={{ label: t("Save"), run }}
     >
       <div class="stage locator drawing">
         <MapCanvas
-          label="Map to place it on"
+          label={t("Map to place it on")}
           credits={layer?.credits ?? ""}
           onReady={onReady}
           scene={{
@@ -100,20 +101,23 @@ export function LocationDialog({ model, onClose }: Props) {
         {layer ? (
           <Search layer={layer} onPick={(id) => attempt(() => moveToBuilding(id))} />
         ) : (
-          <p class="hint card">There are no buildings to show yet. Type the coordinates below.</p>
+          <p class="hint card">
+            {t("There are no buildings to show yet. Type the coordinates below.")}
+          </p>
         )}
       </div>
       <p class="muted">
-        Click where the middle of the building is, or type it in WGS 84. By keyboard: arrows move
-        the map and Enter takes its middle.
+        {t(
+          "Click where the middle of the building is, or type it in WGS 84. By keyboard: arrows move the map and Enter takes its middle.",
+        )}
       </p>
       <div class="small-fields">
-        <Quantity label="Latitude" required min={-90} max={90} {...field("latitude")} />
-        <Quantity label="Longitude" required min={-180} max={180} {...field("longitude")} />
-        <Quantity label="Turn clockwise, °" min={-360} max={360} {...field("heading")} />
+        <Quantity label={t("Latitude")} required min={-90} max={90} {...field("latitude")} />
+        <Quantity label={t("Longitude")} required min={-180} max={180} {...field("longitude")} />
+        <Quantity label={t("Turn clockwise, °")} min={-360} max={360} {...field("heading")} />
         <Quantity
-          label="Height, m"
-          hint={in_metres ? "" : "The file has no unit."}
+          label={t("Height, m")}
+          hint={in_metres ? "" : t("The file has no unit.")}
           required
           min={0}
           {...field("height")}
@@ -122,7 +126,7 @@ export function LocationDialog({ model, onClose }: Props) {
       {location && (
         <p>
           <button type="button" class="link" onClick={() => remove().then(onClose)}>
-            Take it off the map
+            {t("Take it off the map")}
           </button>
         </p>
       )}

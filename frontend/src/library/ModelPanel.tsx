@@ -2,6 +2,7 @@ import { Download, MapPin, Pencil, Rotate3d, ScanSearch, Trash, X } from "lucide
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { EntryDetail } from "../api/client";
 import { moment, place } from "../format";
+import { t } from "../i18n";
 import { Button, Facts, IconButton, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { useModel } from "../state/library";
@@ -42,13 +43,13 @@ export function ModelPanel({ id }: { id: number }) {
     <aside
       ref={panel}
       class="panel right model"
-      aria-label="Selected model"
+      aria-label={t("Selected model")}
       tabIndex={-1}
       onKeyDown={({ key }) => key === "Escape" && !open && close()}
     >
       <header>
         <h2>{model?.name}</h2>
-        <IconButton label="Close" icon={X} onClick={close} />
+        <IconButton label={t("Close")} icon={X} onClick={close} />
       </header>
       {error && (
         <section>
@@ -62,37 +63,37 @@ export function ModelPanel({ id }: { id: number }) {
             <Silhouettes model={model} />
             <Link class="button primary" href={libraryAt({ like: model.id })}>
               <ScanSearch size={16} aria-hidden />
-              Find similar
+              {t("Find similar")}
             </Link>
           </section>
-          <section aria-label="Details">
+          <section aria-label={t("Details")}>
             <Details model={model} />
             <Button class="for-editors" icon={Pencil} onClick={() => setOpen("edit")}>
-              Edit
+              {t("Edit")}
             </Button>
           </section>
-          <section aria-label="Location">
+          <section aria-label={t("Location")}>
             <Whereabouts model={model} />
             <Button class="for-editors" icon={MapPin} onClick={() => setOpen("locate")}>
-              {model.location ? "Change the location" : "Give it a location"}
+              {model.location ? t("Change the location") : t("Give it a location")}
             </Button>
           </section>
-          <section aria-label="Geometry">
+          <section aria-label={t("Geometry")}>
             <ModelFacts model={model} />
             <div class="buttons">
               {model.original && (
                 <>
                   <a class="button" href={model.original} download>
                     <Download size={16} aria-hidden />
-                    Original
+                    {t("Original")}
                   </a>
                   <Button class="for-editors" icon={Rotate3d} onClick={() => setOpen("upright")}>
-                    Up axis
+                    {t("Up axis")}
                   </Button>
                 </>
               )}
               <Button class="for-editors" icon={Trash} onClick={() => setOpen("delete")}>
-                Delete
+                {t("Delete")}
               </Button>
             </div>
           </section>
@@ -112,10 +113,10 @@ function Details({ model: { tags = [], period, licence, created } }: { model: En
   return (
     <Facts
       rows={[
-        ["Tags", tags.length > 0 && <span class="chips">{chips}</span>],
-        ["Period", period],
-        ["Licence", licence],
-        ["Added", moment(created)],
+        [t("Tags"), tags.length > 0 && <span class="chips">{chips}</span>],
+        [t("Period"), period],
+        [t("Licence"), licence],
+        [t("Added"), moment(created)],
       ]}
     />
   );
@@ -126,30 +127,30 @@ function Whereabouts({ model }: { model: EntryDetail }) {
   if (!location)
     return (
       <p class="muted">
-        It is not on the map.
-        {model.needs_crs && " Its file has map coordinates: add it again, and name their system."}
+        {t("It is not on the map.")}{" "}
+        {model.needs_crs && t("Its file has map coordinates: add it again, and name their system.")}
       </p>
     );
   const there =
     page.value === "/" ? (
-      <Link href={libraryAt({ model: model.id })}>Show it in the 3D library</Link>
+      <Link href={libraryAt({ model: model.id })}>{t("Show it in the 3D library")}</Link>
     ) : (
-      <Link href={mapOfModel(model, location, "model")}>Show it on the map</Link>
+      <Link href={mapOfModel(model, location, "model")}>{t("Show it on the map")}</Link>
     );
   return (
     <>
       <Facts
         rows={[
-          ["Location", place(location.longitude, location.latitude)],
+          [t("Location"), place(location.longitude, location.latitude)],
           [
-            "Footprint",
+            t("Footprint"),
             footprint ? (
               <>
                 <Link href={mapOfModel(model, location, "building")}>{footprint.name}</Link>{" "}
-                <small>in {footprint.layer_name}</small>
+                <small>{t("in {layer}", { layer: footprint.layer_name })}</small>
               </>
             ) : (
-              "No layer has a building here"
+              t("No layer has a building here")
             ),
           ],
         ]}

@@ -1,5 +1,6 @@
 import { Maximize } from "lucide-preact";
 import { count } from "../format";
+import { t } from "../i18n";
 import type { Canvas } from "../map/canvas";
 import { IconButton } from "../shell/controls";
 import { library } from "../state/library";
@@ -18,10 +19,14 @@ export function ModelSwitch({ canvas }: { canvas?: Canvas }) {
           onChange={() => update({ models: showsModels.value ? NONE : null })}
         />
         <span class="ring" />
-        3D models
+        {t("3D models")}
         <data value={located}>{count(located)}</data>
       </label>
-      <IconButton label="Zoom to the models" icon={Maximize} onClick={() => canvas?.fit(bounds)} />
+      <IconButton
+        label={t("Zoom to the models")}
+        icon={Maximize}
+        onClick={() => canvas?.fit(bounds)}
+      />
     </section>
   );
 }

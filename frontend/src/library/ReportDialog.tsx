@@ -1,5 +1,6 @@
 import { useAnswer } from "../api/useAnswer";
-import { count, counted } from "../format";
+import { count } from "../format";
+import { t, tn } from "../i18n";
 import { Facts, Problem } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { jobs } from "../state/jobs";
@@ -11,28 +12,38 @@ const ROWS_SHOWN = 1000;
 /** What a job that added models, or their details, did and did not do. */
 export function ReportDialog({ job }: { job: number }) {
   const { value: report, error } = useAnswer(job, () => fetchReport(job));
-  const models = (number: number, remark = "") => number > 0 && counted(number, "model") + remark;
+  const models = (number: number) => number > 0 && tn("{count} model", "{count} models", number);
   return (
-    <Dialog title={jobs.value[job]?.title ?? "Report"} onClose={() => showReport(null)}>
+    <Dialog title={jobs.value[job]?.title ?? t("Report")} onClose={() => showReport(null)}>
       <Problem>{error?.message}</Problem>
       {report && (
         <>
           <Facts
             rows={[
-              ["Added", models(report.added)],
-              ["There already", models(report.known)],
-              ["Details filled in", models(report.detailed)],
-              ["Not on the map", models(report.without_crs, ", for want of a coordinate system")],
+              [t("Added"), models(report.added)],
+              [t("There already"), models(report.known)],
+              [t("Details filled in"), models(report.detailed)],
+              [
+                t("Not on the map"),
+                report.without_crs > 0 &&
+                  tn(
+                    "{count} model, for want of a coordinate system",
+                    "{count} models, for want of a coordinate system",
+                    report.without_crs,
+                  ),
+              ],
             ]}
           />
-          {report.added + report.known + report.detailed === 0 && <p>Nothing was changed.</p>}
+          {report.added + report.known + report.detailed === 0 && (
+            <p>{t("Nothing was changed.")}</p>
+          )}
           {report.without_crs > 0 && (
             <p class="muted">
-              To put them on the map, add the files again and name their coordinate system.
+              {t("To put them on the map, add the files again and name their coordinate system.")}
             </p>
           )}
-          <Reasons title="Skipped" rows={report.skipped} />
-          <Reasons title="Rows of the CSV that were not used" rows={report.unmatched} />
+          <Reasons title={t("Skipped")} rows={report.skipped} />
+          <Reasons title={t("Rows of the CSV that were not used")} rows={report.unmatched} />
         </>
       )}
     </Dialog>
@@ -59,7 +70,9 @@ export function Reasons({
             {reason}
           </li>
         ))}
-        {rows.length > ROWS_SHOWN && <li>And {count(rows.length - ROWS_SHOWN)} more.</li>}
+        {rows.length > ROWS_SHOWN && (
+          <li>{tn("And {count} more.", "And {count} more.", rows.length - ROWS_SHOWN)}</li>
+        )}
       </ul>
     </section>
   );

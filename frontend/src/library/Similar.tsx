@@ -1,5 +1,7 @@
 import { ArrowLeft } from "lucide-preact";
 import type { Match } from "../api/client";
+import { decimal } from "../format";
+import { t } from "../i18n";
 import { Problem, Progress, Tabs } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { lastGallery, matchId, pictureView, queryId, ranking, slide, update } from "../state/route";
@@ -10,14 +12,14 @@ import { ClassFilters } from "./topology";
 import { type Subject, useMatches, useSubject } from "./useSubject";
 
 const RANKINGS = [
-  { value: "topology", label: "Layout" },
-  { value: "form", label: "Overall form" },
+  { value: "topology", label: t("Layout") },
+  { value: "form", label: t("Overall form") },
 ];
 const NOTES = {
-  topology: "Topology: the same courtyards, wings, openings or separate parts.",
-  form: "The same outline and proportions, whatever the size.",
+  topology: t("Topology: the same courtyards, wings, openings or separate parts."),
+  form: t("The same outline and proportions, whatever the size."),
 };
-const EXPIRED = "An upload or a sketch is kept for an hour, and only its owner can see it.";
+const EXPIRED = t("An upload or a sketch is kept for an hour, and only its owner can see it.");
 
 export function Similar() {
   const { value: subject, error } = useSubject();
@@ -27,12 +29,12 @@ export function Similar() {
     <main class="page welcome">
       {error ? (
         <>
-          <h1>There is nothing to search by</h1>
+          <h1>{t("There is nothing to search by")}</h1>
           <p role="alert">{hasExpired ? EXPIRED : error.message}</p>
-          <Link href={lastGallery.value}>Back to the 3D library</Link>
+          <Link href={lastGallery.value}>{t("Back to the 3D library")}</Link>
         </>
       ) : (
-        <Progress label="Finding similar buildings" />
+        <Progress label={t("Finding similar buildings")} />
       )}
     </main>
   );
@@ -43,22 +45,22 @@ function Results({ subject }: { subject: Subject }) {
   const match = matches?.find(({ model }) => String(model.id) === matchId.value) ?? matches?.[0];
   return (
     <main class="similar-page">
-      <aside class="panel left" aria-label="Ranking">
+      <aside class="panel left" aria-label={t("Ranking")}>
         <section>
           <Link class="back" href={lastGallery.value}>
             <ArrowLeft size={16} aria-hidden />
-            3D library
+            {t("3D library")}
           </Link>
           {!subject.model && (
             <Tabs
-              label="The picture shows it"
+              label={t("The picture shows it")}
               value={pictureView.value}
               options={VIEWS}
               onChange={(view) => update({ view, match: null })}
             />
           )}
           <Tabs
-            label="Alike in"
+            label={t("Alike in")}
             value={ranking.value}
             options={RANKINGS}
             onChange={(by) => update({ by, match: null })}
@@ -69,7 +71,7 @@ function Results({ subject }: { subject: Subject }) {
           </div>
           <Problem>{error?.message}</Problem>
         </section>
-        <fieldset class="matches" aria-label="Matches" aria-busy={loading}>
+        <fieldset class="matches" aria-label={t("Matches")} aria-busy={loading}>
           {matches?.map((each) => (
             <MatchRow key={each.model.id} match={each} chosen={each === match} />
           ))}
@@ -91,8 +93,8 @@ function MatchRow({ match: { model, distance }, chosen }: { match: Match; chosen
         onChange={() => slide({ match: model.id })}
       />
       <ModelCard model={model} />
-      <data value={distance} title="The difference: 0 is the same">
-        {distance.toFixed(2)}
+      <data value={distance} title={t("The difference: 0 is the same")}>
+        {decimal(distance, 2)}
       </data>
     </label>
   );

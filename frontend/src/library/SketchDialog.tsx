@@ -1,5 +1,6 @@
 import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
+import { t } from "../i18n";
 import { Tabs } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { pictureView } from "../state/route";
@@ -8,8 +9,8 @@ import { closed, EMPTY, SketchPad } from "./SketchPad";
 import { pictureOf } from "./sketch";
 
 export const VIEWS = [
-  { value: "top", label: "From above" },
-  { value: "side", label: "From the side" },
+  { value: "top", label: t("From above") },
+  { value: "side", label: t("From the side") },
 ];
 
 /** Outlives the dialog, so that a sketch can be changed and tried again. */
@@ -21,11 +22,11 @@ export function SketchDialog({ onClose }: { onClose(): void }) {
   const run = async () => searchByPicture(await pictureOf(shapes), view);
   return (
     <Dialog
-      title="Sketch a building"
+      title={t("Sketch a building")}
       onClose={onClose}
-      action={{ label: "Find similar", run, disabled: shapes.length === 0 }}
+      action={{ label: t("Find similar"), run, disabled: shapes.length === 0 }}
     >
-      <Tabs label="Seen" value={view} options={VIEWS} onChange={setView} />
+      <Tabs label={t("Seen")} value={view} options={VIEWS} onChange={setView} />
       <SketchPad
         value={sketch.value}
         onChange={(drawn) => {
@@ -33,9 +34,11 @@ export function SketchDialog({ onClose }: { onClose(): void }) {
         }}
       />
       <p class="muted">
-        Draw round the building, or click its corners and then the first one again. An outline
-        inside it makes {view === "top" ? "a courtyard" : "an opening"}. By keyboard: arrows move,
-        Space adds a corner and Enter ends.
+        {t("Draw round the building, or click its corners and then the first one again.")}{" "}
+        {view === "top"
+          ? t("An outline inside it makes a courtyard.")
+          : t("An outline inside it makes an opening.")}{" "}
+        {t("By keyboard: arrows move, Space adds a corner and Enter ends.")}
       </p>
     </Dialog>
   );

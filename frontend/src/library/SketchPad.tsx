@@ -1,5 +1,6 @@
 import { Eraser, Undo2 } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
+import { t } from "../i18n";
 import { Button } from "../shell/controls";
 import { HEIGHT, type Point, type Shape, WIDTH, withOutline } from "./sketch";
 
@@ -83,7 +84,7 @@ export function SketchPad({ value, onChange }: { value: Sketch; onChange(value: 
       <svg
         viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
         role="application"
-        aria-label="Sketch"
+        aria-label={t("Sketch")}
         tabindex={0}
         {...{ onPointerDown, onPointerMove, onPointerUp, onKeyDown }}
       >
@@ -100,10 +101,10 @@ export function SketchPad({ value, onChange }: { value: Sketch; onChange(value: 
       </svg>
       <div class="buttons">
         <Button icon={Undo2} disabled={isBlank} onClick={undo}>
-          Undo
+          {t("Undo")}
         </Button>
         <Button icon={Eraser} disabled={isBlank} onClick={() => onChange(EMPTY)}>
-          Clear
+          {t("Clear")}
         </Button>
       </div>
     </div>

@@ -1,4 +1,5 @@
 import type { Entry } from "../api/client";
+import { t } from "../i18n";
 import { Button, Choice, Text } from "../shell/controls";
 
 type UpAxis = Entry["up"];
@@ -17,16 +18,19 @@ interface UpProps {
 export function UpChoice({ value, automatic, isForSeveral, onChange }: UpProps) {
   return (
     <Choice
-      label="Up axis"
+      label={t("Up axis")}
       hint={
         isForSeveral
-          ? "It applies to all the models. A single one can be stood up later."
-          : "If the building lies on its side or its roof, try another."
+          ? t("It applies to all the models. A single one can be stood up later.")
+          : t("If the building lies on its side or its roof, try another.")
       }
       value={value ?? ""}
       options={[
         ...(automatic ? [{ value: "", label: automatic }] : []),
-        ...AXES.map((axis) => ({ value: axis, label: `${axisName(axis)} is up` })),
+        ...AXES.map((axis) => ({
+          value: axis,
+          label: t("{axis} is up", { axis: axisName(axis) }),
+        })),
       ]}
       onChange={(chosen) => onChange(AXES.find((axis) => axis === chosen))}
     />
@@ -53,10 +57,10 @@ export function DetailFields({ value, onChange }: { value: Typed; onChange(value
   });
   return (
     <>
-      <Text label="Tags" hint="With commas between them." {...field("tags")} />
+      <Text label={t("Tags")} hint={t("With commas between them.")} {...field("tags")} />
       <div class="pairs">
-        <Text label="Period" {...field("period")} />
-        <Text label="Licence" {...field("licence")} />
+        <Text label={t("Period")} {...field("period")} />
+        <Text label={t("Licence")} {...field("licence")} />
       </div>
     </>
   );
@@ -78,12 +82,12 @@ export function CrsField(props: {
     <details class={isNeeded ? "caution" : ""} open={isNeeded}>
       <summary>
         {isNeeded
-          ? "Name the coordinate system, to put it on the map"
-          : "Map coordinates of an unstated system?"}
+          ? t("Name the coordinate system, to put it on the map")
+          : t("Map coordinates of an unstated system?")}
       </summary>
       <fieldset class="crs" onKeyDown={applyOnEnter}>
-        <Text label="Coordinate system" placeholder="EPSG:25833" {...text} />
-        <Button onClick={onApply}>Read again</Button>
+        <Text label={t("Coordinate system")} placeholder="EPSG:25833" {...text} />
+        <Button onClick={onApply}>{t("Read again")}</Button>
       </fieldset>
     </details>
   );

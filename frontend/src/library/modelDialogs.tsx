@@ -2,6 +2,7 @@
 
 import { useState } from "preact/hooks";
 import { api, byId, call, type EntryDetail } from "../api/client";
+import { t } from "../i18n";
 import { Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { track } from "../state/jobs";
@@ -21,8 +22,12 @@ export function EditDialog({ model, onClose }: Props) {
   const body = { name, ...detailsOf(details) };
   const run = () => amend(api.PATCH("/api/library/{id}/", { ...byId(model.id), body }));
   return (
-    <Dialog title={`Edit ${model.name}`} onClose={onClose} action={{ label: "Save", run }}>
-      <Text label="Name" required value={name} onChange={setName} />
+    <Dialog
+      title={t("Edit {name}", { name: model.name })}
+      onClose={onClose}
+      action={{ label: t("Save"), run }}
+    >
+      <Text label={t("Name")} required value={name} onChange={setName} />
       <DetailFields value={details} onChange={setDetails} />
     </Dialog>
   );
@@ -36,11 +41,11 @@ export function UprightDialog({ model, onClose }: Props) {
   }
   return (
     <Dialog
-      title={`Stand ${model.name} upright`}
+      title={t("Stand {name} upright", { name: model.name })}
       onClose={onClose}
-      action={{ label: "Stand it up", run, disabled: up === model.up }}
+      action={{ label: t("Stand it up"), run, disabled: up === model.up }}
     >
-      <p>Eaves reads the original again, and makes its silhouettes and classes afresh.</p>
+      <p>{t("Eaves reads the original again, and makes its silhouettes and classes afresh.")}</p>
       <UpChoice value={up} onChange={(chosen = up) => setUp(chosen)} />
     </Dialog>
   );
@@ -53,10 +58,14 @@ export function DeleteDialog({ model, onClose }: Props) {
     await loadLibrary();
   }
   return (
-    <Dialog title={`Delete ${model.name}?`} onClose={onClose} action={{ label: "Delete", run }}>
+    <Dialog
+      title={t("Delete {name}?", { name: model.name })}
+      onClose={onClose}
+      action={{ label: t("Delete"), run }}
+    >
       <p>
-        It will leave the library for everyone, and cannot be restored.
-        {model.original && " Download the original first if you have no other copy."}
+        {t("It will leave the library for everyone, and cannot be restored.")}{" "}
+        {model.original && t("Download the original first if you have no other copy.")}
       </p>
     </Dialog>
   );

@@ -1,32 +1,33 @@
 /** The four classes of a silhouette, in a planner's words. A glyph tells them apart, not a colour. */
 
 import type { Entry, Topology } from "../api/client";
+import { t } from "../i18n";
 import { Choice } from "../shell/controls";
 import { sideClass, topClass, update } from "../state/route";
 
 const CLASSES: Record<Topology, { label: string; top: string; side: string; glyph: string }> = {
   hole: {
-    label: "Hole",
-    top: "a courtyard",
-    side: "an opening",
+    label: t("Hole"),
+    top: t("a courtyard"),
+    side: t("an opening"),
     glyph: "M1 1h10v10H1zM4 4v4h4V4z",
   },
   separated: {
-    label: "Separated",
-    top: "separate parts",
-    side: "separate parts",
+    label: t("Separated"),
+    top: t("separate parts"),
+    side: t("separate parts"),
     glyph: "M0 1h5v10H0zM7 4h5v7H7z",
   },
   concave: {
-    label: "Concave",
-    top: "wings or bays",
-    side: "towers, steps or arches",
+    label: t("Concave"),
+    top: t("wings or bays"),
+    side: t("towers, steps or arches"),
     glyph: "M1 1h3v6h4V1h3v10H1z",
   },
   convex: {
-    label: "Convex",
-    top: "a compact plan",
-    side: "a plain profile",
+    label: t("Convex"),
+    top: t("a compact plan"),
+    side: t("a plain profile"),
     glyph: "M1 2h10v9H1z",
   },
 };
@@ -38,11 +39,11 @@ const labelOf = (topology: Topology) => CLASSES[topology].label;
 
 /** A sentence on how two silhouettes compare. */
 export function likeness(view: "top" | "side", first: Topology, second: Topology): string {
-  const seen = view === "top" ? "From above" : "From the side";
+  const seen = view === "top" ? t("From above") : t("From the side");
   const [one, other] = [CLASSES[first][view], CLASSES[second][view]];
   return first === second
-    ? `${seen}, both show ${one}.`
-    : `${seen}, yours shows ${one}; the match shows ${other}.`;
+    ? t("{seen}, both show {form}.", { seen, form: one })
+    : t("{seen}, yours shows {one}; the match shows {other}.", { seen, one, other });
 }
 
 export function Class({ of }: { of: Topology }) {
@@ -58,7 +59,13 @@ export function Class({ of }: { of: Topology }) {
 
 export function Classes({ model: { top, side } }: { model: Entry }) {
   return (
-    <small class="topologies" title={`${labelOf(top)} from above, ${side} from the side`}>
+    <small
+      class="topologies"
+      title={t("{top} from above, {side} from the side", {
+        top: labelOf(top),
+        side: labelOf(side).toLocaleLowerCase(),
+      })}
+    >
       <Class of={top} />
       <Class of={side} />
     </small>
@@ -70,7 +77,7 @@ export const classQuery = () => ({ top: classIn(topClass.value), side: classIn(s
 
 export function ClassFilters() {
   const options = (view: "top" | "side") => [
-    { value: "", label: "Any" },
+    { value: "", label: t("Any") },
     ...Object.entries(CLASSES).map(([value, words]) => ({
       value,
       label: `${words.label}: ${words[view]}`,
@@ -80,13 +87,13 @@ export function ClassFilters() {
   return (
     <>
       <Choice
-        label="From above"
+        label={t("From above")}
         value={topClass.value}
         options={options("top")}
         onChange={(top) => update({ top, ...anew })}
       />
       <Choice
-        label="From the side"
+        label={t("From the side")}
         value={sideClass.value}
         options={options("side")}
         onChange={(side) => update({ side, ...anew })}

@@ -2,6 +2,7 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { Query, Schemas } from "../api/client";
 import { upload } from "../api/upload";
 import { useAnswer } from "../api/useAnswer";
+import { t } from "../i18n";
 import { ask, discard, whenRead } from "./queries";
 
 export type Reading = Pick<Schemas["NewQueryRequest"], "up" | "crs">;
@@ -43,11 +44,11 @@ export function usePreview(files: File[], reading: Reading): Preview {
   });
 
   const query = read.value;
-  const uploading = stored.loading && { label: "Uploading", done };
+  const uploading = stored.loading && { label: t("Uploading"), done };
   return {
     uploads,
     query,
-    waitingFor: uploading || (read.loading ? { label: "Reading the models" } : undefined),
+    waitingFor: uploading || (read.loading ? { label: t("Reading the models") } : undefined),
     error: (stored.error ?? read.error)?.message,
     spare: () => made.current.delete(query?.id ?? ""),
   };

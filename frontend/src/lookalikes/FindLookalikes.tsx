@@ -1,5 +1,6 @@
 import { PenLine, ScanSearch, X } from "lucide-preact";
 import type { Building } from "../api/client";
+import { t } from "../i18n";
 import { Button } from "../shell/controls";
 import { drawing } from "../state/drawing";
 import { seekLike } from "./question";
@@ -7,7 +8,7 @@ import { seekLike } from "./question";
 export function FindLookalikes({ building }: { building: Building }) {
   return (
     <Button icon={ScanSearch} onClick={() => seekLike(building.id)}>
-      Find similar footprints
+      {t("Find similar footprints")}
     </Button>
   );
 }
@@ -19,7 +20,7 @@ export function DrawLookalike({ label }: { label: string }) {
   };
   return (
     <Button icon={isDrawing ? X : PenLine} onClick={toggle}>
-      {isDrawing ? "Stop drawing" : label}
+      {isDrawing ? t("Stop drawing") : label}
     </Button>
   );
 }

@@ -2,7 +2,8 @@ import { Download, Maximize, X } from "lucide-preact";
 import { useEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Layer } from "../api/client";
 import { CorrectButton } from "../corrections/CorrectSelection";
-import { count } from "../format";
+import { percentage, squareMetres } from "../format";
+import { t } from "../i18n";
 import { boxOf } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
 import { DownloadDialog } from "../map/DownloadDialog";
@@ -23,7 +24,7 @@ import { Overlay } from "./Overlay";
 import { COUNTS, isNew, matchCount, outline, SIZES, size, stopSeeking } from "./question";
 import { type Found, useLookalikes } from "./useLookalikes";
 
-const TITLE = "Similar footprints";
+const TITLE = t("Similar footprints");
 const BAD_REQUEST = 400;
 const CLEAR_OF_SEARCH_PIXELS: [number, number] = [24, 88];
 
@@ -53,20 +54,20 @@ export function LookalikesPanel({ layer, canvas, onPick }: Props) {
         <h2 ref={heading} tabIndex={-1}>
           {TITLE}
         </h2>
-        {found && <IconButton label="Zoom to the matches" icon={Maximize} onClick={showAll} />}
-        <IconButton label="Close the search" icon={X} onClick={stopSeeking} />
+        {found && <IconButton label={t("Zoom to the matches")} icon={Maximize} onClick={showAll} />}
+        <IconButton label={t("Close the search")} icon={X} onClick={stopSeeking} />
       </header>
       <section>
         {found && <Query {...found} />}
         <div class="lookalike-options">
           <Tabs
-            label="Size"
+            label={t("Size")}
             value={size.value}
             options={Object.entries(SIZES).map(([value, label]) => ({ value, label }))}
             onChange={(size) => update({ size })}
           />
           <Choice
-            label="Show"
+            label={t("Show")}
             value={matchCount.value}
             options={COUNTS.map((value) => ({ value, label: value }))}
             onChange={(matches) => update({ matches })}
@@ -75,32 +76,38 @@ export function LookalikesPanel({ layer, canvas, onPick }: Props) {
       </section>
       <section>
         {job && <JobProgress job={job} />}
-        {job && <p class="muted">Only the first search of a layer has to wait for this.</p>}
-        {loading && !job && !found && <Progress label={`Searching ${layer.name}`} />}
+        {job && <p class="muted">{t("Only the first search of a layer has to wait for this.")}</p>}
+        {loading && !job && !found && (
+          <Progress label={t("Searching {name}", { name: layer.name })} />
+        )}
         <Problem>{error?.message}</Problem>
-        {error && error.cause !== BAD_REQUEST && <Button onClick={retry}>Try again</Button>}
+        {error && error.cause !== BAD_REQUEST && <Button onClick={retry}>{t("Try again")}</Button>}
         {found && <Matches {...found} onPick={onPick} />}
       </section>
       {ids.length > 0 && (
         <section>
-          <CorrectButton layer={layer} selection={{ id: ids }} label="Correct these buildings" />
+          <CorrectButton
+            layer={layer}
+            selection={{ id: ids }}
+            label={t("Correct these buildings")}
+          />
         </section>
       )}
       <section class="actions">
-        <DrawLookalike label="Draw another" />
+        <DrawLookalike label={t("Draw another")} />
         <Button
           class="primary"
           icon={Download}
           disabled={ids.length === 0}
           onClick={() => setDownloading(true)}
         >
-          Download
+          {t("Download")}
         </Button>
       </section>
       {downloading && (
         <DownloadDialog
           layer={layer}
-          offer={["The similar footprints", { id: ids }]}
+          offer={[t("The similar footprints"), { id: ids }]}
           onClose={() => setDownloading(false)}
         />
       )}
@@ -135,8 +142,10 @@ function Query({ building, overlay, area_m2 }: Found) {
   return (
     <div class="lookalike">
       <Overlay rings={overlay} />
-      <strong>{building ? titleOf(building) : "Your outline"}</strong>
-      <small>★ on the map · {count(area_m2)} m²</small>
+      <strong>{building ? titleOf(building) : t("Your outline")}</strong>
+      <small>
+        ★ {t("on the map")} · {squareMetres(area_m2)}
+      </small>
     </div>
   );
 }
@@ -144,15 +153,15 @@ function Query({ building, overlay, area_m2 }: Found) {
 function Matches({ matches, overlay, onPick }: Found & Pick<Props, "onPick">) {
   if (matches.length === 0) {
     return size.value === "same" ? (
-      <p>No other building is about this size. Set the size to Any.</p>
+      <p>{t("No other building is about this size. Set the size to Any.")}</p>
     ) : (
-      <p>This layer has no other buildings. Close the search and choose another layer.</p>
+      <p>{t("This layer has no other buildings. Close the search and choose another layer.")}</p>
     );
   }
   return (
     <>
-      <p class="muted">Turned and scaled to fit the dashed line.</p>
-      <ol aria-label="Matches">
+      <p class="muted">{t("Turned and scaled to fit the dashed line.")}</p>
+      <ol aria-label={t("Matches")}>
         {matches.map(({ building, likeness, overlay: rings }, index) => (
           <li key={building.id}>
             <button
@@ -164,7 +173,8 @@ function Matches({ matches, overlay, onPick }: Found & Pick<Props, "onPick">) {
               <Overlay rings={rings} query={overlay} />
               <strong>{titleOf(building)}</strong>
               <small>
-                {Math.round(100 * likeness)}% alike · {count(building.area_m2)} m²
+                {t("{share} alike", { share: percentage(likeness) })} ·{" "}
+                {squareMetres(building.area_m2)}
               </small>
               <span class="lookalike-pin">{index + 1}</span>
             </button>

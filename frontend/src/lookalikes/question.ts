@@ -1,9 +1,10 @@
 /** What is being looked for, which the address holds. */
 
 import { computed, signal } from "@preact/signals";
+import { t } from "../i18n";
 import { addressWith, go, oneOf, parameter } from "../state/route";
 
-export const SIZES = { same: "About the same", any: "Any" };
+export const SIZES = { same: t("About the same"), any: t("Any") };
 export const COUNTS = ["20", "50", "200"] as const;
 
 export const alikeId = parameter("alike");

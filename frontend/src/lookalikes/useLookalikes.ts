@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import { api, call, type Layer, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
+import { t } from "../i18n";
 import { ending, jobs } from "../state/jobs";
 import { minConfidence } from "../state/layers";
 import { alikeId, matchCount, outline, size } from "./question";
@@ -25,7 +26,7 @@ export function useLookalikes(layer: Layer) {
       setJobId(reply.id);
       const { state, error } = await ending(reply);
       setJobId(0);
-      if (state !== "succeeded") throw new Error(error || "The search was cancelled.");
+      if (state !== "succeeded") throw new Error(error || t("The search was cancelled."));
     }
   });
   return { ...answer, job: jobs.value[jobId], retry: () => setAttempt(attempt + 1) };

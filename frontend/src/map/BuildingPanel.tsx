@@ -3,6 +3,7 @@ import type { Building, Layer } from "../api/client";
 import { swatch } from "../config";
 import { BuildingHistory } from "../corrections/BuildingHistory";
 import { CorrectShape, CorrectUse } from "../corrections/CorrectBuilding";
+import { t } from "../i18n";
 import { BuildingModels } from "../library/BuildingModels";
 import { FindLookalikes } from "../lookalikes/FindLookalikes";
 import { StandingButtons, StandingNotice } from "../register/Standing";
@@ -29,11 +30,11 @@ export function BuildingPanel({ building, layer, canvas, onLocate }: Props) {
   );
   return (
     // The key scrolls back to the top, where a retired building says that it is one.
-    <aside key={stands} class="panel right" aria-label="Selected building">
+    <aside key={stands} class="panel right" aria-label={t("Selected building")}>
       <header>
         <h2>{titleOf(building)}</h2>
-        <IconButton label="Zoom to the building" icon={LocateFixed} onClick={onLocate} />
-        <IconButton label="Close" icon={X} onClick={() => update({ building: null })} />
+        <IconButton label={t("Zoom to the building")} icon={LocateFixed} onClick={onLocate} />
+        <IconButton label={t("Close")} icon={X} onClick={() => update({ building: null })} />
       </header>
       <section>
         <StandingNotice key={building.id} building={building} />

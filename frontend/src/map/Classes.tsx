@@ -1,5 +1,6 @@
 import type { Swatch } from "../config";
 import { count } from "../format";
+import { t } from "../i18n";
 
 interface Props {
   swatches: Swatch[];
@@ -33,8 +34,12 @@ export function Classes({ swatches, shown, counts, onChange }: Props) {
             />
             {label}
           </label>
-          <button type="button" aria-label={`Show only ${label}`} onClick={() => keep([value])}>
-            only
+          <button
+            type="button"
+            aria-label={t("Show only {label}", { label })}
+            onClick={() => keep([value])}
+          >
+            {t("only")}
           </button>
           <data value={counts?.[value]}>{counts && count(counts[value] ?? 0)}</data>
         </li>

@@ -1,7 +1,8 @@
 import { useState } from "preact/hooks";
 import { api, byId, call, type Layer } from "../api/client";
-import { counted } from "../format";
+import { percentage } from "../format";
 import { HandoverDialog } from "../handover/HandoverDialog";
+import { t, tn } from "../i18n";
 import { Dialog } from "../shell/Dialog";
 import { useFileChoices } from "../shell/useFileChoices";
 import { downloadAfter } from "../state/jobs";
@@ -10,9 +11,9 @@ import { area, classFilter, isFiltered, type Selection, selection } from "../sta
 import { useSummary } from "./Legend";
 
 const FORMAT_NOTES = {
-  gpkg: "Opens in QGIS already coloured by use.",
-  shp: "Zipped. It cuts column names to 10 letters, and texts to 254.",
-  csv: "Opens in a spreadsheet. Outlines are WKT.",
+  gpkg: t("Opens in QGIS already coloured by use."),
+  shp: t("Zipped. It cuts column names to 10 letters, and texts to 254."),
+  csv: t("Opens in a spreadsheet. Outlines are WKT."),
 };
 
 interface Props {
@@ -23,11 +24,11 @@ interface Props {
 }
 
 export function DownloadDialog({ layer, offer, onClose }: Props) {
-  const scopes: [string, Selection][] = [["The whole layer", {}]];
-  if (isFiltered.value) scopes.push(["The current filter", classFilter.value]);
-  if (area.value) scopes.push(["The drawn area", { area: area.value }]);
+  const scopes: [string, Selection][] = [[t("The whole layer"), {}]];
+  if (isFiltered.value) scopes.push([t("The current filter"), classFilter.value]);
+  if (area.value) scopes.push([t("The drawn area"), { area: area.value }]);
   if (area.value && isFiltered.value)
-    scopes.push(["The filter, in the drawn area", selection.value]);
+    scopes.push([t("The filter, in the drawn area"), selection.value]);
   if (offer) scopes.push(offer);
 
   const [scope, setScope] = useState(scopes.length - 1);
@@ -42,12 +43,12 @@ export function DownloadDialog({ layer, offer, onClose }: Props) {
 
   return (
     <Dialog
-      title={`Download ${layer.name}`}
+      title={t("Download {name}", { name: layer.name })}
       onClose={onClose}
-      action={{ label: "Download", run: start }}
+      action={{ label: t("Download"), run: start }}
     >
       <fieldset class="options">
-        <legend>Buildings</legend>
+        <legend>{t("Buildings")}</legend>
         {scopes.map(([label, query], index) => (
           <label key={label}>
             <input
@@ -61,25 +62,28 @@ export function DownloadDialog({ layer, offer, onClose }: Props) {
           </label>
         ))}
         <button type="button" class="link" onClick={() => setWantsChanges(true)}>
-          Only the changes…
+          {t("Only the changes…")}
         </button>
         {minConfidence.value !== undefined && (
           <p class="muted">
-            Detections with a confidence of {Math.round(100 * minConfidence.value)}% or more, as the
-            slider is set.
+            {t("Detections with a confidence of {share} or more, as the slider is set.", {
+              share: percentage(minConfidence.value),
+            })}
           </p>
         )}
       </fieldset>
       {layer.detection?.complete === false && (
-        <p class="caution">Detection has not finished, so buildings will be missing.</p>
+        <p class="caution">{t("Detection has not finished, so buildings will be missing.")}</p>
       )}
       {fileFields}
-      {layer.credits && <p class="muted">The file credits {layer.credits}.</p>}
+      {layer.credits && (
+        <p class="muted">{t("The file credits {credits}.", { credits: layer.credits })}</p>
+      )}
     </Dialog>
   );
 }
 
 function Total({ layer, query }: { layer: Layer; query: Selection }) {
   const { value } = useSummary(layer, query);
-  return <small>{value && counted(value.total, "building")}</small>;
+  return <small>{value && tn("{count} building", "{count} buildings", value.total)}</small>;
 }

@@ -1,4 +1,5 @@
 import { Maximize } from "lucide-preact";
+import { t } from "../i18n";
 import { Choice, IconButton } from "../shell/controls";
 import { currentImagery } from "../state/collections";
 import { currentLayer, layers } from "../state/layers";
@@ -26,17 +27,17 @@ export function LayerControls({ canvas }: { canvas?: Canvas }) {
   return (
     <section class="with-button">
       <Choice
-        label="Layer"
+        label={t("Layer")}
         value={String(layer?.id ?? NONE)}
         options={[
-          ...(imagery ? [{ value: NONE, label: "None" }] : []),
+          ...(imagery ? [{ value: NONE, label: t("None") }] : []),
           ...layers.value.map(({ id, name }) => ({ value: String(id), label: name })),
         ]}
         onChange={show}
       />
       {layer && (
         <IconButton
-          label="Zoom to the layer"
+          label={t("Zoom to the layer")}
           icon={Maximize}
           onClick={() => canvas?.fit(layer.bounds)}
         />

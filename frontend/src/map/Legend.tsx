@@ -2,7 +2,8 @@ import { X } from "lucide-preact";
 import { api, call, type Layer } from "../api/client";
 import { pause, useAnswer } from "../api/useAnswer";
 import { config, FIELDS, type Field, swatch } from "../config";
-import { count, counted } from "../format";
+import { count } from "../format";
+import { rich, t, tn } from "../i18n";
 import { Problem, Tabs } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { isActive, jobs } from "../state/jobs";
@@ -19,11 +20,15 @@ import {
 import { Classes } from "./Classes";
 
 const SLIDING_PAUSE_MS = 60;
-const TITLES: Record<Field, string> = { use: "Use", shape: "Shape", confidence: "Confidence" };
+const TITLES: Record<Field, string> = {
+  use: t("Use"),
+  shape: t("Shape"),
+  confidence: t("Confidence"),
+};
 const NOTES: Record<Field, string> = {
-  use: "The corrected or recorded use where there is one, and otherwise the predicted use.",
-  shape: "The letter that the outline is most like, seen from above.",
-  confidence: "How sure the model is of each building’s use.",
+  use: t("The corrected or recorded use where there is one, and otherwise the predicted use."),
+  shape: t("The letter that the outline is most like, seen from above."),
+  confidence: t("How sure the model is of each building’s use."),
 };
 
 export function useSummary(layer: Layer, chosen: Selection) {
@@ -41,24 +46,29 @@ export function Legend({ layer }: { layer: Layer }) {
   const field = colour.value;
   const isRetired = selection.value.status === "retired";
   const narrowed = isFiltered.value || area.value;
+  function total(): string {
+    if (isRetired)
+      return summary
+        ? tn("{count} retired building", "{count} retired buildings", summary.total)
+        : "";
+    if (layer.detection)
+      return summary ? tn("{count} building", "{count} buildings", summary.total) : "";
+    return narrowed && summary
+      ? tn("{shown} of {count} building", "{shown} of {count} buildings", layer.building_count, {
+          shown: count(summary.total),
+        })
+      : tn("{count} building", "{count} buildings", layer.building_count);
+  }
   return (
     <section class="legend">
       <Tabs
-        label="Colour by"
+        label={t("Colour by")}
         value={field}
         options={FIELDS.map((value) => ({ value, label: TITLES[value] }))}
         onChange={(colour) => update({ colour })}
       />
       <p class="total" role="status">
-        {layer.detection || isRetired ? (
-          summary && counted(summary.total, isRetired ? "retired building" : "building")
-        ) : (
-          <>
-            {narrowed && summary && `${count(summary.total)} of `}
-            {counted(layer.building_count, "building")}
-          </>
-        )}
-        {area.value && ", in the drawn area"}
+        {area.value ? t("{buildings}, in the drawn area", { buildings: total() }) : total()}
       </p>
       {layer.classification ? (
         <Classes
@@ -81,11 +91,11 @@ export function Legend({ layer }: { layer: Layer }) {
           key={each}
           type="button"
           class="chip"
-          title="Remove this filter"
+          title={t("Remove this filter")}
           onClick={() => update({ [each]: null })}
         >
           {filterLabel(each)}
-          <X size={14} aria-label="Remove this filter" />
+          <X size={14} aria-label={t("Remove this filter")} />
         </button>
       ))}
       <Problem>{error?.message}</Problem>
@@ -99,19 +109,27 @@ function NoClasses({ layer: { detection, building_count } }: { layer: Layer }) {
   const isUnderWay = Object.values(jobs.value).some(
     (job) => isActive(job) && detection && [job.id, job.parent].includes(detection.job),
   );
-  if (isUnderWay) return <>Shapes and uses follow once all the buildings are found.</>;
+  if (isUnderWay) return <>{t("Shapes and uses follow once all the buildings are found.")}</>;
   if (detection?.complete && building_count === 0)
-    return <>If there are buildings here, check the imagery’s bands and coordinate system.</>;
+    return (
+      <>{t("If there are buildings here, check the imagery’s bands and coordinate system.")}</>
+    );
   return (
     <>
-      This layer is not classified yet. If no job is under way,{" "}
-      <Link href="/data/">classify it under Data</Link>.
+      {rich("This layer is not classified yet. If no job is under way, {classifyIt}.", {
+        classifyIt: <Link href="/data/">{t("classify it under Data")}</Link>,
+      })}
     </>
   );
 }
 
 function filterLabel(field: Field): string {
   const [first, ...others] = chosen(field);
-  const several = `${others.length + 1} of ${config.legends[field].length} classes`;
+  const several = tn(
+    "{chosen} of {count} class",
+    "{chosen} of {count} classes",
+    config.legends[field].length,
+    { chosen: others.length + 1 },
+  );
   return `${TITLES[field]}: ${others.length > 0 ? several : swatch(field, first).label}`;
 }

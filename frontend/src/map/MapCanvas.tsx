@@ -1,4 +1,5 @@
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { t } from "../i18n";
 import { Problem } from "../shell/controls";
 import { type Canvas, createCanvas } from "./canvas";
 import type { Scene } from "./style";
@@ -31,7 +32,9 @@ export function MapCanvas({ label, scene, credits, onReady }: Props) {
   return (
     <div class="map-frame">
       <section ref={element} aria-label={label} />
-      {failed && <Problem>The map needs WebGL. Turn it on in this browser’s settings.</Problem>}
+      {failed && (
+        <Problem>{t("The map needs WebGL. Turn it on in this browser’s settings.")}</Problem>
+      )}
     </div>
   );
 }

@@ -6,6 +6,7 @@ import { useAnswer } from "../api/useAnswer";
 import { CorrectSelection } from "../corrections/CorrectSelection";
 import { picked } from "../corrections/picked";
 import { DropZone } from "../data/DropZone";
+import { rich, t } from "../i18n";
 import { DetectDialog } from "../imagery/DetectDialog";
 import { ImageryControls } from "../imagery/ImageryControls";
 import { ImageryView } from "../imagery/ImageryView";
@@ -70,25 +71,27 @@ export function MapPage() {
     <main class="page welcome">
       {lacksLayer ? (
         <>
-          <h1>That layer is not here</h1>
+          <h1>{t("That layer is not here")}</h1>
           <p>
-            It may have been deleted. <Link href="/data/">Find or restore it under Data.</Link>
+            {t("It may have been deleted.")}{" "}
+            <Link href="/data/">{t("Find or restore it under Data.")}</Link>
           </p>
         </>
       ) : layers.value.length > 0 || allCollections.value?.length ? (
         <>
-          <h1>The imagery cannot be shown</h1>
+          <h1>{t("The imagery cannot be shown")}</h1>
           <p>
-            It may still be being read, need an answer from you, or have been deleted.{" "}
-            <Link href="/data/">See how it stands under Data.</Link>
+            {t("It may still be being read, need an answer from you, or have been deleted.")}{" "}
+            <Link href="/data/">{t("See how it stands under Data.")}</Link>
           </p>
         </>
       ) : (
         <>
-          <h1>Start with your buildings</h1>
+          <h1>{t("Start with your buildings")}</h1>
           <p>
-            Eaves gives each footprint its shape and its use. With no footprints, it finds them in
-            your orthophotos.
+            {t(
+              "Eaves gives each footprint its shape and its use. With no footprints, it finds them in your orthophotos.",
+            )}
           </p>
           <DropZone />
         </>
@@ -148,7 +151,7 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
 
       <div class="stage">
         <MapCanvas
-          label="Map"
+          label={t("Map")}
           credits={creditsOf(layer, imagery, versus.value === NONE ? undefined : versus.value)}
           onReady={setCanvas}
           scene={{
@@ -171,14 +174,17 @@ function MapView({ layer, imagery }: { layer?: Layer; imagery?: Imagery }) {
         {canvas && <ImageryView canvas={canvas} />}
         {drawing.value ? (
           <p class="hint card">
-            Click each corner, then the first one again. By keyboard: arrows move, Space adds a
-            corner and Enter ends.
+            {t(
+              "Click each corner, then the first one again. By keyboard: arrows move, Space adds a corner and Enter ends.",
+            )}
           </p>
         ) : (
           layer && <Search key={layer.id} layer={layer} onPick={seek} />
         )}
         {selected.error && (
-          <Problem>That building could not be shown. {selected.error.message}</Problem>
+          <Problem>
+            {t("That building could not be shown. {message}", { message: selected.error.message })}
+          </Problem>
         )}
       </div>
 
@@ -204,8 +210,9 @@ interface LayerPanelProps {
 }
 
 function LayerPanel({ layer, imagery, canvas, onOpen, onPick }: LayerPanelProps) {
+  const footprints = <Link href="/data/">{t("footprints under Data")}</Link>;
   return (
-    <aside class="panel left" aria-label="Layer and legend">
+    <aside class="panel left" aria-label={t("Layer and legend")}>
       {layers.value.length > 0 && <LayerControls canvas={canvas} />}
       {layer?.detection && <Detections layer={layer} detection={layer.detection} />}
       {layer && <Legend layer={layer} />}
@@ -214,7 +221,7 @@ function LayerPanel({ layer, imagery, canvas, onOpen, onPick }: LayerPanelProps)
       {layer && <CorrectSelection layer={layer} />}
       {layer && (
         <section>
-          <DrawLookalike label="Find footprints by drawing one" />
+          <DrawLookalike label={t("Find footprints by drawing one")} />
         </section>
       )}
       <ModelSwitch canvas={canvas} />
@@ -224,8 +231,10 @@ function LayerPanel({ layer, imagery, canvas, onOpen, onPick }: LayerPanelProps)
       {layers.value.length === 0 && (
         <section>
           <p class="muted">
-            There are no buildings yet. {imagery ? "Detect them in this imagery, or load" : "Load"}{" "}
-            <Link href="/data/">footprints under Data</Link>.
+            {t("There are no buildings yet.")}{" "}
+            {imagery
+              ? rich("Detect them in this imagery, or load {footprints}.", { footprints })
+              : rich("Load {footprints}.", { footprints })}
           </p>
         </section>
       )}
@@ -237,7 +246,7 @@ function LayerPanel({ layer, imagery, canvas, onOpen, onPick }: LayerPanelProps)
           disabled={!layer}
           onClick={() => onOpen("download")}
         >
-          Download
+          {t("Download")}
         </Button>
       </section>
     </aside>
@@ -249,7 +258,7 @@ function AreaButton() {
   if (area.value && !isDrawing) {
     return (
       <Button icon={X} onClick={() => update({ area: null })}>
-        Clear area
+        {t("Clear area")}
       </Button>
     );
   }
@@ -258,7 +267,7 @@ function AreaButton() {
   };
   return (
     <Button icon={isDrawing ? X : Lasso} onClick={toggle}>
-      {isDrawing ? "Stop drawing" : "Draw area"}
+      {isDrawing ? t("Stop drawing") : t("Draw area")}
     </Button>
   );
 }

@@ -1,5 +1,6 @@
 import type { MultiPolygon, Polygon } from "geojson";
 import { count } from "../format";
+import { t } from "../i18n";
 import { METRES_PER_DEGREE } from "./bounds";
 
 const [WIDTH, HEIGHT, MARGIN] = [300, 150, 14];
@@ -37,12 +38,17 @@ export function Outline({ geometry, colour, other }: Props) {
   const bar = [1000, 500, 200, 100, 50, 20, 10, 5, 2].find((each) => each * scale < 48) ?? 1;
 
   return (
-    <svg class="outline" viewBox={`0 0 ${WIDTH} ${HEIGHT}`} role="img" aria-label="The outline">
+    <svg
+      class="outline"
+      viewBox={`0 0 ${WIDTH} ${HEIGHT}`}
+      role="img"
+      aria-label={t("The outline")}
+    >
       <path d={paths.slice(0, own.length).join("")} fill={colour} />
       {other && <path class="other-outline" d={paths.slice(own.length).join("")} />}
       <path class="bar" d={`M8,${HEIGHT - 12}v4h${bar * scale}v-4`} />
       <text x={8} y={HEIGHT - 17}>
-        {count(bar)} m
+        {t("{number} m", { number: count(bar) })}
       </text>
     </svg>
   );

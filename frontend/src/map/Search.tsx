@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { api, call, type Layer } from "../api/client";
 import { afterTyping, useAnswer } from "../api/useAnswer";
 import { swatch } from "../config";
-import { count } from "../format";
+import { t, tn } from "../i18n";
 import { Dot } from "../shell/controls";
 import { minConfidence } from "../state/layers";
 
@@ -57,8 +57,8 @@ export function Search({ layer, onPick }: { layer: Layer; onPick(building: numbe
       <input
         type="text"
         role="combobox"
-        aria-label="Search by id, name or address"
-        placeholder="Search by id, name or address"
+        aria-label={t("Search by id, name or address")}
+        placeholder={t("Search by id, name or address")}
         aria-controls="matches"
         aria-expanded={expanded}
         aria-activedescendant={expanded && results[cursor] ? `match-${cursor}` : undefined}
@@ -75,7 +75,7 @@ export function Search({ layer, onPick }: { layer: Layer; onPick(building: numbe
         onKeyDown={onKeyDown}
       />
       <div hidden={!expanded}>
-        <div id="matches" role="listbox" aria-label="Matches">
+        <div id="matches" role="listbox" aria-label={t("Matches")}>
           {results.map(({ id, name, address, source_id, use }, index) => (
             <div
               key={id}
@@ -91,8 +91,16 @@ export function Search({ layer, onPick }: { layer: Layer; onPick(building: numbe
             </div>
           ))}
         </div>
-        {results.length === 0 && <p>{found.error?.message ?? "No building matches."}</p>}
-        {more > 0 && <p>{count(more)} more. Keep typing to narrow them down.</p>}
+        {results.length === 0 && <p>{found.error?.message ?? t("No building matches.")}</p>}
+        {more > 0 && (
+          <p>
+            {tn(
+              "{count} more. Keep typing to narrow them down.",
+              "{count} more. Keep typing to narrow them down.",
+              more,
+            )}
+          </p>
+        )}
       </div>
     </search>
   );

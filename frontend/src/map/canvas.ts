@@ -4,6 +4,7 @@ import { maplibreGL } from "@maplibre/maplibre-gl-leaflet";
 import L from "leaflet";
 import { type Map as GlMap, setWorkerUrl, type VectorTileSource } from "maplibre-gl";
 import { config } from "../config";
+import { t } from "../i18n";
 import { boundsFrom } from "./bounds";
 import { type Scene, styleOf } from "./style";
 
@@ -32,7 +33,9 @@ export function createCanvas(element: HTMLElement): Canvas {
   const map = L.map(element, { zoomControl: false, ...ZOOMING });
   map.setView([0, 0], 2);
   map.attributionControl.setPrefix(false);
-  L.control.zoom({ position: "bottomleft" }).addTo(map);
+  L.control
+    .zoom({ position: "bottomleft", zoomInTitle: t("Zoom in"), zoomOutTitle: t("Zoom out") })
+    .addTo(map);
   L.control.scale({ imperial: false, position: "bottomright" }).addTo(map);
   externalBackground()?.addTo(map);
 

@@ -3,8 +3,9 @@
 import type { ComponentChildren } from "preact";
 import type { Building, Layer } from "../api/client";
 import { type Field, swatch } from "../config";
-import { capitalised } from "../corrections/describe";
-import { count, day, moment, probability } from "../format";
+import { capitalised, labelOf, ORIGINS } from "../corrections/describe";
+import { day, decimal, moment, probability, squareMetres } from "../format";
+import { t } from "../i18n";
 import { Dot, Facts } from "../shell/controls";
 
 const SHAPES_SHOWN = 3;
@@ -20,9 +21,10 @@ export const titleOf = ({
   name,
   address,
   source_id,
-}: Pick<Building, "name" | "address" | "source_id">) => name || address || `Building ${source_id}`;
+}: Pick<Building, "name" | "address" | "source_id">) =>
+  name || address || t("Building {id}", { id: source_id });
 
-const from = (value: unknown, origin: string) =>
+const from = (value: unknown, origin?: string) =>
   value ? (
     <>
       {String(value)} <small>{origin}</small>
@@ -31,16 +33,20 @@ const from = (value: unknown, origin: string) =>
 
 export function BuildingFacts({ building, layer: { columns, detection } }: Props) {
   const { source_id, address, floors, height_m, area_m2, courtyards } = building;
-  const source = columns.id ? `from ${columns.id}` : "from the file";
+  const source = columns.id ? t("from {source}", { source: columns.id }) : t("from the file");
   return (
     <Facts
       rows={[
-        ["Id", !detection && from(source_id, building.made_here ? "made here" : source)],
-        ["Address", from(address, "recorded")],
-        ["Floors", from(floors, "recorded")],
-        ["Height", height_m !== null && from(`${height_m.toFixed(1)} m`, "measured")],
-        ["Area", from(`${count(area_m2)} m²`, "measured")],
-        ["Courtyards", from(courtyards, "measured")],
+        [t("Id"), !detection && from(source_id, building.made_here ? t("made here") : source)],
+        [t("Address"), from(address, t("recorded"))],
+        [t("Floors"), from(floors, t("recorded"))],
+        [
+          t("Height"),
+          height_m !== null &&
+            from(t("{number} m", { number: decimal(height_m, 1) }), t("measured")),
+        ],
+        [t("Area"), from(squareMetres(area_m2), t("measured"))],
+        [t("Courtyards"), from(courtyards, t("measured"))],
       ]}
     />
   );
@@ -49,9 +55,9 @@ export function BuildingFacts({ building, layer: { columns, detection } }: Props
 export function Attributes({ building: { attributes }, layer }: Props) {
   return layer.detection ? null : (
     <section>
-      <h3>Attributes in {layer.file}</h3>
+      <h3>{t("Attributes in {file}", { file: layer.file })}</h3>
       <Facts rows={attributes.map(({ name, value }) => [name, String(value)])} />
-      {attributes.length === 0 && <p class="muted">The file has none for this building.</p>}
+      {attributes.length === 0 && <p class="muted">{t("The file has none for this building.")}</p>}
     </section>
   );
 }
@@ -59,18 +65,23 @@ export function Attributes({ building: { attributes }, layer }: Props) {
 export function Detected(props: { confidence: number; date: string | null; version: string }) {
   const { confidence, date, version } = props;
   return (
-    <section aria-label="Detection">
-      <h3>Outline</h3>
+    <section aria-label={t("Detection")}>
+      <h3>{t("Outline")}</h3>
       <p class="verdict">
-        Detected
-        <span class="badge predicted">Predicted</span>
+        {t("Detected")}
+        <span class="badge predicted">{t("Predicted")}</span>
       </p>
       <ul class="classes plain">
-        <Share label="Confidence that it is a building" colour="var(--accent)" share={confidence} />
+        <Share
+          label={t("Confidence that it is a building")}
+          colour="var(--accent)"
+          share={confidence}
+        />
       </ul>
       <p class="muted">
-        Model {version}
-        {date && `, in imagery of ${day(date)}`}
+        {date
+          ? t("Model {version}, in imagery of {date}", { version, date: day(date) })
+          : t("Model {version}", { version })}
       </p>
     </section>
   );
@@ -82,19 +93,34 @@ export function Use({ building, layer, children }: Props) {
     ({ name }) => name.toLowerCase() === layer.columns.use?.toLowerCase(),
   );
   return (
-    <section aria-label="Use">
-      <Verdict title="Use" field="use" value={use} origin={use_source} />
+    <section aria-label={t("Use")}>
+      <Verdict title={t("Use")} field="use" value={use} origin={use_source} />
       {recorded_use && (recorded || use_source === "corrected") && (
         <p class="muted">
-          The file says{" "}
-          {recorded ? `${recorded.name} = ${recorded.value}` : swatch("use", recorded_use).label}.
+          {t("The file says {value}.", {
+            value: recorded
+              ? `${recorded.name} = ${recorded.value}`
+              : swatch("use", recorded_use).label,
+          })}
         </p>
       )}
-      <Facts rows={[["Type", from(use_type, building.use_type_source)]]} />
+      <Facts
+        rows={[
+          [
+            t("Type"),
+            from(
+              use_type && labelOf("use_type", use_type).toLocaleLowerCase(),
+              ORIGINS[building.use_type_source],
+            ),
+          ],
+        ]}
+      />
       {children}
       {classification && p_residential !== null && (
         <>
-          {use_source !== "predicted" && <p class="muted">For comparison, the model estimates:</p>}
+          {use_source !== "predicted" && (
+            <p class="muted">{t("For comparison, the model estimates:")}</p>
+          )}
           <Probabilities
             field="use"
             values={[
@@ -102,13 +128,16 @@ export function Use({ building, layer, children }: Props) {
               ["non_residential", 1 - p_residential],
             ]}
           />
-          <ul class="use-reasons" aria-label="The model's reasons">
+          <ul class="use-reasons" aria-label={t("The model's reasons")}>
             {building.reasons.map((reason) => (
-              <li key={reason}>It {reason}.</li>
+              <li key={reason}>{t("It {reason}.", { reason })}</li>
             ))}
           </ul>
           <p class="muted">
-            Model {classification.use_version}, {moment(classification.created)}
+            {t("Model {version}, {created}", {
+              version: classification.use_version,
+              created: moment(classification.created),
+            })}
           </p>
         </>
       )}
@@ -120,16 +149,16 @@ export function Shape({ building, children }: Omit<Props, "layer">) {
   const { shape, shape_source, shape_probabilities, classification } = building;
   const likeliest = Object.entries(shape_probabilities).sort(([, a], [, b]) => b - a);
   return (
-    <section aria-label="Shape">
-      <Verdict title="Shape" field="shape" value={shape} origin={shape_source} />
+    <section aria-label={t("Shape")}>
+      <Verdict title={t("Shape")} field="shape" value={shape} origin={shape_source} />
       {children}
       {classification && (
         <>
           {shape_source === "corrected" && (
-            <p class="muted">For comparison, the model estimates:</p>
+            <p class="muted">{t("For comparison, the model estimates:")}</p>
           )}
           <Probabilities field="shape" values={likeliest.slice(0, SHAPES_SHOWN)} />
-          <p class="muted">Model {classification.shape_version}</p>
+          <p class="muted">{t("Model {version}", { version: classification.shape_version })}</p>
         </>
       )}
     </section>
@@ -144,7 +173,11 @@ function Verdict(props: { title: string; field: Field; value: string; origin: st
       <p class="verdict">
         <Dot colour={colour} />
         {label}
-        {props.origin && <span class={`badge ${props.origin}`}>{capitalised(props.origin)}</span>}
+        {props.origin && (
+          <span class={`badge ${props.origin}`}>
+            {capitalised(ORIGINS[props.origin] ?? props.origin)}
+          </span>
+        )}
       </p>
     </>
   );

@@ -6,6 +6,7 @@ import { useAnswer } from "../api/useAnswer";
 import { config } from "../config";
 import type { Chosen } from "../data/chosen";
 import { FilePicker } from "../data/DropZone";
+import { t } from "../i18n";
 import { Problem, Progress } from "../shell/controls";
 import { attempt } from "../state/notices";
 import { parameter } from "../state/route";
@@ -29,7 +30,7 @@ function Tasks() {
   return (
     <main class="page versions">
       <header>
-        <h1>Models</h1>
+        <h1>{t("Models")}</h1>
         {config.user.isAdministrator && <LoadModel />}
       </header>
       <Problem>{error?.message}</Problem>
@@ -61,9 +62,9 @@ function LoadModel() {
       onPick={([chosen]) => chosen && attempt(() => load(chosen)).then(() => setSent(undefined))}
     >
       <Upload size={16} aria-hidden />
-      Load a model
+      {t("Load a model")}
     </FilePicker>
   ) : (
-    <Progress label="Uploading" done={sent} />
+    <Progress label={t("Uploading")} done={sent} />
   );
 }

@@ -2,7 +2,8 @@
 
 import { Equal, TrendingDown, TrendingUp } from "lucide-preact";
 import type { Schemas } from "../api/client";
-import { count, measure, moment } from "../format";
+import { count, decimal, measure, moment } from "../format";
+import { t } from "../i18n";
 import { share, titleOf, type VersionId } from "./versions";
 
 type Outcome = Schemas["Outcome"];
@@ -40,7 +41,7 @@ export function Report({ id, report }: { id: VersionId; report: Schemas["Version
         </section>
       ))}
       <small>
-        {measure} Tested {moment(report.created)}.
+        {measure} {t("Tested {time}.", { time: moment(report.created) })}
       </small>
     </>
   );
@@ -56,14 +57,18 @@ export function Cautions({ cautions }: { cautions: string[] }) {
 
 export function Verdict({ trial: { candidate, current, margin } }: { trial: Schemas["Trial"] }) {
   const gain = candidate.score - current.score;
-  const size = `${(100 * Math.abs(gain)).toFixed(1)} points`;
-  const near = gain ? `${size} ${gain > 0 ? "higher" : "lower"}, which can be chance` : "The same";
+  const size = t("{number} points", { number: decimal(100 * Math.abs(gain), 1) });
+  const chance =
+    gain > 0
+      ? t("{size} higher, which can be chance", { size })
+      : t("{size} lower, which can be chance", { size });
+  const near = gain ? chance : t("The same");
   const [tone, Icon, words] =
     Math.abs(gain) <= margin
       ? ["", Equal, near]
       : gain > 0
-        ? ["good", TrendingUp, `Better by ${size}`]
-        : ["bad", TrendingDown, `Worse by ${size}`];
+        ? ["good", TrendingUp, t("Better by {size}", { size })]
+        : ["bad", TrendingDown, t("Worse by {size}", { size })];
   return (
     <span class={`version-mark ${tone}`}>
       <Icon size={14} aria-hidden />
@@ -76,7 +81,7 @@ export function Scores({ outcome: { score, figures } }: { outcome: Outcome }) {
   return (
     <>
       <data value={score} style={{ "--share": score }}>
-        <small>Score</small> {share(score)}
+        <small>{t("Score")}</small> {share(score)}
       </data>
       <dl>
         {figures.map(({ label, value, unit }) => (
@@ -93,13 +98,13 @@ export function Scores({ outcome: { score, figures } }: { outcome: Outcome }) {
 /** Each cell is shaded by its share of the row. Mistakes differ in hue, and lie off the diagonal. */
 function Confusion({ counts, classes }: { counts: number[][]; classes: string[] }) {
   return (
-    <table aria-label="Answers, by true class">
+    <table aria-label={t("Answers, by true class")}>
       <thead>
         <tr>
           <td />
           {classes.map((name) => (
             <th key={name} scope="col">
-              Said {name.toLowerCase()}
+              {t("Said {name}", { name: name.toLowerCase() })}
             </th>
           ))}
         </tr>
@@ -107,7 +112,7 @@ function Confusion({ counts, classes }: { counts: number[][]; classes: string[] 
       <tbody>
         {counts.map((row, real) => (
           <tr key={classes[real]}>
-            <th scope="row">Is {classes[real]?.toLowerCase()}</th>
+            <th scope="row">{t("Is {name}", { name: classes[real]?.toLowerCase() })}</th>
             {row.map((cell, said) => (
               <td
                 key={classes[said]}

@@ -2,7 +2,8 @@ import { GraduationCap } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, call, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
-import { count, counted } from "../format";
+import { count } from "../format";
+import { t, tn } from "../i18n";
 import { Button, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { jobs } from "../state/jobs";
@@ -38,15 +39,32 @@ export function Retraining() {
     <div class="card layer for-editors">
       <div class="version-offer">
         <div>
-          <strong>Teach it your city</strong>
+          <strong>{t("Teach it your city")}</strong>
           <p>
             {enough
-              ? `Retraining learns from ${counted(homes + others - total("corrected"), "recorded use")} and ${counted(total("corrected"), "correction")}, and tests the new version. Nothing changes until an administrator switches to it.`
-              : `Retraining needs at least ${value.needed} residential and ${value.needed} other buildings whose use is recorded or corrected. So far there are ${count(homes)} and ${count(others)}.`}{" "}
+              ? t(
+                  "Retraining learns from {uses} and {corrections}, and tests the new version. Nothing changes until an administrator switches to it.",
+                  {
+                    uses: tn(
+                      "{count} recorded use",
+                      "{count} recorded uses",
+                      homes + others - total("corrected"),
+                    ),
+                    corrections: tn(
+                      "{count} correction",
+                      "{count} corrections",
+                      total("corrected"),
+                    ),
+                  },
+                )
+              : t(
+                  "Retraining needs at least {needed} residential and {needed} other buildings whose use is recorded or corrected. So far there are {homes} and {others}.",
+                  { needed: value.needed, homes: count(homes), others: count(others) },
+                )}{" "}
             {layers.value.length > 0 ? (
-              <Link href="/review/">Add uses under Review</Link>
+              <Link href="/review/">{t("Add uses under Review")}</Link>
             ) : (
-              <Link href="/data/">Load buildings under Data</Link>
+              <Link href="/data/">{t("Load buildings under Data")}</Link>
             )}
           </p>
         </div>
@@ -56,14 +74,17 @@ export function Retraining() {
           disabled={!enough || isRunning("retrain_use")}
           onClick={() => attempt(retrain)}
         >
-          Retrain
+          {t("Retrain")}
         </Button>
       </div>
       <Problem>{last?.error}</Problem>
       {value.layers.length > 1 && (
         <details>
           <summary>
-            Layers to learn from: {chosen.length} of {value.layers.length}
+            {t("Layers to learn from: {chosen} of {total}", {
+              chosen: chosen.length,
+              total: value.layers.length,
+            })}
           </summary>
           <div class="options">
             {value.layers.map((layer) => (
@@ -75,7 +96,10 @@ export function Retraining() {
                 />
                 {layer.name}
                 <small>
-                  {count(layer.residential)} residential, {count(layer.others)} other
+                  {t("{homes} residential, {others} other", {
+                    homes: count(layer.residential),
+                    others: count(layer.others),
+                  })}
                 </small>
               </label>
             ))}

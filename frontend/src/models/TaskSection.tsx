@@ -1,7 +1,8 @@
 import { RefreshCw, Undo2 } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { config } from "../config";
-import { counted, moment } from "../format";
+import { moment } from "../format";
+import { rich, t, tn } from "../i18n";
 import { Button } from "../shell/controls";
 import { isActive, jobs } from "../state/jobs";
 import { attempt } from "../state/notices";
@@ -46,17 +47,18 @@ export function TaskSection({ task, testOf = reportOf, children }: Props) {
     />
   );
   return (
-    <section class="stack" aria-label={`${task.title} model`}>
+    <section class="stack" aria-label={t("{task} model", { task: task.title })}>
       <header>
         <div>
           <h2>{task.title}</h2>
           <p class="empty">
-            {task.purpose} In use: <strong>{nameOf(task.in_use)}</strong>.
+            {task.purpose}{" "}
+            {rich("In use: {version}.", { version: <strong>{nameOf(task.in_use)}</strong> })}
           </p>
         </div>
         {latest && config.user.isAdministrator && (
           <Button icon={Undo2} onClick={() => attempt(() => switchTo(task, latest.before))}>
-            Go back to {nameOf(latest.before)}
+            {t("Go back to {before}", { before: nameOf(latest.before) })}
           </Button>
         )}
       </header>
@@ -65,7 +67,7 @@ export function TaskSection({ task, testOf = reportOf, children }: Props) {
       {versions.filter(isShown).map(card)}
       {earlier.length > 0 && (
         <details>
-          <summary>Earlier versions ({earlier.length})</summary>
+          <summary>{t("Earlier versions ({count})", { count: earlier.length })}</summary>
           <div class="stack">{earlier.map(card)}</div>
         </details>
       )}
@@ -83,16 +85,17 @@ function Outdated({ task, version }: { task: Task; version: Version }) {
   return (
     <div class="caution version-offer">
       <p>
-        The map still shows another version’s answers for{" "}
-        {outdated.map(({ name }) => name).join(", ")}. Recorded and corrected values will stay as
-        they are.
+        {t(
+          "The map still shows another version’s answers for {layers}. Recorded and corrected values will stay as they are.",
+          { layers: outdated.map(({ name }) => name).join(", ") },
+        )}
       </p>
       <Button
         class="for-editors"
         icon={RefreshCw}
         onClick={() => attempt(() => classifyAgain(outdated))}
       >
-        Classify {counted(outdated.length, "layer")} again
+        {tn("Classify {count} layer again", "Classify {count} layers again", outdated.length)}
       </Button>
     </div>
   );
@@ -101,7 +104,7 @@ function Outdated({ task, version }: { task: Task; version: Version }) {
 function Switches({ task }: { task: Task }) {
   return (
     <details>
-      <summary>History of switches</summary>
+      <summary>{t("History of switches")}</summary>
       <table>
         <tbody>
           {task.switches.map(({ id, time, user, before, after, despite }) => (
@@ -109,8 +112,8 @@ function Switches({ task }: { task: Task }) {
               <th scope="row">{moment(time)}</th>
               <td>{user}</td>
               <td>
-                From {nameOf(before)} to {nameOf(after)}
-                {despite && <p class="muted">Warned: {despite}</p>}
+                {t("From {before} to {after}", { before: nameOf(before), after: nameOf(after) })}
+                {despite && <p class="muted">{t("Warned: {warning}", { warning: despite })}</p>}
               </td>
             </tr>
           ))}

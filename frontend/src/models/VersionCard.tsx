@@ -2,7 +2,8 @@ import { Check, Download, Scale } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { config } from "../config";
-import { counted, moment } from "../format";
+import { moment } from "../format";
+import { t, tn } from "../i18n";
 import { Button, Facts } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { attempt } from "../state/notices";
@@ -52,7 +53,7 @@ export function VersionCard({ task, version, open, test }: CardProps) {
         {inUse && (
           <span class="version-mark good">
             <Check size={14} aria-hidden />
-            In use
+            {t("In use")}
           </span>
         )}
         <small>{originOf(version)}</small>
@@ -61,7 +62,7 @@ export function VersionCard({ task, version, open, test }: CardProps) {
             class={open && !version.warning ? "primary" : ""}
             onClick={() => setSwitching(true)}
           >
-            Switch to this
+            {t("Switch to this")}
           </Button>
         )}
       </header>
@@ -70,14 +71,16 @@ export function VersionCard({ task, version, open, test }: CardProps) {
         <Details version={version} />
       ) : (
         <details>
-          <summary>Data and credits</summary>
+          <summary>{t("Data and credits")}</summary>
           <Details version={version} />
         </details>
       )}
-      {!inUse && !config.user.isAdministrator && <small>An administrator can switch to it.</small>}
+      {!inUse && !config.user.isAdministrator && (
+        <small>{t("An administrator can switch to it.")}</small>
+      )}
       <div class="buttons">
         {test && !open && (
-          <Button onClick={() => update({ version: keyOf(id) })}>Show its test</Button>
+          <Button onClick={() => update({ version: keyOf(id) })}>{t("Show its test")}</Button>
         )}
         {task.comparable && !inUse && (
           <Button
@@ -86,13 +89,15 @@ export function VersionCard({ task, version, open, test }: CardProps) {
             disabled={isRunning("compare_version")}
             onClick={() => attempt(() => compare(task, id))}
           >
-            Test {report?.current === task.in_use && "again "}against {nameOf(task.in_use)}
+            {report?.current === task.in_use
+              ? t("Test again against {version}", { version: nameOf(task.in_use) })
+              : t("Test against {version}", { version: nameOf(task.in_use) })}
           </Button>
         )}
         {download && (
           <a class="button" href={download} download>
             <Download size={16} aria-hidden />
-            Download
+            {t("Download")}
           </a>
         )}
       </div>
@@ -104,9 +109,13 @@ export function VersionCard({ task, version, open, test }: CardProps) {
 }
 
 function originOf({ created, source, owner }: Version): string {
-  if (!created) return "Came with Eaves";
-  const how = source ? `Loaded from ${source}` : "Trained here";
-  return `${how}${owner ? ` by ${owner}` : ""}, ${moment(created)}`;
+  if (!created) return t("Came with Eaves");
+  const words = { source, owner, time: moment(created) };
+  if (source)
+    return owner
+      ? t("Loaded from {source} by {owner}, {time}", words)
+      : t("Loaded from {source}, {time}", words);
+  return owner ? t("Trained here by {owner}, {time}", words) : t("Trained here, {time}", words);
 }
 
 function Headlines({ version }: { version: Version }) {
@@ -126,10 +135,10 @@ function Details({ version }: { version: Version }) {
   return (
     <Facts
       rows={[
-        ["Learnt from", version.data],
-        ["Credits", version.credits.map((credit) => <p key={credit}>{credit}</p>)],
-        ["Method", version.method],
-        ["Name", version.name],
+        [t("Learnt from"), version.data],
+        [t("Credits"), version.credits.map((credit) => <p key={credit}>{credit}</p>)],
+        [t("Method"), version.method],
+        [t("Name"), version.name],
       ]}
     />
   );
@@ -147,22 +156,27 @@ function SwitchDialog({ task, version, onClose }: Props & { onClose(): void }) {
 
   return (
     <Dialog
-      title={`Switch to ${nameOf(id)}?`}
+      title={t("Switch to {version}?", { version: nameOf(id) })}
       onClose={onClose}
-      action={{ label: warning ? "Switch all the same" : "Switch", run }}
+      action={{ label: warning ? t("Switch all the same") : t("Switch"), run }}
     >
       {warning && <p class="caution">{warning}</p>}
       <p>
-        It will take the place of {nameOf(task.in_use)} for everyone.{" "}
+        {t("It will take the place of {version} for everyone.", { version: nameOf(task.in_use) })}{" "}
         {task.task === "detector"
-          ? "Buildings that were detected before"
-          : "Recorded and corrected values"}{" "}
-        stay as they are, and you can go back at any time.
+          ? t(
+              "Buildings that were detected before stay as they are, and you can go back at any time.",
+            )
+          : t("Recorded and corrected values stay as they are, and you can go back at any time.")}
       </p>
       {outdated.length > 0 && (
         <label class="tick">
           <input type="checkbox" checked={again} onChange={() => setAgain(!again)} />
-          Classify {counted(outdated.length, "layer")} again now
+          {tn(
+            "Classify {count} layer again now",
+            "Classify {count} layers again now",
+            outdated.length,
+          )}
         </label>
       )}
     </Dialog>

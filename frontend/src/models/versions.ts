@@ -2,6 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import { api, byId, call, type Job, type Layer, type Schemas } from "../api/client";
+import { t } from "../i18n";
 import { ending, isActive, jobs, track } from "../state/jobs";
 import { layers } from "../state/layers";
 import { parameter, update } from "../state/route";
@@ -27,9 +28,11 @@ export const revision = computed(
 
 export const openedVersion = parameter("version");
 export const keyOf = (id: VersionId) => String(id ?? "shipped");
-export const titleOf = (id: VersionId) => (id === null ? "Shipped model" : `Version ${id}`);
+export const titleOf = (id: VersionId) =>
+  id === null ? t("Shipped model") : t("Version {id}", { id });
 /** For the middle of a sentence. */
-export const nameOf = (id: VersionId) => (id === null ? "the shipped model" : `version ${id}`);
+export const nameOf = (id: VersionId) =>
+  id === null ? t("the shipped model") : t("version {id}", { id });
 
 export const share = (value: number) =>
   value.toLocaleString(undefined, { style: "percent", minimumFractionDigits: 1 });

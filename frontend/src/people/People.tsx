@@ -4,6 +4,7 @@ import { api, byId, call } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { config } from "../config";
 import { moment } from "../format";
+import { t } from "../i18n";
 import { Button, IconButton, Problem } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { attempt } from "../state/notices";
@@ -32,40 +33,42 @@ export function People({ revision, onChange }: { revision: number; onChange(): v
     person.active ? (
       <>
         <IconButton
-          label={`Edit ${person.username}`}
+          label={t("Edit {username}", { username: person.username })}
           icon={Pencil}
           onClick={() => setEdited({ person })}
         />
         <IconButton
-          label={`Make a link for ${person.username}`}
+          label={t("Make a link for {username}", { username: person.username })}
           icon={Link2}
           onClick={() => attempt(() => invite(person))}
         />
         <IconButton
-          label={`Deactivate ${person.username}`}
+          label={t("Deactivate {username}", { username: person.username })}
           icon={UserX}
           onClick={() => setLeaving(person)}
         />
       </>
     ) : (
-      <Button onClick={() => attempt(() => setActive(person, true).then(welcome))}>Activate</Button>
+      <Button onClick={() => attempt(() => setActive(person, true).then(welcome))}>
+        {t("Activate")}
+      </Button>
     );
 
   return (
-    <section class="card layer" aria-label="People">
+    <section class="card layer" aria-label={t("People")}>
       <header>
-        <h2>People</h2>
+        <h2>{t("People")}</h2>
         <Button class="primary" icon={UserPlus} onClick={() => setEdited({})}>
-          Add a person
+          {t("Add a person")}
         </Button>
       </header>
       <Problem>{people.error?.message}</Problem>
       <table>
         <thead>
           <tr>
-            <th>Person</th>
-            <th>Role</th>
-            <th>Last signed in</th>
+            <th>{t("Person")}</th>
+            <th>{t("Role")}</th>
+            <th>{t("Last signed in")}</th>
             <td />
           </tr>
         </thead>
@@ -79,9 +82,9 @@ export function People({ revision, onChange }: { revision: number; onChange(): v
               <td>
                 {person.active
                   ? ROLES.find(({ value }) => value === person.role)?.label
-                  : "Deactivated"}
+                  : t("Deactivated")}
               </td>
-              <td>{person.last_login ? moment(person.last_login) : "Never"}</td>
+              <td>{person.last_login ? moment(person.last_login) : t("Never")}</td>
               <td>
                 <div class="buttons">{actionsOn(person)}</div>
               </td>
@@ -98,22 +101,23 @@ export function People({ revision, onChange }: { revision: number; onChange(): v
       )}
       {leaving && (
         <Dialog
-          title={`Deactivate ${leaving.username}?`}
+          title={t("Deactivate {username}?", { username: leaving.username })}
           onClose={() => setLeaving(undefined)}
-          action={{ label: "Deactivate", run: () => setActive(leaving, false).then(saved) }}
+          action={{ label: t("Deactivate"), run: () => setActive(leaving, false).then(saved) }}
         >
           <p>
-            They are signed out everywhere, and their password and tokens stop working for good.
-            Their work stays, under their name. You can activate the account again.
+            {t(
+              "They are signed out everywhere, and their password and tokens stop working for good. Their work stays, under their name. You can activate the account again.",
+            )}
           </p>
         </Dialog>
       )}
       {invitation && !edited && (
         <Secret
-          title={`Send this link to ${invitation.username}`}
-          label="Link"
+          title={t("Send this link to {username}", { username: invitation.username })}
+          label={t("Link")}
           value={invitation.url}
-          hint="There they choose a password. The link works once, within a day."
+          hint={t("There they choose a password. The link works once, within a day.")}
           onClose={() => setInvitation(undefined)}
         />
       )}

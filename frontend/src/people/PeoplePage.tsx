@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { config } from "../config";
+import { t } from "../i18n";
 import { People } from "./People";
 import { Tokens } from "./Tokens";
 
@@ -10,7 +11,7 @@ export function PeoplePage() {
   const { isAdministrator } = config.user;
   return (
     <main class="page people">
-      <h1>{isAdministrator ? "People and tokens" : "Your tokens"}</h1>
+      <h1>{isAdministrator ? t("People and tokens") : t("Your tokens")}</h1>
       {isAdministrator && <People {...list} />}
       <Tokens {...list} />
     </main>

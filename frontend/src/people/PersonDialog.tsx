@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { api, byId, call } from "../api/client";
+import { t } from "../i18n";
 import { Tabs, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { type Person, ROLES } from "./roles";
@@ -27,21 +28,21 @@ export function PersonDialog({ person, onSaved, onClose }: Props) {
     ).then(onSaved);
   return (
     <Dialog
-      title={person ? `Edit ${username}` : "Add a person"}
+      title={person ? t("Edit {username}", { username }) : t("Add a person")}
       onClose={onClose}
-      action={{ label: person ? "Save" : "Add and make a link", run }}
+      action={{ label: person ? t("Save") : t("Add and make a link"), run }}
     >
-      {!person && <Text label="Username" required {...bind("username")} />}
+      {!person && <Text label={t("Username")} required {...bind("username")} />}
       <div class="pairs">
-        <Text label="First name" {...bind("first_name")} />
-        <Text label="Last name" {...bind("last_name")} />
+        <Text label={t("First name")} {...bind("first_name")} />
+        <Text label={t("Last name")} {...bind("last_name")} />
       </div>
       <Text
-        label="Email"
-        hint="Optional. Single sign-on finds the account by it. Eaves sends no mail."
+        label={t("Email")}
+        hint={t("Optional. Single sign-on finds the account by it. Eaves sends no mail.")}
         {...bind("email")}
       />
-      <Tabs label="Role" options={ROLES} {...bind("role")} />
+      <Tabs label={t("Role")} options={ROLES} {...bind("role")} />
       <p class="muted">{ROLES.find(({ value }) => value === body.role)?.rights}</p>
     </Dialog>
   );

@@ -1,5 +1,6 @@
 import { Check, Copy } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
+import { t } from "../i18n";
 import { Button, Field } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 
@@ -31,7 +32,7 @@ export function Secret({ title, label, value, hint, onClose }: Props) {
         />
       </Field>
       <Button class="primary" icon={isCopied ? Check : Copy} onClick={copy}>
-        {isCopied ? "Copied" : "Copy"}
+        {isCopied ? t("Copied") : t("Copy")}
       </Button>
     </Dialog>
   );

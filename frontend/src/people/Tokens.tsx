@@ -4,13 +4,14 @@ import { api, byId, call, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { config } from "../config";
 import { moment } from "../format";
+import { t } from "../i18n";
 import { Button, Problem, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { Secret } from "./Secret";
 
 type Token = Schemas["Token"];
 
-const nameOf = (token: Token) => token.name || "Unnamed token";
+const nameOf = (token: Token) => token.name || t("Unnamed token");
 
 export function Tokens({ revision, onChange }: { revision: number; onChange(): void }) {
   const tokens = useAnswer(revision, (signal) => call(api.GET("/api/tokens/", { signal })));
@@ -24,24 +25,26 @@ export function Tokens({ revision, onChange }: { revision: number; onChange(): v
   }
 
   return (
-    <section class="card layer" aria-label="API tokens">
+    <section class="card layer" aria-label={t("API tokens")}>
       <header>
-        <h2>API tokens</h2>
+        <h2>{t("API tokens")}</h2>
         <Button icon={KeyRound} onClick={() => setMaking(true)}>
-          Make a token
+          {t("Make a token")}
         </Button>
       </header>
       <Problem>{tokens.error?.message}</Problem>
       {tokens.value?.length === 0 && (
-        <p class="empty">None yet. Make one to let a script or QGIS use Eaves in your name.</p>
+        <p class="empty">
+          {t("None yet. Make one to let a script or QGIS use Eaves in your name.")}
+        </p>
       )}
       {Boolean(tokens.value?.length) && (
         <table>
           <thead>
             <tr>
-              <th>Token</th>
-              <th>Rights</th>
-              <th>Last used</th>
+              <th>{t("Token")}</th>
+              <th>{t("Rights")}</th>
+              <th>{t("Last used")}</th>
               <td />
             </tr>
           </thead>
@@ -50,17 +53,21 @@ export function Tokens({ revision, onChange }: { revision: number; onChange(): v
               <tr key={token.id}>
                 <td>
                   <strong>{nameOf(token)}</strong>
-                  <small>Made {moment(token.created)}</small>
+                  <small>{t("Made {created}", { created: moment(token.created) })}</small>
                 </td>
-                <td>{token.read_only ? `Reads as ${token.user}` : `Acts as ${token.user}`}</td>
-                <td>{token.last_used ? moment(token.last_used) : "Never"}</td>
+                <td>
+                  {token.read_only
+                    ? t("Reads as {user}", { user: token.user })
+                    : t("Acts as {user}", { user: token.user })}
+                </td>
+                <td>{token.last_used ? moment(token.last_used) : t("Never")}</td>
                 <td>
                   <div class="buttons">
                     <Button
-                      aria-label={`Revoke ${nameOf(token)}`}
+                      aria-label={t("Revoke {token}", { token: nameOf(token) })}
                       onClick={() => setRevoked(token)}
                     >
-                      Revoke
+                      {t("Revoke")}
                     </Button>
                   </div>
                 </td>
@@ -72,20 +79,20 @@ export function Tokens({ revision, onChange }: { revision: number; onChange(): v
       {isMaking && <TokenDialog onMade={show} onClose={() => setMaking(false)} />}
       {key && !isMaking && (
         <Secret
-          title="Copy your token now"
-          label="Your token"
+          title={t("Copy your token now")}
+          label={t("Your token")}
           value={key}
-          hint="It is never shown again. Send it as “Authorization: Token …”."
+          hint={t("It is never shown again. Send it as “Authorization: Token …”.")}
           onClose={() => setKey("")}
         />
       )}
       {revoked && (
         <Dialog
-          title={`Revoke ${nameOf(revoked)}?`}
+          title={t("Revoke {token}?", { token: nameOf(revoked) })}
           onClose={() => setRevoked(undefined)}
-          action={{ label: "Revoke", run: () => revoke(revoked) }}
+          action={{ label: t("Revoke"), run: () => revoke(revoked) }}
         >
-          <p>Whatever uses it is refused from now on. This cannot be undone.</p>
+          <p>{t("Whatever uses it is refused from now on. This cannot be undone.")}</p>
         </Dialog>
       )}
     </section>
@@ -99,24 +106,26 @@ function TokenDialog({ onMade, onClose }: { onMade(key: string): void; onClose()
   const run = () => call(api.POST("/api/tokens/", { body })).then(({ key }) => onMade(key));
   return (
     <Dialog
-      title="Make a token"
+      title={t("Make a token")}
       onClose={onClose}
-      action={{ label: "Make it", run, disabled: !name.trim() }}
+      action={{ label: t("Make it"), run, disabled: !name.trim() }}
     >
       <Text
-        label="What it is for"
-        placeholder="QGIS on my laptop"
+        label={t("What it is for")}
+        placeholder={t("QGIS on my laptop")}
         value={name}
         onChange={setName}
       />
       <label class="tick">
         <input type="checkbox" checked={readOnly} onChange={() => setReadOnly(!readOnly)} />
-        Read-only
+        {t("Read-only")}
       </label>
       <p class="muted">
         {readOnly
-          ? "It can look and download, and may be part of a tile’s address."
-          : `It can do all that ${config.user.name} can. Keep it like a password.`}
+          ? t("It can look and download, and may be part of a tile’s address.")
+          : t("It can do all that {name} can. Keep it like a password.", {
+              name: config.user.name,
+            })}
       </p>
     </Dialog>
   );

@@ -1,7 +1,8 @@
 /** What one alteration did to a building, for its history. */
 
 import type { Schemas } from "../api/client";
-import { count } from "../format";
+import { squareMetres } from "../format";
+import { t } from "../i18n";
 import { type Footprint, Outline } from "../map/Outline";
 import { DEEDS } from "./words";
 
@@ -27,11 +28,11 @@ export function Alteration(edit: Schemas["Edit"]) {
       </p>
       {was !== is && (
         <div class="before-after">
-          <Picture title="Before" outline={was} other={is} area={before.area_m2} />
+          <Picture title={t("Before")} outline={was} other={is} area={before.area_m2} />
           {isProposal ? (
-            <Picture title="In the imagery" outline={is} other={was} />
+            <Picture title={t("In the imagery")} outline={is} other={was} />
           ) : (
-            <Picture title="After" outline={is} other={was} area={after.area_m2} />
+            <Picture title={t("After")} outline={is} other={was} area={after.area_m2} />
           )}
         </div>
       )}
@@ -47,11 +48,11 @@ function Picture(props: { title: string; outline?: Footprint; other?: Footprint;
       {outline ? (
         <Outline geometry={outline} other={other} colour="#9fcac4" />
       ) : (
-        <span class="outline">No building</span>
+        <span class="outline">{t("No building")}</span>
       )}
       <figcaption>
         {title}
-        {outline && area !== undefined && `, ${count(area)} m²`}
+        {outline && area !== undefined && `, ${squareMetres(area)}`}
       </figcaption>
     </figure>
   );
@@ -60,14 +61,14 @@ function Picture(props: { title: string; outline?: Footprint; other?: Footprint;
 function Differences({ before, after }: { before: State; after: State }) {
   const names = Object.keys({ ...before.attributes, ...after.attributes });
   const rows = [
-    ["Id", before.source_id, after.source_id],
+    [t("Id"), before.source_id, after.source_id],
     ...names.map((name) => [name, before.attributes?.[name], after.attributes?.[name]]),
   ];
   return rows
     .filter(([, was, is]) => was !== is)
-    .map(([name, was = "none", is = "none"], row) => (
+    .map(([name, was = t("none"), is = t("none")], row) => (
       <p key={row}>
-        {String(name)} was {String(was)} → <strong>{String(is)}</strong>
+        {t("{name} was {value}", { name, value: String(was) })} → <strong>{String(is)}</strong>
       </p>
     ));
 }

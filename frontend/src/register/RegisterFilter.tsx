@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { api, byId, call, type Layer } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { count } from "../format";
+import { t } from "../i18n";
 import { titleOf } from "../map/verdicts";
 import { Problem, Tabs } from "../shell/controls";
 import { buildingId, selection, status, update } from "../state/route";
@@ -11,8 +12,8 @@ import { RETIREMENTS } from "./words";
 
 const LISTED_AT_ONCE = 20;
 const EMPTY = {
-  flagged: "None is flagged here. Flag a building from its panel, or when you review changes.",
-  retired: "None is retired here. Retire a building from its panel, or when you review changes.",
+  flagged: t("None is flagged here. Flag a building from its panel, or when you review changes."),
+  retired: t("None is retired here. Retire a building from its panel, or when you review changes."),
 };
 
 interface Props {
@@ -27,19 +28,21 @@ export function RegisterFilter({ layer, onPick }: Props) {
   const shown = status.value;
   if (shown === "standing" && !counts?.flagged && !counts?.retired) return null;
   return (
-    <section aria-label="Register">
+    <section aria-label={t("Register")}>
       <Tabs
-        label="Show"
+        label={t("Show")}
         value={shown}
         options={[
-          { value: "standing", label: "Standing" },
-          { value: "flagged", label: `Flagged ${count(counts?.flagged ?? 0)}` },
-          { value: "retired", label: `Retired ${count(counts?.retired ?? 0)}` },
+          { value: "standing", label: t("Standing") },
+          { value: "flagged", label: t("Flagged {count}", { count: count(counts?.flagged ?? 0) }) },
+          { value: "retired", label: t("Retired {count}", { count: count(counts?.retired ?? 0) }) },
         ]}
         onChange={(status) => update({ status: status === "standing" ? null : status })}
       />
       {shown === "standing" ? (
-        Boolean(counts?.flagged) && <p class="muted">A dashed outline marks a survey flag.</p>
+        Boolean(counts?.flagged) && (
+          <p class="muted">{t("A dashed outline marks a survey flag.")}</p>
+        )
       ) : (
         <Listed key={`${layer.id} ${shown}`} layer={layer} onPick={onPick} empty={EMPTY[shown]} />
       )}
@@ -73,7 +76,7 @@ function Listed({ layer, onPick, empty }: Props & { empty: string }) {
       {value?.count === 0 && <p class="muted">{empty}</p>}
       {value?.next && value.results.length === limit && (
         <button type="button" class="link" onClick={() => setLimit(limit + LISTED_AT_ONCE)}>
-          List more
+          {t("List more")}
         </button>
       )}
       <Problem>{error?.message}</Problem>

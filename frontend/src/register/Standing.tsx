@@ -5,6 +5,7 @@ import { useState } from "preact/hooks";
 import type { Building, Schemas } from "../api/client";
 import { alterBuilding } from "../corrections/actions";
 import { useAction } from "../corrections/useAction";
+import { t } from "../i18n";
 import { Button, Problem, Tabs, Text } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { RETIREMENTS } from "./words";
@@ -12,11 +13,11 @@ import { RETIREMENTS } from "./words";
 type Step = Schemas["StepEnum"];
 
 const REASONS = [
-  { value: "demolished", label: "Demolished", hint: "It stood here, and is gone." },
+  { value: "demolished", label: t("Demolished"), hint: t("It stood here, and is gone.") },
   {
     value: "wrong_entry",
-    label: "Wrong entry",
-    hint: "It was never built, is no building, or is entered twice.",
+    label: t("Wrong entry"),
+    hint: t("It was never built, is no building, or is entered twice."),
   },
 ];
 
@@ -28,10 +29,10 @@ export function StandingNotice({ building }: { building: Building }) {
   return (
     <div class="caution standing">
       <p>
-        <strong>{retired ? RETIREMENTS[retired] : "Flagged for survey"}.</strong>{" "}
+        <strong>{retired ? RETIREMENTS[retired] : t("Flagged for survey")}.</strong>{" "}
         {retired
-          ? "It is left out of the map, the totals and downloads."
-          : proposed_outline && "The dashed outline is what the imagery shows."}
+          ? t("It is left out of the map, the totals and downloads.")
+          : proposed_outline && t("The dashed outline is what the imagery shows.")}
       </p>
       <Button
         class="for-editors"
@@ -39,7 +40,7 @@ export function StandingNotice({ building }: { building: Building }) {
         disabled={busy}
         onClick={() => run(() => alterBuilding(building, retired ? "restore" : "clear"))}
       >
-        {retired ? "Restore" : "Clear the flag"}
+        {retired ? t("Restore") : t("Clear the flag")}
       </Button>
       <Problem>{error}</Problem>
     </div>
@@ -54,11 +55,11 @@ export function StandingButtons({ building }: { building: Building }) {
         <div class="buttons for-editors">
           {!building.flagged && (
             <Button icon={Flag} onClick={() => setStep("flag")}>
-              Flag for survey
+              {t("Flag for survey")}
             </Button>
           )}
           <Button icon={ArchiveX} onClick={() => setStep("demolished")}>
-            Retire
+            {t("Retire")}
           </Button>
         </div>
       )}
@@ -70,28 +71,33 @@ export function StandingButtons({ building }: { building: Building }) {
 function StepDialog(props: { building: Building; step: Step; onStep(step?: Step): void }) {
   const { building, step, onStep } = props;
   const [note, setNote] = useState("");
-  const verb = step === "flag" ? "Flag" : "Retire";
+  const verb = step === "flag" ? t("Flag") : t("Retire");
   return (
     <Dialog
-      title={`${verb} this building`}
+      title={step === "flag" ? t("Flag this building") : t("Retire this building")}
       onClose={() => onStep(undefined)}
       action={{ label: verb, run: () => alterBuilding(building, step, note) }}
     >
       {step === "flag" ? (
-        <p>Its outline stays as it is. The map marks it until someone clears the flag.</p>
+        <p>{t("Its outline stays as it is. The map marks it until someone clears the flag.")}</p>
       ) : (
         <>
           <Tabs
-            label="Why"
+            label={t("Why")}
             value={step}
             options={REASONS}
             onChange={(why) => onStep(why as Step)}
           />
           <p>{REASONS.find(({ value }) => value === step)?.hint}</p>
-          <p class="muted">It keeps its id and its history, and can be restored.</p>
+          <p class="muted">{t("It keeps its id and its history, and can be restored.")}</p>
         </>
       )}
-      <Text label="Note" hint="Optional. The history keeps it." value={note} onChange={setNote} />
+      <Text
+        label={t("Note")}
+        hint={t("Optional. The history keeps it.")}
+        value={note}
+        onChange={setNote}
+      />
     </Dialog>
   );
 }

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { config } from "../config";
-import { count } from "../format";
+import { t, tn } from "../i18n";
 import { Button, Problem } from "../shell/controls";
 import { type Command, Keys } from "./Keys";
 import type { Line } from "./useQueue";
@@ -28,27 +28,38 @@ interface Props {
 export function Desk(props: Props) {
   const { line, choices, left, next, map, answers, finerAnswers, tools = [], children } = props;
   const { last, busy, loadingError } = line;
-  const skip: Command = { key: "S", label: props.skipLabel ?? "Skip", run: line.skip };
-  const undo = { key: "U", label: "Undo", run: line.undo, anyTime: true, disabled: !last || busy };
+  const skip: Command = { key: "S", label: props.skipLabel ?? t("Skip"), run: line.skip };
+  const undo = {
+    key: "U",
+    label: t("Undo"),
+    run: line.undo,
+    anyTime: true,
+    disabled: !last || busy,
+  };
   const switches = tools.filter((tool) => "pressed" in tool);
   const rows = config.user.canEdit
     ? [
         [...answers, skip, undo],
         [...finerAnswers, ...tools],
       ]
-    : [[{ ...skip, label: "Next" }, ...switches]];
+    : [[{ ...skip, label: t("Next") }, ...switches]];
   return (
     <main class="map-page review">
-      <aside class="panel left" aria-label="Queue">
+      <aside class="panel left" aria-label={t("Queue")}>
         {choices}
         <section>
           <p class="total" role="status">
-            {count(line.answered)} answered{left !== undefined && `, ${count(left)} left`}
+            {tn("{count} answered", "{count} answered", line.answered)}
+            {left !== undefined && `, ${tn("{count} left", "{count} left", left)}`}
           </p>
-          {last && <p class="muted">Last: {last.answer?.words ?? "Skipped"}</p>}
+          {last && (
+            <p class="muted">
+              {t("Last: {answer}", { answer: last.answer?.words ?? t("Skipped") })}
+            </p>
+          )}
           {line.skipped > 0 && (
             <Button onClick={line.bringBackSkipped}>
-              Bring back {count(line.skipped)} skipped
+              {tn("Bring back {count} skipped", "Bring back {count} skipped", line.skipped)}
             </Button>
           )}
         </section>
@@ -61,10 +72,10 @@ export function Desk(props: Props) {
         </div>
         {props.interlude || <Keys rows={rows} subject={busy ? undefined : line.current?.id} />}
       </div>
-      <aside class="panel right" aria-label="Under review">
+      <aside class="panel right" aria-label={t("Under review")}>
         {loadingError ? (
           <section>
-            <Button onClick={line.retry}>Try again</Button>
+            <Button onClick={line.retry}>{t("Try again")}</Button>
           </section>
         ) : (
           children

@@ -1,7 +1,7 @@
 import { RefreshCw } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, byId, call, type Layer } from "../api/client";
-import { counted } from "../format";
+import { rich, t, tn } from "../i18n";
 import { Button, JobProgress, Progress } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { isActive, jobs, track } from "../state/jobs";
@@ -20,8 +20,8 @@ export function Learning({ layer, answers }: { layer: Layer; answers: number }) 
       setStarted(track(await call(api.POST("/api/layers/{id}/classify/", order))).id);
     });
   return (
-    <section aria-label="Learning">
-      <h3>Learning</h3>
+    <section aria-label={t("Learning")}>
+      <h3>{t("Learning")}</h3>
       {job && isActive(job) ? (
         <JobProgress job={job} />
       ) : (
@@ -30,8 +30,17 @@ export function Learning({ layer, answers }: { layer: Layer; answers: number }) 
           done={answers / BATCH_ANSWERS}
           label={
             isFull
-              ? `${counted(answers, "new answer")}. It is time to classify again.`
-              : `${Math.max(answers, 0)} of a batch of ${BATCH_ANSWERS} answers`
+              ? tn(
+                  "{count} new answer. It is time to classify again.",
+                  "{count} new answers. It is time to classify again.",
+                  answers,
+                )
+              : tn(
+                  "{done} of a batch of {count} answer",
+                  "{done} of a batch of {count} answers",
+                  BATCH_ANSWERS,
+                  { done: Math.max(answers, 0) },
+                )
           }
         />
       )}
@@ -41,12 +50,14 @@ export function Learning({ layer, answers }: { layer: Layer; answers: number }) 
           icon={RefreshCw}
           onClick={classify}
         >
-          Classify again
+          {t("Classify again")}
         </Button>
       )}
       <p class="muted">
-        Classifying again learns from your answers, for this layer. For every layer,{" "}
-        <Link href="/models/">retrain the model</Link>.
+        {rich(
+          "Classifying again learns from your answers, for this layer. For every layer, {retrain}.",
+          { retrain: <Link href="/models/">{t("retrain the model")}</Link> },
+        )}
       </p>
       <p class="muted">{layer.classification?.use_basis}</p>
     </section>

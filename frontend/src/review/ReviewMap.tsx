@@ -1,6 +1,7 @@
 import type { Geometry } from "geojson";
 import { useEffect, useState } from "preact/hooks";
 import type { Layer } from "../api/client";
+import { t } from "../i18n";
 import { useTiles } from "../imagery/ImageryView";
 import { boxAround, overlap } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
@@ -30,7 +31,7 @@ export function ReviewMap({ layer, outline, onReady }: Props) {
   return (
     <>
       <MapCanvas
-        label="Map"
+        label={t("Map")}
         credits={creditsOf(layer, imagery)}
         onReady={setCanvas}
         scene={{

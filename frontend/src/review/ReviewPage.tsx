@@ -1,5 +1,6 @@
 import { useEffect } from "preact/hooks";
 import { Changes } from "../cases/Changes";
+import { t } from "../i18n";
 import { Choice } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { currentLayer, layers } from "../state/layers";
@@ -8,16 +9,16 @@ import { type Queue, UseReview } from "./UseReview";
 
 const QUEUES = {
   changes: {
-    title: "Changes on the ground",
-    purpose: "Where the imagery and the register disagree.",
+    title: t("Changes on the ground"),
+    purpose: t("Where the imagery and the register disagree."),
   },
   teach: {
-    title: "Teach the model",
-    purpose: "A varied set of buildings that the model is unsure of.",
+    title: t("Teach the model"),
+    purpose: t("A varied set of buildings that the model is unsure of."),
   },
   doubts: {
-    title: "Check the records",
-    purpose: "Recorded uses that the model strongly doubts.",
+    title: t("Check the records"),
+    purpose: t("Recorded uses that the model strongly doubts."),
   },
 };
 const named = parameter("queue");
@@ -39,7 +40,7 @@ function Queues({ chosen }: { chosen: string }) {
   const layer = layerId.value ? `&layer=${Number(layerId.value)}` : "";
   return (
     <section>
-      <nav class="queues" aria-label="Queues">
+      <nav class="queues" aria-label={t("Queues")}>
         {Object.entries(QUEUES).map(([value, { title, purpose }]) => (
           <Link
             key={value}
@@ -63,9 +64,11 @@ function Uses({ queue }: { queue: Queue }) {
   if (!layer) {
     return (
       <main class="page welcome">
-        <h1>{layers.value.length > 0 ? "That layer is not here" : "There is nothing to review"}</h1>
+        <h1>
+          {layers.value.length > 0 ? t("That layer is not here") : t("There is nothing to review")}
+        </h1>
         <p>
-          <Link href="/data/">Load or restore a layer of buildings under Data.</Link>
+          <Link href="/data/">{t("Load or restore a layer of buildings under Data.")}</Link>
         </p>
       </main>
     );
@@ -75,7 +78,7 @@ function Uses({ queue }: { queue: Queue }) {
       <Queues chosen={queue} />
       <section>
         <Choice
-          label="Layer"
+          label={t("Layer")}
           value={String(layer.id)}
           options={layers.value.map(({ id, name }) => ({ value: String(id), label: name }))}
           onChange={(layer) => update({ layer })}

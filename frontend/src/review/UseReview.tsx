@@ -7,6 +7,7 @@ import { api, type Building, byId, call, type Layer } from "../api/client";
 import { config } from "../config";
 import { type Correctable, correctBuilding, undo } from "../corrections/actions";
 import { classesOf, describe, labelOf } from "../corrections/describe";
+import { t } from "../i18n";
 import type { Canvas } from "../map/canvas";
 import { Attributes, BuildingFacts, titleOf, Use } from "../map/verdicts";
 import { Dot } from "../shell/controls";
@@ -21,8 +22,8 @@ export type Queue = "teach" | "doubts";
 
 const LISTED_AT_ONCE = 25;
 const NOTHING_LEFT: Record<Queue, string> = {
-  teach: "Every building here has a known use, or was skipped. Try checking the records.",
-  doubts: "No doubted record is left, apart from any that you skipped. Try teaching the model.",
+  teach: t("Every building here has a known use, or was skipped. Try checking the records."),
+  doubts: t("No doubted record is left, apart from any that you skipped. Try teaching the model."),
 };
 
 export function UseReview(props: { layer: Layer; queue: Queue; choices: ComponentChildren }) {
@@ -96,12 +97,14 @@ function Evidence({ canvas, ...subject }: { building: Building; layer: Layer; ca
 function Finished({ layer, queue }: { layer: Layer; queue: Queue }) {
   return (
     <section>
-      <h2>{layer.classification ? "This queue is empty" : "This layer is not classified yet"}</h2>
+      <h2>
+        {layer.classification ? t("This queue is empty") : t("This layer is not classified yet")}
+      </h2>
       <p>
         {layer.classification ? (
           NOTHING_LEFT[queue]
         ) : (
-          <Link href="/data/">If no job is under way, classify it under Data.</Link>
+          <Link href="/data/">{t("If no job is under way, classify it under Data.")}</Link>
         )}
       </p>
     </section>

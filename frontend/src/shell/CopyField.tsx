@@ -1,5 +1,6 @@
 import { Check, Copy } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
+import { t } from "../i18n";
 import { Button, Field } from "./controls";
 
 export function CopyField({ label, value }: { label: string; value: string }) {
@@ -22,7 +23,7 @@ export function CopyField({ label, value }: { label: string; value: string }) {
         />
       </Field>
       <Button icon={copied === value ? Check : Copy} onClick={copy}>
-        {copied === value ? "Copied" : "Copy"}
+        {copied === value ? t("Copied") : t("Copy")}
         <span class="unseen">: {label}</span>
       </Button>
     </div>

@@ -1,6 +1,7 @@
 import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { t } from "../i18n";
 import { Button, IconButton, Problem } from "./controls";
 
 interface Props {
@@ -36,13 +37,13 @@ export function Dialog({ title, wide, onClose, action, children }: Props) {
       <form onSubmit={submit}>
         <header>
           <h2>{title}</h2>
-          <IconButton label="Close" icon={X} onClick={close} />
+          <IconButton label={t("Close")} icon={X} onClick={close} />
         </header>
         <div class="dialog-body">{children}</div>
         {action && (
           <footer>
             <Problem>{error}</Problem>
-            <Button onClick={close}>Cancel</Button>
+            <Button onClick={close}>{t("Cancel")}</Button>
             <Button type="submit" class="primary" disabled={busy || action.disabled}>
               {action.label}
             </Button>

@@ -8,17 +8,18 @@ import {
   Map as MapIcon,
 } from "lucide-preact";
 import { config } from "../config";
+import { t } from "../i18n";
 import { currentLayer } from "../state/layers";
 import { lastMap, layerId, page } from "../state/route";
 import { Link } from "./Link";
 
 const PAGES = [
-  { href: "/", label: "Map", Icon: MapIcon },
-  { href: "/summary/", label: "Summary", Icon: ChartBar },
-  { href: "/review/", label: "Review", Icon: ListChecks },
-  { href: "/data/", label: "Data", Icon: Database },
-  { href: "/library/", label: "3D library", Icon: Boxes },
-  { href: "/models/", label: "Models", Icon: Brain },
+  { href: "/", label: t("Map"), Icon: MapIcon },
+  { href: "/summary/", label: t("Summary"), Icon: ChartBar },
+  { href: "/review/", label: t("Review"), Icon: ListChecks },
+  { href: "/data/", label: t("Data"), Icon: Database },
+  { href: "/library/", label: t("3D library"), Icon: Boxes },
+  { href: "/models/", label: t("Models"), Icon: Brain },
 ];
 
 /** The map is as it was left, and the other pages about a layer stay with the present one. */
@@ -37,7 +38,7 @@ export function Header() {
         <img src="/static/logo.svg" alt="" />
         Eaves
       </Link>
-      <nav aria-label="Pages">
+      <nav aria-label={t("Pages")}>
         {PAGES.map(({ href, label, Icon }) => (
           <Link
             key={href}
@@ -52,21 +53,21 @@ export function Header() {
       </nav>
       {hasOwnPassword && !user.hasPassword && (
         <a class="nudge" href="/password/">
-          Choose a password
+          {t("Choose a password")}
         </a>
       )}
-      <span class="for-viewers role-badge">View only</span>
+      <span class="for-viewers role-badge">{t("View only")}</span>
       <button type="button" class="account" popovertarget="account-menu">
         <CircleUser size={18} aria-hidden />
         {user.name}
       </button>
       <div id="account-menu" class="menu" popover="auto">
-        {hasOwnPassword && <a href="/password/">Password</a>}
-        <a href="/people/">{user.isAdministrator ? "People and tokens" : "API tokens"}</a>
-        <a href="/api/docs/">API reference</a>
+        {hasOwnPassword && <a href="/password/">{t("Password")}</a>}
+        <a href="/people/">{user.isAdministrator ? t("People and tokens") : t("API tokens")}</a>
+        <a href="/api/docs/">{t("API reference")}</a>
         <form method="post" action="/sign-out/">
           <input type="hidden" name="csrfmiddlewaretoken" value={config.csrfToken} />
-          <button type="submit">Sign out</button>
+          <button type="submit">{t("Sign out")}</button>
         </form>
       </div>
     </header>

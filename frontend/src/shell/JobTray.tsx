@@ -11,6 +11,7 @@ import {
 import { useState } from "preact/hooks";
 import type { Job } from "../api/client";
 import { moment } from "../format";
+import { t, tn } from "../i18n";
 import { command, isActive, justEnded, listedJobs, readsImagery } from "../state/jobs";
 import { currentLayer } from "../state/layers";
 import { hasReport, showReport } from "../state/library";
@@ -25,6 +26,13 @@ const ICONS = {
   succeeded: CircleCheck,
   failed: CircleAlert,
   cancelled: Ban,
+};
+const STATES = {
+  queued: t("queued"),
+  running: t("running"),
+  succeeded: t("succeeded"),
+  failed: t("failed"),
+  cancelled: t("cancelled"),
 };
 
 /** Shows jobs while they run and for a moment after, or all the recent ones when it is opened. */
@@ -50,17 +58,17 @@ export function JobTray() {
     justEnded.value = [];
   };
   return (
-    <section class="tray card" aria-label="Jobs">
+    <section class="tray card" aria-label={t("Jobs")}>
       <ul aria-live="polite">
         {uploads.map((transfer) => (
           <li key={transfer.key} class={`job ${transfer.error ? "failed" : ""}`}>
             <Upload size={18} aria-hidden />
             <div>
-              <strong>Upload {transfer.details.name}</strong>
+              <strong>{t("Upload {name}", { name: transfer.details.name })}</strong>
               {transfer.error ? <p>{transfer.error}</p> : <Progress {...progressOf(transfer)} />}
             </div>
             <Link class="button" href="/data/">
-              Show
+              {t("Show")}
             </Link>
           </li>
         ))}
@@ -69,7 +77,9 @@ export function JobTray() {
         ))}
       </ul>
       <button type="button" aria-expanded={expanded} onClick={toggle}>
-        {active.length > 0 ? `Jobs: ${active.length} under way` : "Jobs"}
+        {active.length > 0
+          ? tn("Jobs: {count} under way", "Jobs: {count} under way", active.length)
+          : t("Jobs")}
         {expanded ? <ChevronDown size={16} /> : <ChevronUp size={16} />}
       </button>
     </section>
@@ -78,34 +88,34 @@ export function JobTray() {
 
 function JobRow({ job }: { job: Job }) {
   const Icon = ICONS[job.state];
-  const outcome = job.state === "cancelled" ? "Cancelled" : job.error || job.message;
+  const outcome = job.state === "cancelled" ? t("Cancelled") : job.error || job.message;
   return (
     <li class={`job ${job.state}`}>
-      <Icon size={18} aria-label={job.state} />
+      <Icon size={18} aria-label={STATES[job.state]} />
       <div>
         <strong>{job.title}</strong>
         {isActive(job) ? <JobProgress job={job} /> : <p title={moment(job.created)}>{outcome}</p>}
       </div>
       {isActive(job) && (
         <Button class="for-editors" onClick={() => command("cancel", job.id)}>
-          Cancel
+          {t("Cancel")}
         </Button>
       )}
       {job.question && readsImagery(job) ? (
         <Link class="button for-editors" href="/data/">
-          Answer
+          {t("Answer")}
         </Link>
       ) : (
         ["failed", "cancelled"].includes(job.state) && (
           <Button class="for-editors" onClick={() => command("retry", job.id)}>
-            Retry
+            {t("Retry")}
           </Button>
         )
       )}
-      {hasReport(job) && <Button onClick={() => showReport(job.id)}>Report</Button>}
+      {hasReport(job) && <Button onClick={() => showReport(job.id)}>{t("Report")}</Button>}
       {job.download && (
         <a class="button" href={job.download} download>
-          Save
+          {t("Save")}
         </a>
       )}
     </li>

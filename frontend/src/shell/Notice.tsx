@@ -1,4 +1,5 @@
 import { X } from "lucide-preact";
+import { t } from "../i18n";
 import { notice } from "../state/notices";
 import { IconButton, Problem } from "./controls";
 
@@ -9,7 +10,7 @@ export function Notice() {
   return notice.value ? (
     <div class="notice card">
       <Problem>{notice.value}</Problem>
-      <IconButton label="Dismiss" icon={X} onClick={dismiss} />
+      <IconButton label={t("Dismiss")} icon={X} onClick={dismiss} />
     </div>
   ) : null;
 }

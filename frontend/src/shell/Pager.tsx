@@ -1,5 +1,6 @@
 import { ChevronLeft, ChevronRight } from "lucide-preact";
 import { count } from "../format";
+import { t } from "../i18n";
 import { addressWith, offset } from "../state/route";
 import { Link } from "./Link";
 
@@ -13,15 +14,19 @@ export function Pager({ label, total, size }: { label: string; total: number; si
       {from > 0 && (
         <Link class="button" href={addressWith({ from: Math.max(from - size, 0) })}>
           <ChevronLeft size={16} aria-hidden />
-          Previous
+          {t("Previous")}
         </Link>
       )}
       <span>
-        {count(from + 1)} to {count(to)} of {count(total)}
+        {t("{first} to {last} of {total}", {
+          first: count(from + 1),
+          last: count(to),
+          total: count(total),
+        })}
       </span>
       {to < total && (
         <Link class="button" href={addressWith({ from: to })}>
-          Next
+          {t("Next")}
           <ChevronRight size={16} aria-hidden />
         </Link>
       )}

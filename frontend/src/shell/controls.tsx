@@ -4,6 +4,8 @@ import { CircleAlert, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren, InputHTMLAttributes, JSX } from "preact";
 import { useId } from "preact/hooks";
 import type { Job } from "../api/client";
+import { percentage } from "../format";
+import { t } from "../i18n";
 
 type ButtonProps = JSX.IntrinsicElements["button"];
 
@@ -146,11 +148,11 @@ export function Slider({ label, percent, onChange }: SliderProps) {
   return (
     <label class="slider">
       <span>{label}</span>
-      <data value={percent}>{percent}%</data>
+      <data value={percent}>{percentage(percent / 100)}</data>
       <input
         type="range"
         aria-label={label}
-        aria-valuetext={`${percent}%`}
+        aria-valuetext={percentage(percent / 100)}
         value={percent}
         onInput={(event) => onChange(event.currentTarget.value)}
       />
@@ -190,7 +192,7 @@ export function Progress({
 }
 
 export function JobProgress({ job }: { job?: Job }) {
-  return <Progress label={job?.message || "Waiting for a worker"} done={job?.progress} />;
+  return <Progress label={job?.message || t("Waiting for a worker")} done={job?.progress} />;
 }
 
 export const Dot = ({ colour }: { colour: string }) => (

@@ -1,6 +1,7 @@
 import { useState } from "preact/hooks";
 import type { Layer, Schemas } from "../api/client";
 import { config } from "../config";
+import { t } from "../i18n";
 import { Choice, Text } from "./controls";
 
 type Format = NonNullable<Schemas["ExportRequest"]["format"]>;
@@ -15,25 +16,25 @@ export function useFileChoices(layer: Layer, notes: Partial<Record<Format, strin
   const fields = (
     <>
       <Choice
-        label="Format"
+        label={t("Format")}
         hint={notes[format]}
         value={format}
         options={config.formats}
         onChange={(value) => setFormat(value as Format)}
       />
       <Choice
-        label="Coordinate system"
+        label={t("Coordinate system")}
         value={crs}
         onChange={setCrs}
         options={[
-          { value: "", label: `As the source: ${layer.crs_name}` },
-          { value: "EPSG:4326", label: "Longitude and latitude (EPSG:4326)" },
-          { value: OTHER, label: "Another…" },
+          { value: "", label: t("As the source: {crs}", { crs: layer.crs_name }) },
+          { value: "EPSG:4326", label: t("Longitude and latitude (EPSG:4326)") },
+          { value: OTHER, label: t("Another…") },
         ]}
       />
       {crs === OTHER && (
         <Text
-          label="Its code"
+          label={t("Its code")}
           placeholder="EPSG:27700"
           required
           value={otherCrs}

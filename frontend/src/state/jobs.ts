@@ -3,6 +3,7 @@
 import { computed, effect, signal } from "@preact/signals";
 import { api, byId, call, type Job } from "../api/client";
 import { pause } from "../api/useAnswer";
+import { t } from "../i18n";
 import { allCollections, loadCollections } from "./collections";
 import { layers, loadLayers } from "./layers";
 import { addsModels, loadLibrary } from "./library";
@@ -99,7 +100,7 @@ export function ending(job: Job): Promise<Job> {
 export async function resultOf<T extends object>(answer: T | Job): Promise<T> {
   if (!("state" in answer)) return answer;
   const { id, state, error } = await ending(answer);
-  if (state !== "succeeded") throw new Error(error || "It was cancelled, and nothing changed.");
+  if (state !== "succeeded") throw new Error(error || t("It was cancelled, and nothing changed."));
   return (await call(api.GET("/api/jobs/{id}/", byId(id)))).result as T;
 }
 

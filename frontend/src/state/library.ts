@@ -1,6 +1,7 @@
 import { signal } from "@preact/signals";
 import { api, byId, call, type Job, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
+import { t } from "../i18n";
 
 /** How much the 3D library holds, or null until that has loaded. */
 export const library = signal<Schemas["LibrarySummary"] | null>(null);
@@ -37,7 +38,7 @@ export async function amend<T>(request: Parameters<typeof call<T>>[0]): Promise<
 export const fetchModel = (id: number, signal?: AbortSignal) =>
   call(api.GET("/api/library/{id}/", { ...byId(id), signal })).catch((error) => {
     throw error.cause === 404
-      ? new Error("There is no such model. It may have been deleted.")
+      ? new Error(t("There is no such model. It may have been deleted."))
       : error;
   });
 

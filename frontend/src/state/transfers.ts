@@ -8,6 +8,7 @@ import { api, call, type Schemas } from "../api/client";
 import { upload } from "../api/upload";
 import { config } from "../config";
 import { bytes } from "../format";
+import { t, tn } from "../i18n";
 import { loadCollections } from "./collections";
 import { track } from "./jobs";
 
@@ -51,9 +52,17 @@ addEventListener("pagehide", () => {
 export function progressOf({ parts }: Transfer): { label: string; done: number } {
   const total = (key: "size" | "received") => parts.reduce((sum, part) => sum + part[key], 0);
   const whole = parts.filter((part) => part.received === part.size).length;
-  const files = parts.length > 1 ? `, ${whole} of ${parts.length} files` : "";
+  const sizes = { done: bytes(total("received")), total: bytes(total("size")) };
   return {
-    label: `${bytes(total("received"))} of ${bytes(total("size"))}${files}`,
+    label:
+      parts.length > 1
+        ? tn(
+            "{done} of {total}, {whole} of {count} file",
+            "{done} of {total}, {whole} of {count} files",
+            parts.length,
+            { ...sizes, whole },
+          )
+        : t("{done} of {total}", sizes),
     done: total("received") / total("size"),
   };
 }

@@ -4,7 +4,7 @@ import { X } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { api, byId, call, type Layer } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
-import { counted } from "../format";
+import { t, tn } from "../i18n";
 import { boxAround } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
 import { ACCENT } from "../map/style";
@@ -37,19 +37,27 @@ function DrawnArea({ layer }: Props) {
     return call(api.GET("/api/layers/{id}/residents/", { params, signal }));
   });
   return (
-    <section aria-label="Residents of the drawn area" aria-busy={loading}>
-      <h3>Residents of the drawn area</h3>
-      {value?.homes === 0 && <p class="muted">It touches no residential building.</p>}
+    <section aria-label={t("Residents of the drawn area")} aria-busy={loading}>
+      <h3>{t("Residents of the drawn area")}</h3>
+      {value?.homes === 0 && <p class="muted">{t("It touches no residential building.")}</p>}
       {value && value.homes > 0 && (
         <>
           <p class="verdict">
-            About {people(value.residents ?? 0)}
-            <span class="badge predicted">Estimated</span>
+            {t("About {number}", { number: people(value.residents ?? 0) })}
+            <span class="badge predicted">{t("Estimated")}</span>
           </p>
           <p class="muted">
-            In {counted(value.homes, "residential building")}, from{" "}
-            {value.bases.map((basis) => BASES[basis]).join(", and from ")}.{" "}
-            <Link href={summaryOf(layer.id)}>Change the basis</Link>
+            {tn(
+              "In {count} residential building, {bases}.",
+              "In {count} residential buildings, {bases}.",
+              value.homes,
+              {
+                bases: value.bases
+                  .map((basis) => BASES[basis])
+                  .reduce((first, second) => t("{first}, and {second}", { first, second })),
+              },
+            )}{" "}
+            <Link href={summaryOf(layer.id)}>{t("Change the basis")}</Link>
           </p>
         </>
       )}
@@ -76,12 +84,16 @@ function District({ layer, canvas }: Props) {
 
   if (!district) return null;
   return (
-    <section class="with-button shown-district" aria-label="District">
+    <section class="with-button shown-district" aria-label={t("District")}>
       <div>
-        <h3>District</h3>
+        <h3>{t("District")}</h3>
         <Link href={summaryOf(layer.id, id)}>{district.name}</Link>
       </div>
-      <IconButton label="Hide the district" icon={X} onClick={() => update({ district: null })} />
+      <IconButton
+        label={t("Hide the district")}
+        icon={X}
+        onClick={() => update({ district: null })}
+      />
     </section>
   );
 }

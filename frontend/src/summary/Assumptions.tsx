@@ -1,27 +1,28 @@
 import { useState } from "preact/hooks";
 import { api, byId, call, type Layer, type Schemas } from "../api/client";
 import { config } from "../config";
-import { counted, measure } from "../format";
+import { measure } from "../format";
+import { t, tn } from "../i18n";
 import { Button, Problem, Quantity } from "../shell/controls";
 import { loadLayers } from "../state/layers";
 
 type Name = keyof Schemas["Assumptions"];
 
 const FLOORS_HINTS = {
-  measured: "The median of those that record their floors.",
-  usual: "A usual figure, as too few record their floors.",
+  measured: t("The median of those that record their floors."),
+  usual: t("A usual figure, as too few record their floors."),
 };
 const FIELDS: { name: Name; label: string; hints: Record<string, string> }[] = [
   {
     name: "area_per_person_m2",
-    label: "Floor area a person, in m²",
+    label: t("Floor area a person, in m²"),
     hints: {
-      measured: "As in the districts that have a population.",
-      usual: "A usual figure. Places differ widely, so set yours or load populations.",
+      measured: t("As in the districts that have a population."),
+      usual: t("A usual figure. Places differ widely, so set yours or load populations."),
     },
   },
-  { name: "house_floors", label: "Floors assumed for houses", hints: FLOORS_HINTS },
-  { name: "apartments_floors", label: "Floors assumed for apartments", hints: FLOORS_HINTS },
+  { name: "house_floors", label: t("Floors assumed for houses"), hints: FLOORS_HINTS },
+  { name: "apartments_floors", label: t("Floors assumed for apartments"), hints: FLOORS_HINTS },
 ];
 
 export function Assumptions(props: { layer: Layer; breakdown: Schemas["Breakdown"] }) {
@@ -44,13 +45,17 @@ export function Assumptions(props: { layer: Layer; breakdown: Schemas["Breakdown
   }
 
   return (
-    <form class="card summary-part" aria-label="How residents are estimated" onSubmit={save}>
-      <h2>How residents are estimated</h2>
+    <form class="card summary-part" aria-label={t("How residents are estimated")} onSubmit={save}>
+      <h2>{t("How residents are estimated")}</h2>
       <p>
-        A district’s population is shared among its residential buildings by floor area, which is
-        footprint times floors. Where there is no population, each person is given the floor area
-        below. Floors are assumed for {counted(floors_assumed, "residential building")} with no
-        believable number on record.
+        {t(
+          "A district’s population is shared among its residential buildings by floor area, which is footprint times floors. Where there is no population, each person is given the floor area below.",
+        )}{" "}
+        {tn(
+          "Floors are assumed for {count} residential building with no believable number on record.",
+          "Floors are assumed for {count} residential buildings with no believable number on record.",
+          floors_assumed,
+        )}
       </p>
       <div class="assumption-fields">
         {FIELDS.map(({ name, label, hints }) => {
@@ -59,7 +64,7 @@ export function Assumptions(props: { layer: Layer; breakdown: Schemas["Breakdown
             <Quantity
               key={name}
               label={label}
-              hint={hints[origin] ?? "Empty it to let Eaves choose."}
+              hint={hints[origin] ?? t("Empty it to let Eaves choose.")}
               placeholder={origin === "set" ? "" : measure(number)}
               min={1}
               disabled={!config.user.canEdit}
@@ -71,7 +76,7 @@ export function Assumptions(props: { layer: Layer; breakdown: Schemas["Breakdown
       </div>
       <Problem>{error}</Problem>
       <Button type="submit" class="primary for-editors" disabled={changes.length === 0}>
-        Save
+        {t("Save")}
       </Button>
     </form>
   );

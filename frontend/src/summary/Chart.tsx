@@ -1,10 +1,11 @@
 import { count } from "../format";
+import { t } from "../i18n";
 import { Dot } from "../shell/controls";
 import { area, classesOf, partOf, percent, type Row, SORTINGS, type Sorting } from "./classes";
 
 const MEASURES = [
-  { measure: "counts", heading: "By count", format: count },
-  { measure: "areas_m2", heading: "By footprint area", format: area },
+  { measure: "counts", heading: t("By count"), format: count },
+  { measure: "areas_m2", heading: t("By footprint area"), format: area },
 ] as const;
 
 /** A bar chart that is also a table, so that it can be read out and copied. */

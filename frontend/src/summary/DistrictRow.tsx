@@ -2,7 +2,8 @@ import { MapPinned } from "lucide-preact";
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Layer } from "../api/client";
 import { config } from "../config";
-import { count, counted } from "../format";
+import { count } from "../format";
+import { t, tn } from "../i18n";
 import { Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { attempt } from "../state/notices";
@@ -38,7 +39,7 @@ export function DistrictRow(props: Mix & { layer: Layer; isChosen?: boolean }) {
     <>
       <tr aria-current={isChosen}>
         <th scope="row">
-          <button type="button" title="Show its charts" onClick={choose}>
+          <button type="button" title={t("Show its charts")} onClick={choose}>
             {row.name}
           </button>
         </th>
@@ -61,8 +62,8 @@ export function DistrictRow(props: Mix & { layer: Layer; isChosen?: boolean }) {
             <Link
               class="icon-button"
               href={mapAt({ layer: layer.id, district: row.id })}
-              title="Show on the map"
-              aria-label={`Show ${row.name} on the map`}
+              title={t("Show on the map")}
+              aria-label={t("Show {name} on the map", { name: row.name })}
             >
               <MapPinned size={16} aria-hidden />
             </Link>
@@ -84,7 +85,11 @@ function MixBar({ row, sorting, measure }: Mix) {
     .filter(({ share }) => share > 0)
     .map((part) => ({ ...part, text: `${part.label} ${percent(part.share)}` }));
   return (
-    <div class="mix-bar" role="img" aria-label={parts.map(({ text }) => text).join(", ") || "None"}>
+    <div
+      class="mix-bar"
+      role="img"
+      aria-label={parts.map(({ text }) => text).join(", ") || t("None")}
+    >
       {parts.map(({ text, colour, share }) => (
         <span key={colour} title={text} style={{ background: colour, flexGrow: share }} />
       ))}
@@ -107,7 +112,7 @@ function Population(props: { id: number; row: Row; onResult(error: string): void
       type="text"
       inputMode="numeric"
       disabled={!config.user.canEdit}
-      aria-label={`Population of ${row.name}`}
+      aria-label={t("Population of {name}", { name: row.name })}
       value={text}
       onInput={(event) => setText(event.currentTarget.value)}
       onChange={save}
@@ -128,24 +133,37 @@ function remarkOn(row: Row, id: number) {
       {label}
     </button>
   );
-  const rest = counted(population - Math.round(residents), "resident");
+  const rest = population - Math.round(residents);
   if (basis === "no_homes")
-    return `The layer has no residential building here, so its ${rest} are in no building.`;
+    return tn(
+      "The layer has no residential building here, so its {count} resident is in no building.",
+      "The layer has no residential building here, so its {count} residents are in no building.",
+      rest,
+    );
   if (basis === "part_of_district")
     return (
       <>
-        The layer has only part of this district. Its homes get the usual floor area a person, and
-        the other {rest} are taken to live beyond the layer.{" "}
-        {complete === null ? say(true, "Spread the whole total") : say(null, "Let Eaves judge")}
+        {tn(
+          "The layer has only part of this district. Its homes get the usual floor area a person, and the other {count} resident is taken to live beyond the layer.",
+          "The layer has only part of this district. Its homes get the usual floor area a person, and the other {count} residents are taken to live beyond the layer.",
+          rest,
+        )}{" "}
+        {complete === null
+          ? say(true, t("Spread the whole total"))
+          : say(null, t("Let Eaves judge"))}
       </>
     );
   if (complete !== null)
-    return <>The whole total is spread over the layer’s homes. {say(null, "Let Eaves judge")}</>;
+    return (
+      <>
+        {t("The whole total is spread over the layer’s homes.")} {say(null, t("Let Eaves judge"))}
+      </>
+    );
   if ((m2PerPerson(row) ?? 0) < CROWDED_BELOW_M2)
     return (
       <>
-        That is very little floor area a person. Check the total, and the floors.{" "}
-        {say(false, "The layer lacks some of its homes")}
+        {t("That is very little floor area a person. Check the total, and the floors.")}{" "}
+        {say(false, t("The layer lacks some of its homes"))}
       </>
     );
   return null;

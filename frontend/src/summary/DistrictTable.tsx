@@ -1,7 +1,7 @@
 import { ArrowDown, ArrowUp } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { Layer, Schemas } from "../api/client";
-import { count } from "../format";
+import { t, tn } from "../i18n";
 import { Button, Dot, Tabs, Text } from "../shell/controls";
 import { oneOf, parameter, search, update } from "../state/route";
 import { classesOf, type Row, SORTINGS } from "./classes";
@@ -17,11 +17,11 @@ const order = parameter("sort");
 
 const byName = new Intl.Collator(undefined, { numeric: true }).compare;
 const NUMBERS: Record<string, { heading: string; of(row: Row): number | null }> = {
-  buildings: { heading: "Buildings", of: (row) => row.buildings },
-  area: { heading: "Footprint, m²", of: (row) => row.area_m2 },
-  population: { heading: "Population", of: (row) => row.population },
-  residents: { heading: "Residents", of: (row) => row.residents },
-  space: { heading: "m² a person", of: m2PerPerson },
+  buildings: { heading: t("Buildings"), of: (row) => row.buildings },
+  area: { heading: t("Footprint, m²"), of: (row) => row.area_m2 },
+  population: { heading: t("Population"), of: (row) => row.population },
+  residents: { heading: t("Residents"), of: (row) => row.residents },
+  space: { heading: t("m² a person"), of: m2PerPerson },
 };
 
 /** The row of the buildings in no district stays last. */
@@ -52,23 +52,23 @@ export function DistrictTable({ layer, breakdown: { districts, whole }, chosen }
     <>
       <div class="district-controls">
         <Tabs
-          label="Compare"
+          label={t("Compare")}
           value={sorting.value}
           options={Object.entries(SORTINGS).map(([value, { title }]) => ({ value, label: title }))}
           onChange={(colour) => update({ colour })}
         />
         <Tabs
-          label="By"
+          label={t("By")}
           value={measure.value}
           options={[
-            { value: "count", label: "Count" },
-            { value: "area", label: "Area" },
+            { value: "count", label: t("Count") },
+            { value: "area", label: t("Area") },
           ]}
           onChange={(measure) => update({ measure })}
         />
         {(districts.length > SEARCH_FROM_ROWS || wanted) && (
           <Text
-            label="Find a district"
+            label={t("Find a district")}
             value={search.value}
             onChange={(search) => update({ search })}
           />
@@ -83,12 +83,14 @@ export function DistrictTable({ layer, breakdown: { districts, whole }, chosen }
         ))}
       </ul>
       <div class="district-table">
-        <table aria-label="Districts">
+        <table aria-label={t("Districts")}>
           <thead>
             <tr>
-              <Heading column="name" text="District" />
+              <Heading column="name" text={t("District")} />
               <th scope="col">
-                {SORTINGS[sorting.value].title}, by {measure.value}
+                {measure.value === "count"
+                  ? t("{sorting}, by count", { sorting: SORTINGS[sorting.value].title })
+                  : t("{sorting}, by area", { sorting: SORTINGS[sorting.value].title })}
               </th>
               {Object.entries(NUMBERS).map(([column, { heading }]) => (
                 <Heading key={column} column={column} text={heading} />
@@ -112,10 +114,14 @@ export function DistrictTable({ layer, breakdown: { districts, whole }, chosen }
           </tfoot>
         </table>
       </div>
-      {rows.length === 0 && <p class="empty">No district has that in its name.</p>}
+      {rows.length === 0 && <p class="empty">{t("No district has that in its name.")}</p>}
       {rows.length > limit && (
         <Button onClick={() => setLimit(4 * limit)}>
-          Show more of the {count(rows.length)} districts
+          {tn(
+            "Show more of the {count} district",
+            "Show more of the {count} districts",
+            rows.length,
+          )}
         </Button>
       )}
     </>

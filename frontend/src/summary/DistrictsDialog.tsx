@@ -4,7 +4,7 @@ import { withExample } from "../data/ColumnPicker";
 import { PreviewMap } from "../data/PreviewMap";
 import { ReadingOptions } from "../data/ReadingOptions";
 import { type ReadOptions, usePreview } from "../data/usePreview";
-import { counted } from "../format";
+import { t, tn } from "../i18n";
 import { overlap } from "../map/bounds";
 import { Choice, JobProgress, Problem, Progress } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
@@ -39,7 +39,7 @@ export function DistrictsDialog({ file, onClose }: { file: File; onClose(): void
     const started = await call(api.POST("/api/layers/{id}/districts/", request));
     setJobId(started.id);
     const { state, error } = await ending(started);
-    if (state !== "succeeded") throw new Error(error || "Loading was cancelled.");
+    if (state !== "succeeded") throw new Error(error || t("Loading was cancelled."));
     await loadLayers();
     go(summaryOf(layer.id));
   }
@@ -50,9 +50,9 @@ export function DistrictsDialog({ file, onClose }: { file: File; onClose(): void
   return (
     <Dialog
       wide={Boolean(preview)}
-      title={`Districts in ${file.name}`}
+      title={t("Districts in {name}", { name: file.name })}
       onClose={onClose}
-      action={{ label: "Load districts", run: load, disabled: !layer }}
+      action={{ label: t("Load districts"), run: load, disabled: !layer }}
     >
       {waitingFor && <Progress {...waitingFor} />}
       <Problem>{error}</Problem>
@@ -62,23 +62,24 @@ export function DistrictsDialog({ file, onClose }: { file: File; onClose(): void
           <div>
             <PreviewMap preview={preview} context={layer?.context ?? null} />
             <details>
-              <summary>Wrong place, layer or accents?</summary>
+              <summary>{t("Wrong place, layer or accents?")}</summary>
               {reading}
             </details>
           </div>
           <div>
             {layer ? (
               <Choice
-                label="Layer of buildings"
-                hint="These districts take the place of any that it has."
+                label={t("Layer of buildings")}
+                hint={t("These districts take the place of any that it has.")}
                 value={String(layer.id)}
                 options={beneath.map(({ id, name }) => ({ value: String(id), label: name }))}
                 onChange={setLayerId}
               />
             ) : (
               <Problem>
-                No layer has buildings there. Import the buildings first, or check the file’s
-                coordinate system.
+                {t(
+                  "No layer has buildings there. Import the buildings first, or check the file’s coordinate system.",
+                )}
               </Problem>
             )}
             <ColumnChoices
@@ -98,21 +99,24 @@ function ColumnChoices(props: { preview: Preview; columns: Columns; onChange(to:
   const { preview, columns, onChange } = props;
   const named = preview.source_columns.map(withExample);
   const names = preview.source_columns.find(({ name }) => name === columns.name)?.distinct;
-  const found = names ? `${counted(names, "name")} in ` : "";
+  const rows = tn("{count} row", "{count} rows", preview.building_count);
+  const found = names
+    ? tn("{count} name in {rows}", "{count} names in {rows}", names, { rows })
+    : rows;
   return (
     <>
       <Choice
-        label="Name"
-        hint={`${found}${counted(preview.building_count, "row")}. Rows of one name are one district.`}
+        label={t("Name")}
+        hint={`${found}. ${t("Rows of one name are one district.")}`}
         value={columns.name ?? ""}
-        options={[{ value: "", label: "None: number them" }, ...named]}
+        options={[{ value: "", label: t("None: number them") }, ...named]}
         onChange={(name) => onChange({ name })}
       />
       <Choice
-        label="Population"
-        hint="It is spread over each district’s homes, and can be edited afterwards."
+        label={t("Population")}
+        hint={t("It is spread over each district’s homes, and can be edited afterwards.")}
         value={columns.population ?? ""}
-        options={[{ value: "", label: "None: I will type it in, or do without" }, ...named]}
+        options={[{ value: "", label: t("None: I will type it in, or do without") }, ...named]}
         onChange={(population) => onChange({ population })}
       />
     </>

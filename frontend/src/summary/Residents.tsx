@@ -1,6 +1,7 @@
 import { api, type Building, byId, call, type Layer, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
-import { count, counted, measure } from "../format";
+import { measure, squareMetres } from "../format";
+import { t, tn } from "../i18n";
 import { Facts } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { people } from "./basis";
@@ -16,32 +17,34 @@ export function Residents({ building, layer }: { building: Building; layer: Laye
   const isHome = residents !== null && floor_area_m2 > 0;
   if (!isHome && !district) return null;
   return (
-    <section aria-label="Residents">
-      <h3>Residents</h3>
+    <section aria-label={t("Residents")}>
+      <h3>{t("Residents")}</h3>
       {isHome ? (
         <p class="verdict">
-          About {people(residents)}
-          <span class="badge predicted">Estimated</span>
+          {t("About {number}", { number: people(residents) })}
+          <span class="badge predicted">{t("Estimated")}</span>
         </p>
       ) : (
-        <p class="muted">Only residential buildings have an estimate.</p>
+        <p class="muted">{t("Only residential buildings have an estimate.")}</p>
       )}
       <Facts
         rows={[
           [
-            "Floor area",
+            t("Floor area"),
             isHome && (
               <>
-                {count(floor_area_m2)} m²{" "}
+                {squareMetres(floor_area_m2)}{" "}
                 <small>
-                  {measure(floors)} {floors === 1 ? "floor" : "floors"},{" "}
-                  {floors_assumed ? "assumed" : "recorded"}
+                  {tn("{count} floor", "{count} floors", Math.ceil(floors), {
+                    count: measure(floors),
+                  })}
+                  , {floors_assumed ? t("assumed") : t("recorded")}
                 </small>
               </>
             ),
           ],
           [
-            "District",
+            t("District"),
             district && <Link href={summaryOf(layer.id, district.id)}>{district.name}</Link>,
           ],
         ]}
@@ -53,7 +56,13 @@ export function Residents({ building, layer }: { building: Building; layer: Laye
 
 function basisOf({ basis, district }: Schemas["BuildingResidents"], m2PerPerson: number): string {
   if (basis === "district_total")
-    return `Its share, by floor area, of the district’s ${counted(district?.population ?? 0, "resident")}.`;
-  const reason = basis === "part_of_district" ? ", as the layer has only part of the district" : "";
-  return `At ${measure(m2PerPerson)} m² a person${reason}.`;
+    return tn(
+      "Its share, by floor area, of the district’s {count} resident.",
+      "Its share, by floor area, of the district’s {count} residents.",
+      district?.population ?? 0,
+    );
+  const area = measure(m2PerPerson);
+  return basis === "part_of_district"
+    ? t("At {area} m² a person, as the layer has only part of the district.", { area })
+    : t("At {area} m² a person.", { area });
 }

@@ -2,6 +2,7 @@ import { Download, X } from "lucide-preact";
 import { api, byId, call, type Layer, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { count } from "../format";
+import { rich, t } from "../i18n";
 import { Button, Choice, Problem, Progress } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { currentLayer, layers } from "../state/layers";
@@ -21,10 +22,12 @@ export function SummaryPage() {
   if (layer) return <Summary key={layer.id} layer={layer} />;
   return (
     <main class="page welcome">
-      <h1>{layers.value.length > 0 ? "That layer is not here" : "Nothing to sum up yet"}</h1>
+      <h1>{layers.value.length > 0 ? t("That layer is not here") : t("Nothing to sum up yet")}</h1>
       <p>
-        A summary counts a layer’s buildings by use, shape and district, and estimates their
-        residents. <Link href="/data/">Load or restore footprints under Data.</Link>
+        {t(
+          "A summary counts a layer’s buildings by use, shape and district, and estimates their residents.",
+        )}{" "}
+        <Link href="/data/">{t("Load or restore footprints under Data.")}</Link>
       </p>
     </main>
   );
@@ -37,9 +40,9 @@ function Summary({ layer }: { layer: Layer }) {
   return (
     <main class="page summary-page" aria-busy={loading}>
       <header>
-        <h1>Summary</h1>
+        <h1>{t("Summary")}</h1>
         <Choice
-          label="Layer"
+          label={t("Layer")}
           value={String(layer.id)}
           options={layers.value.map(({ id, name }) => ({ value: String(id), label: name }))}
           onChange={(id) => go(summaryOf(Number(id)))}
@@ -50,16 +53,18 @@ function Summary({ layer }: { layer: Layer }) {
           download
         >
           <Download size={16} aria-hidden />
-          Download table
+          {t("Download table")}
         </a>
       </header>
       <Problem>{error?.message}</Problem>
-      {!value && loading && <Progress label="Counting the buildings" />}
+      {!value && loading && <Progress label={t("Counting the buildings")} />}
       {!layer.classification && (
         <p class="caution">
           <span>
-            This layer is not classified yet, so it has no estimate of residents. If no job is under
-            way, <Link href="/data/">classify it under Data</Link>.
+            {rich(
+              "This layer is not classified yet, so it has no estimate of residents. If no job is under way, {classifyIt}.",
+              { classifyIt: <Link href="/data/">{t("classify it under Data")}</Link> },
+            )}
           </span>
         </p>
       )}
@@ -77,7 +82,7 @@ function Breakdown({ layer, breakdown }: { layer: Layer; breakdown: Schemas["Bre
         <div class="summary-scope">
           <h2>{chosen.name}</h2>
           <Button icon={X} onClick={() => update({ district: null })}>
-            Show the whole layer
+            {t("Show the whole layer")}
           </Button>
         </div>
       )}
@@ -94,12 +99,13 @@ function Breakdown({ layer, breakdown }: { layer: Layer; breakdown: Schemas["Bre
 }
 
 function Figures({ row }: { row: Row }) {
-  const basis = row.population === null ? "from floor area alone" : "estimated";
+  const residents =
+    row.population === null ? t("Residents, from floor area alone") : t("Residents, estimated");
   const figures = {
-    Buildings: count(row.buildings),
-    "Footprint area": area(row.area_m2),
-    "Residential floor area": row.residents === null ? "–" : area(row.floor_area_m2),
-    [`Residents, ${basis}`]: row.residents === null ? "–" : people(row.residents),
+    [t("Buildings")]: count(row.buildings),
+    [t("Footprint area")]: area(row.area_m2),
+    [t("Residential floor area")]: row.residents === null ? "–" : area(row.floor_area_m2),
+    [residents]: row.residents === null ? "–" : people(row.residents),
   };
   return (
     <dl class="key-figures">

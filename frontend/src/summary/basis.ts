@@ -2,12 +2,15 @@
 
 import type { Schemas } from "../api/client";
 import { count, measure } from "../format";
+import { t } from "../i18n";
 
 export const BASES: Record<Schemas["Basis"], string> = {
-  district_total: "district totals spread over floor area",
-  area_per_person: "the floor area assumed for a person",
-  part_of_district: "the usual floor area a person, where the layer has only part of a district",
-  no_homes: "no homes",
+  district_total: t("from district totals spread over floor area"),
+  area_per_person: t("from the floor area assumed for a person"),
+  part_of_district: t(
+    "from the usual floor area a person, where the layer has only part of a district",
+  ),
+  no_homes: t("from no homes"),
 };
 
 /** An estimate, no more exact than it deserves. */

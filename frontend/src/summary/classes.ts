@@ -2,7 +2,8 @@
 
 import type { Schemas } from "../api/client";
 import { config, type Swatch, UNCLASSIFIED } from "../config";
-import { count, squareKm } from "../format";
+import { percentage, squareKm, squareMetres } from "../format";
+import { t } from "../i18n";
 
 export type Row = Schemas["BreakdownRow"];
 export type Sorting = keyof Row["counts"];
@@ -11,26 +12,26 @@ export type Measure = "counts" | "areas_m2";
 const M2_PER_KM2 = 1e6;
 
 /** Shades of the two uses' colours, so that a type still shows its use. */
-const TYPES: Swatch[] = [
-  { value: "house", label: "House", colour: "#e69f00" },
-  { value: "apartments", label: "Apartments", colour: "#8f5b00" },
-  { value: "commercial", label: "Commercial", colour: "#0072b2" },
-  { value: "industrial", label: "Industrial", colour: "#04344f" },
-  { value: "civic", label: "Civic", colour: "#56b4e9" },
-  { value: "ancillary", label: "Ancillary", colour: "#b9d6e6" },
+export const TYPES: Swatch[] = [
+  { value: "house", label: t("House"), colour: "#e69f00" },
+  { value: "apartments", label: t("Apartments"), colour: "#8f5b00" },
+  { value: "commercial", label: t("Commercial"), colour: "#0072b2" },
+  { value: "industrial", label: t("Industrial"), colour: "#04344f" },
+  { value: "civic", label: t("Civic"), colour: "#56b4e9" },
+  { value: "ancillary", label: t("Ancillary"), colour: "#b9d6e6" },
 ];
 
 export const SORTINGS: Record<Sorting, { title: string; classes: Swatch[] }> = {
-  use: { title: "Use", classes: config.legends.use },
-  use_type: { title: "Type", classes: TYPES },
-  shape: { title: "Shape", classes: config.legends.shape },
+  use: { title: t("Use"), classes: config.legends.use },
+  use_type: { title: t("Type"), classes: TYPES },
+  shape: { title: t("Shape"), classes: config.legends.shape },
 };
 
 export const area = (m2: number) =>
-  m2 < 10 * M2_PER_KM2 ? `${count(m2)} m²` : squareKm(m2 / M2_PER_KM2);
+  m2 < 10 * M2_PER_KM2 ? squareMetres(m2) : squareKm(m2 / M2_PER_KM2);
 
 export function percent(share: number): string {
-  return share > 0 && share < 0.005 ? "< 1%" : `${Math.round(share * 100)}%`;
+  return share > 0 && share < 0.005 ? `< ${percentage(0.01)}` : percentage(share);
 }
 
 /** The classes of a sorting, with one for the unclassified if the row has any. */

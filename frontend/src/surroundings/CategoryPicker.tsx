@@ -1,15 +1,15 @@
 import type { Preview, Schemas } from "../api/client";
 import { withExample } from "../data/ColumnPicker";
 import { ValueTable } from "../data/ValueTable";
-import { count } from "../format";
+import { t, tn } from "../i18n";
 import { Choice } from "../shell/controls";
 
 type Meanings = Schemas["Meanings"];
 
 const HINTS: Record<string, string> = {
-  pois: "A POI counts for the building that it lies in, so a list of schools alone is fine.",
-  roads: "Roads count for the predicted uses only if the local streets are told from the rest.",
-  land_use: "Land use counts for the buildings that stand on it.",
+  pois: t("A POI counts for the building that it lies in, so a list of schools alone is fine."),
+  roads: t("Roads count for the predicted uses only if the local streets are told from the rest."),
+  land_use: t("Land use counts for the buildings that stand on it."),
 };
 
 interface Props {
@@ -34,7 +34,7 @@ export function saysNothing(preview: Preview, meanings: Meanings): boolean {
 /** Asks which columns hold the name and the category, and which plain category each value is. */
 export function CategoryPicker({ preview, value, onChange }: Props) {
   const set = (changes: Meanings) => onChange({ ...value, ...changes });
-  const columns = [{ value: "", label: "None" }, ...preview.source_columns.map(withExample)];
+  const columns = [{ value: "", label: t("None") }, ...preview.source_columns.map(withExample)];
   const categories = Object.entries(preview.categories).map(([value, label]) => ({ value, label }));
   const { column, chosen } = understood(preview, value);
   const unlisted = column ? column.distinct - column.values.length : 0;
@@ -42,13 +42,13 @@ export function CategoryPicker({ preview, value, onChange }: Props) {
     <>
       <div class="pairs">
         <Choice
-          label="Name"
+          label={t("Name")}
           value={value.name ?? ""}
           options={columns}
           onChange={(name) => set({ name })}
         />
         <Choice
-          label="Category"
+          label={t("Category")}
           value={value.category ?? ""}
           options={columns}
           onChange={(category) => set({ category, values: {} })}
@@ -57,18 +57,26 @@ export function CategoryPicker({ preview, value, onChange }: Props) {
       {column && (
         <ValueTable
           column={column}
-          counts="Count"
+          counts={t("Count")}
           meanings={categories}
           meaningOf={(text) => chosen.get(text) ?? value.otherwise}
-          remark={(text) => !chosen.has(text) && <small class="unrecognised">not recognised</small>}
+          remark={(text) =>
+            !chosen.has(text) && <small class="unrecognised">{t("not recognised")}</small>
+          }
           onChange={(text, meaning) => set({ values: { ...value.values, [text]: meaning } })}
         />
       )}
       {unlisted > 0 && (
-        <p class="muted">The {count(unlisted)} rarest values are not listed, and are guessed.</p>
+        <p class="muted">
+          {tn(
+            "The {count} rarest value is not listed, and is guessed.",
+            "The {count} rarest values are not listed, and are guessed.",
+            unlisted,
+          )}
+        </p>
       )}
       <Choice
-        label={column ? "Blank or not recognised means" : "They are all"}
+        label={column ? t("Blank or not recognised means") : t("They are all")}
         hint={HINTS[preview.holds]}
         value={value.otherwise ?? ""}
         options={categories}

@@ -3,6 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { api, type Building, byId, call, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { count } from "../format";
+import { t, tn } from "../i18n";
 import type { Canvas } from "../map/canvas";
 import { Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
@@ -28,12 +29,13 @@ export function NearbyPlaces({ building, canvas }: { building: Building; canvas?
   }, [canvas, places, opened]);
 
   return (
-    <section aria-label="Places nearby" aria-busy={loading}>
-      <h3>Places nearby</h3>
+    <section aria-label={t("Places nearby")} aria-busy={loading}>
+      <h3>{t("Places nearby")}</h3>
       <Problem>{error?.message}</Problem>
       {places?.length === 0 && (
         <p class="muted">
-          None is known within 200 m. <Link href="/data/">Add your own POIs under Data.</Link>
+          {t("None is known within 200 m.")}{" "}
+          <Link href="/data/">{t("Add your own POIs under Data.")}</Link>
         </p>
       )}
       <ol class="nearby">
@@ -56,7 +58,9 @@ export function NearbyPlaces({ building, canvas }: { building: Building; canvas?
           class="link"
           onClick={() => setOpened(opened === id ? undefined : id)}
         >
-          {opened === id ? "Show fewer" : `Show the nearest ${places.length}`}
+          {opened === id
+            ? t("Show fewer")
+            : tn("Show the nearest {count}", "Show the nearest {count}", places.length)}
         </button>
       )}
     </section>
@@ -64,8 +68,9 @@ export function NearbyPlaces({ building, canvas }: { building: Building; canvas?
 }
 
 function whereIs({ relation, distance_m }: Place): string {
-  if (relation === "near") return distance_m < 1 ? "adjoining" : `${count(distance_m)} m`;
-  return relation === "inside" ? "inside" : "around it";
+  if (relation === "near")
+    return distance_m < 1 ? t("adjoining") : t("{number} m", { number: count(distance_m) });
+  return relation === "inside" ? t("inside") : t("around it");
 }
 
 /** The nearer lies on top. Clicks go through a mark, to the building under it. */

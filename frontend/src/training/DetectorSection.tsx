@@ -1,5 +1,6 @@
 import { GraduationCap } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { rich, t } from "../i18n";
 import { TaskSection } from "../models/TaskSection";
 import type { Task, Version } from "../models/versions";
 import { Button, Problem } from "../shell/controls";
@@ -33,7 +34,7 @@ export function DetectorSection({ task }: { task: Task }) {
       {sets.filter(isCurrent).map(card)}
       {earlier.length > 0 && (
         <details>
-          <summary>Earlier training sets ({earlier.length})</summary>
+          <summary>{t("Earlier training sets ({count})", { count: earlier.length })}</summary>
           <div class="stack">{earlier.map(card)}</div>
         </details>
       )}
@@ -48,19 +49,19 @@ function Offer() {
     <div class="card layer for-editors">
       <div class="version-offer">
         <div>
-          <strong>Teach it your roofs</strong>
+          <strong>{t("Teach it your roofs")}</strong>
           <p>
-            It learns from your orthophotos and the footprints that you already have, and is then
-            tested on areas that it has not seen.{" "}
-            {imagery && (
-              <>
-                With no footprints, <Link href={mapOfPatches(imagery.id)}>draw a few patches</Link>.
-              </>
-            )}
+            {t(
+              "It learns from your orthophotos and the footprints that you already have, and is then tested on areas that it has not seen.",
+            )}{" "}
+            {imagery &&
+              rich("With no footprints, {drawPatches}.", {
+                drawPatches: <Link href={mapOfPatches(imagery.id)}>{t("draw a few patches")}</Link>,
+              })}
           </p>
         </div>
         <Button class="primary" icon={GraduationCap} onClick={() => setOpen(true)}>
-          Improve for my city
+          {t("Improve for my city")}
         </Button>
       </div>
       {open && <ImproveDialog onClose={() => setOpen(false)} />}

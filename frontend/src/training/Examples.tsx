@@ -1,12 +1,17 @@
+import { t } from "../i18n";
 import { titleOf, type VersionId } from "../models/versions";
 import { Tabs } from "../shell/controls";
 import { oneOf, update } from "../state/route";
 import type { RunDetail } from "./trainings";
 
 const CASES = {
-  hit: { label: "Hits", picture: "A building that it found" },
-  miss: { label: "Misses", picture: "A building that it missed" },
-  false_alarm: { label: "False alarms", picture: "A detection that matches no footprint" },
+  hit: { label: t("Hits"), none: t("No hits."), picture: t("A building that it found") },
+  miss: { label: t("Misses"), none: t("No misses."), picture: t("A building that it missed") },
+  false_alarm: {
+    label: t("False alarms"),
+    none: t("No false alarms."),
+    picture: t("A detection that matches no footprint"),
+  },
 };
 
 const shownCase = oneOf("case", ["hit", "miss", "false_alarm"]);
@@ -24,16 +29,16 @@ export function Examples({ pictures, candidate, current }: Props) {
   );
   const words = CASES[shownCase.value];
   return (
-    <section class="version-trial examples" aria-label="Examples">
+    <section class="version-trial examples" aria-label={t("Examples")}>
       <header>
         <Tabs
-          label="Examples"
+          label={t("Examples")}
           value={shownCase.value}
           options={Object.entries(CASES).map(([value, { label }]) => ({ value, label }))}
           onChange={(value) => update({ case: value })}
         />
         <Tabs
-          label="From"
+          label={t("From")}
           value={shownSide.value}
           options={[
             { value: "candidate", label: titleOf(candidate) },
@@ -49,14 +54,14 @@ export function Examples({ pictures, candidate, current }: Props) {
           </li>
         ))}
       </ul>
-      {shown.length > 0 ? <OutlineKey /> : <p class="empty">No {words.label.toLowerCase()}.</p>}
+      {shown.length > 0 ? <OutlineKey /> : <p class="empty">{words.none}</p>}
     </section>
   );
 }
 
 export const OutlineKey = () => (
   <p class="outline-key muted">
-    <span class="register">Blue outline: your register</span>
-    <span class="detected">Orange outline: detected</span>
+    <span class="register">{t("Blue outline: your register")}</span>
+    <span class="detected">{t("Orange outline: detected")}</span>
   </p>
 );

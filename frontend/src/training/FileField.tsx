@@ -2,6 +2,7 @@ import { Upload } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { upload } from "../api/upload";
 import { FilePicker } from "../data/DropZone";
+import { t } from "../i18n";
 import { Progress } from "../shell/controls";
 
 /** A file that is chosen in a dialog, and uploaded once the dialog is accepted. */
@@ -9,7 +10,7 @@ export function useFile() {
   const [file, choose] = useState<File>();
   const [sent, setSent] = useState<number>();
   async function send(): Promise<string> {
-    if (!file) throw new Error("Choose the file first.");
+    if (!file) throw new Error(t("Choose the file first."));
     const onProgress = (bytes: number) => setSent(bytes / file.size);
     return upload(file, { onProgress }).finally(() => setSent(undefined));
   }
@@ -25,7 +26,8 @@ interface Props {
 }
 
 export function FileField({ label, suffixes, pending: { file, choose, sent } }: Props) {
-  if (sent !== undefined) return <Progress label={`Uploading ${file?.name}`} done={sent} />;
+  if (sent !== undefined)
+    return <Progress label={t("Uploading {name}", { name: file?.name })} done={sent} />;
   return (
     <div class="tick">
       <FilePicker class="button" single={suffixes} onPick={([chosen]) => choose(chosen?.file)}>

@@ -1,4 +1,5 @@
 import { clock } from "../format";
+import { t } from "../i18n";
 import type { RunDetail } from "./trainings";
 
 interface Props {
@@ -25,8 +26,8 @@ export function LossCurve({ curve, seconds = 0 }: Props) {
   const tip = points.at(-1);
   return (
     <div class="loss-curve">
-      <small>Mistakes while learning (loss). Lower is better.</small>
-      <div role="img" aria-label={`The loss has gone from ${first} to ${last}`}>
+      <small>{t("Mistakes while learning (loss). Lower is better.")}</small>
+      <div role="img" aria-label={t("The loss has gone from {first} to {last}", { first, last })}>
         <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden="true">
           <polyline points={points.map(({ x, y }) => `${x},${y}`).join(" ")} />
         </svg>

@@ -5,6 +5,7 @@ import { Download, Eye } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { api, byId, call, type Schemas } from "../api/client";
 import { pause, useAnswer } from "../api/useAnswer";
+import { t } from "../i18n";
 import { viewedArea } from "../map/area";
 import { boundsFrom } from "../map/bounds";
 import type { Canvas } from "../map/canvas";
@@ -18,7 +19,7 @@ import { downloadAfter } from "../state/jobs";
 type Mask = Schemas["NewMaskRequest"];
 
 const POLL_MS = 500;
-const OVERLAY = { pane: "drawing", alt: "Preview of the buildings" };
+const OVERLAY = { pane: "drawing", alt: t("Preview of the buildings") };
 
 interface Props {
   version: VersionId;
@@ -53,21 +54,27 @@ export function MaskPreview({ version, detector, imagery, canvas: { map } }: Pro
     <>
       <section>
         <Button icon={Eye} disabled={loading} onClick={() => setTimes(times + 1)}>
-          Preview this view
+          {t("Preview this view")}
         </Button>
-        {loading && <Progress label="Finding the buildings in view" />}
+        {loading && <Progress label={t("Finding the buildings in view")} />}
         <Problem>{error?.message}</Problem>
         {value && (
           <>
-            <Slider label="Opacity" percent={percent} onChange={(to) => setPercent(Number(to))} />
-            <p class="muted">Orange is what it takes for buildings.</p>
+            <Slider
+              label={t("Opacity")}
+              percent={percent}
+              onChange={(to) => setPercent(Number(to))}
+            />
+            <p class="muted">{t("Orange is what it takes for buildings.")}</p>
           </>
         )}
-        <Link href={`/models/?version=${keyOf(version)}`}>See the scores of {nameOf(version)}</Link>
+        <Link href={`/models/?version=${keyOf(version)}`}>
+          {t("See the scores of {version}", { version: nameOf(version) })}
+        </Link>
       </section>
       <section class="actions">
         <Button icon={Download} onClick={() => setDownloading(true)}>
-          Download the mask
+          {t("Download the mask")}
         </Button>
       </section>
       {downloading && (
@@ -83,7 +90,7 @@ async function preview(body: Mask & { area: string }, signal: AbortSignal) {
     await pause(POLL_MS);
     made = await call(api.GET("/api/mask-previews/{id}/", { ...byId(made.id), signal }));
   }
-  if (made.state !== "succeeded") throw new Error(made.error || "The preview was cancelled.");
+  if (made.state !== "succeeded") throw new Error(made.error || t("The preview was cancelled."));
   return made;
 }
 
@@ -92,19 +99,19 @@ function MaskDialog({ mask, view, onClose }: { mask: Mask; view: string; onClose
   const run = async () =>
     downloadAfter(await call(api.POST("/api/masks/", { body: { ...mask, area } })));
   return (
-    <Dialog title="Download the mask" onClose={onClose} action={{ label: "Download", run }}>
+    <Dialog title={t("Download the mask")} onClose={onClose} action={{ label: t("Download"), run }}>
       <fieldset class="options">
-        <legend>Where</legend>
+        <legend>{t("Where")}</legend>
         <label>
           <input type="radio" name="where" checked={!area} onChange={() => setArea("")} />
-          The whole collection
+          {t("The whole collection")}
         </label>
         <label>
           <input type="radio" name="where" checked={Boolean(area)} onChange={() => setArea(view)} />
-          This view
+          {t("This view")}
         </label>
       </fieldset>
-      <p class="muted">A GeoTIFF of the buildings, ready for QGIS.</p>
+      <p class="muted">{t("A GeoTIFF of the buildings, ready for QGIS.")}</p>
     </Dialog>
   );
 }

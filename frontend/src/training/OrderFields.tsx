@@ -4,29 +4,30 @@ import { useState } from "preact/hooks";
 import { api, call } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { config } from "../config";
+import { t } from "../i18n";
 import { labelOf, useDetectors } from "../imagery/detectors";
 import { Choice, Problem, Quantity, Text } from "../shell/controls";
 import { FileField, useFile } from "./FileField";
 import type { Order, Run } from "./trainings";
 
 const BANDS = [
-  { value: "rgb", label: "Red, green, blue", needs: ["red", "green", "blue"] },
-  { value: "nrg", label: "Near-infrared, red, green", needs: ["nir", "red", "green"] },
-  { value: "rgbn", label: "All four bands", needs: ["red", "green", "blue", "nir"] },
+  { value: "rgb", label: t("Red, green, blue"), needs: ["red", "green", "blue"] },
+  { value: "nrg", label: t("Near-infrared, red, green"), needs: ["nir", "red", "green"] },
+  { value: "rgbn", label: t("All four bands"), needs: ["red", "green", "blue", "nir"] },
 ];
 const WORDS: Record<string, string> = {
-  preset: "Size of the network",
-  slim: "Slim, for a CPU",
-  paper: "ResNet-101, for a GPU",
-  layers: "What learns",
-  all: "Heads, then all layers",
-  heads: "The heads alone",
+  preset: t("Size of the network"),
+  slim: t("Slim, for a CPU"),
+  paper: t("ResNet-101, for a GPU"),
+  layers: t("What learns"),
+  all: t("Heads, then all layers"),
+  heads: t("The heads alone"),
 };
 const FILE = "uploads/";
 const HUB = "hub/";
 const FOREIGN_STARTS = [
-  { value: FILE, label: "A file of COCO or ImageNet weights…" },
-  { value: HUB, label: "A model on Hugging Face…" },
+  { value: FILE, label: t("A file of COCO or ImageNet weights…") },
+  { value: HUB, label: t("A model on Hugging Face…") },
 ];
 
 const UNCHOSEN = { minutes: "", options: {} as Record<string, string>, start: "", hubName: "" };
@@ -76,7 +77,7 @@ export function OrderFields({ order, bands }: { order: Ordering; bands?: string[
   return (
     <>
       <Choice
-        label="Method"
+        label={t("Method")}
         hint={method.advice}
         value={method.id}
         options={methods.map(({ id, label }) => ({ value: id, label }))}
@@ -84,16 +85,16 @@ export function OrderFields({ order, bands }: { order: Ordering; bands?: string[
       />
       <div class="pairs">
         <Quantity
-          label="Minutes to train"
+          label={t("Minutes to train")}
           min={0.01}
           placeholder={String(method.minutes)}
           value={draft.minutes}
           onChange={(minutes) => change({ minutes })}
         />
         <Choice
-          label="Bands"
+          label={t("Bands")}
           value={draft.bands}
-          options={[{ value: "", label: "Automatic" }, ...possible]}
+          options={[{ value: "", label: t("Automatic") }, ...possible]}
           onChange={(bands) => change({ bands })}
         />
         {method.options.map(({ name, values }) => (
@@ -119,22 +120,25 @@ function StartingWeights({ order }: { order: Ordering }) {
   return (
     <>
       <Choice
-        label="Starting weights"
+        label={t("Starting weights")}
         value={draft.start}
         onChange={(start) => change({ start })}
         options={[
-          { value: "", label: draft.options.preset === "paper" ? "None" : "The shipped model" },
+          {
+            value: "",
+            label: draft.options.preset === "paper" ? t("None") : t("The shipped model"),
+          },
           ...(earlier ?? []).map((each) => ({ value: each.id, label: labelOf(each) })),
           ...(method?.id === "maskrcnn" && config.user.isAdministrator ? FOREIGN_STARTS : []),
         ]}
       />
       {draft.start === FILE && (
-        <FileField label="Choose the weights" suffixes={[]} pending={weightsFile} />
+        <FileField label={t("Choose the weights")} suffixes={[]} pending={weightsFile} />
       )}
       {draft.start === HUB && (
         <Text
-          label="Its name"
-          hint="The server will download it."
+          label={t("Its name")}
+          hint={t("The server will download it.")}
           placeholder="timm/resnet50.a1_in1k"
           required
           value={draft.hubName}

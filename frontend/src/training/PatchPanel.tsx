@@ -1,6 +1,7 @@
 import { GraduationCap, Pencil, Trash2, Undo2 } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { useAction } from "../corrections/useAction";
+import { t } from "../i18n";
 import type { Canvas } from "../map/canvas";
 import { Button, JobProgress, Problem } from "../shell/controls";
 import type { Imagery } from "../state/collections";
@@ -55,11 +56,13 @@ export function PatchPanel({ imagery, canvas }: { imagery: Imagery; canvas?: Can
   }
 
   return (
-    <Panel title="Train from patches">
+    <Panel title={t("Train from patches")}>
       <section>
         <p>
-          Draw at least {MIN_PATCHES} patches of each kind on {imagery.name}. Keep inside the roofs,
-          and show every sort of roof and of ground: roads, yards, trees, shadows.
+          {t(
+            "Draw at least {minPatches} patches of each kind on {name}. Keep inside the roofs, and show every sort of roof and of ground: roads, yards, trees, shadows.",
+            { minPatches: MIN_PATCHES, name: imagery.name },
+          )}
         </p>
         {(["building", "other"] as const).map((each) => (
           <Button
@@ -76,10 +79,10 @@ export function PatchPanel({ imagery, canvas }: { imagery: Imagery; canvas?: Can
         ))}
         <div class="buttons">
           <Button icon={Undo2} disabled={!canUndo} onClick={undo}>
-            Undo
+            {t("Undo")}
           </Button>
           <Button icon={Trash2} disabled={patches.length === 0} onClick={() => change([])}>
-            Clear
+            {t("Clear")}
           </Button>
         </div>
       </section>
@@ -87,7 +90,7 @@ export function PatchPanel({ imagery, canvas }: { imagery: Imagery; canvas?: Can
         {isBusy ? (
           <div class="with-button">
             <JobProgress job={job} />
-            <Button onClick={() => command("cancel", job.id)}>Cancel</Button>
+            <Button onClick={() => command("cancel", job.id)}>{t("Cancel")}</Button>
           </div>
         ) : (
           <Button
@@ -96,11 +99,11 @@ export function PatchPanel({ imagery, canvas }: { imagery: Imagery; canvas?: Can
             disabled={!enough || starting.busy}
             onClick={() => starting.run(train)}
           >
-            {trained ? "Train again" : "Train"}
+            {trained ? t("Train again") : t("Train")}
           </Button>
         )}
         {trained && (
-          <p class="muted">Where the preview is wrong, draw more patches and train again.</p>
+          <p class="muted">{t("Where the preview is wrong, draw more patches and train again.")}</p>
         )}
         <Problem>{starting.error || error?.message || job?.error}</Problem>
       </section>

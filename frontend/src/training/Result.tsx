@@ -1,7 +1,8 @@
 /** What a version of the detector did on held-out ground, beside the model then in use. */
 
 import type { Schemas } from "../api/client";
-import { count, counted, moment } from "../format";
+import { count, moment } from "../format";
+import { rich, t, tn } from "../i18n";
 import { Cautions, Scores, Verdict } from "../models/Report";
 import { nameOf, titleOf, type Version, type VersionId } from "../models/versions";
 import { Problem } from "../shell/controls";
@@ -27,17 +28,14 @@ export function Result({ version: { id, report }, run, imagery }: Props) {
   const { value: detail, error } = useRun(run);
   return (
     <>
-      {run && (
-        <p>
-          {recipeOf(run)}, on {run.name}
-        </p>
-      )}
+      {run && <p>{t("{recipe}, on {name}", { recipe: recipeOf(run), name: run.name })}</p>}
       {report ? (
         <Test id={id} report={report} run={run} />
       ) : (
         <p class="caution">
-          Patches show no whole buildings, so it has not been tested beside another model. Its own
-          scores are on your patches alone, and may be higher than elsewhere.
+          {t(
+            "Patches show no whole buildings, so it has not been tested beside another model. Its own scores are on your patches alone, and may be higher than elsewhere.",
+          )}
         </p>
       )}
       <Problem>{error?.message}</Problem>
@@ -50,13 +48,13 @@ export function Result({ version: { id, report }, run, imagery }: Props) {
       {id && imagery && (
         <p class="for-editors">
           <Link href={mapAt({ layer: NONE, imagery, preview: id })}>
-            Preview it on the map, and download its mask
+            {t("Preview it on the map, and download its mask")}
           </Link>
         </p>
       )}
       {detail && detail.curve.length > 1 && (
         <details>
-          <summary>How it learnt</summary>
+          <summary>{t("How it learnt")}</summary>
           <LossCurve curve={detail.curve} />
         </details>
       )}
@@ -84,7 +82,7 @@ function Test({ id, report, run }: { id: VersionId; report: Report; run?: Run })
         </section>
       ))}
       <small>
-        {basis} {measure} Tested {moment(created)}.
+        {basis} {measure} {t("Tested {time}.", { time: moment(created) })}
       </small>
     </>
   );
@@ -92,13 +90,17 @@ function Test({ id, report, run }: { id: VersionId; report: Report; run?: Run })
 
 function adviceOn(trial: Schemas["Trial"], other: VersionId, run?: Run): string {
   const gain = trial.candidate.score - trial.current.score;
-  if (gain > trial.margin) return `It finds your buildings better than ${nameOf(other)} does.`;
+  if (gain > trial.margin)
+    return t("It finds your buildings better than {other} does.", { other: nameOf(other) });
   const remedy =
     run?.method === "fast"
-      ? "check the suspects, give it more minutes, or choose a larger area"
-      : "fine-tune the shipped detector on your footprints";
-  const standing = gain < -trial.margin ? "worse" : "not clearly better";
-  return `It is ${standing} than ${nameOf(other)}. To do better, ${remedy}.`;
+      ? t("To do better, check the suspects, give it more minutes, or choose a larger area.")
+      : t("To do better, fine-tune the shipped detector on your footprints.");
+  const standing =
+    gain < -trial.margin
+      ? t("It is worse than {other}.", { other: nameOf(other) })
+      : t("It is not clearly better than {other}.", { other: nameOf(other) });
+  return `${standing} ${remedy}`;
 }
 
 function Side(props: { kind: string; id: VersionId; outcome: Schemas["Outcome"] }) {
@@ -108,8 +110,13 @@ function Side(props: { kind: string; id: VersionId; outcome: Schemas["Outcome"] 
       <figcaption>{titleOf(props.id)}</figcaption>
       <Scores outcome={props.outcome} />
       <p>
-        Finds <strong>{count(hits)}</strong> of {counted(hits + misses, "building")}, with{" "}
-        <strong>{counted(falseAlarms, "false alarm")}</strong>.
+        {rich("Finds {hits} of {buildings}, with {falseAlarms}.", {
+          hits: <strong>{count(hits)}</strong>,
+          buildings: tn("{count} building", "{count} buildings", hits + misses),
+          falseAlarms: (
+            <strong>{tn("{count} false alarm", "{count} false alarms", falseAlarms)}</strong>
+          ),
+        })}
       </p>
     </figure>
   );

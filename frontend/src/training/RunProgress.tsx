@@ -1,5 +1,6 @@
 import { useEffect, useRef } from "preact/hooks";
 import type { Job } from "../api/client";
+import { t } from "../i18n";
 import { Button, JobProgress, Problem } from "../shell/controls";
 import { command, isActive } from "../state/jobs";
 import { attempt } from "../state/notices";
@@ -17,28 +18,30 @@ export function RunProgress({ job, run }: { job: Job; run?: Run }) {
   }, []);
 
   return (
-    <section ref={section} class="training-run" aria-label="Run">
+    <section ref={section} class="training-run" aria-label={t("Run")}>
       <header>
-        <h4>{run ? recipeOf(run) : "Making the training set"}</h4>
+        <h4>{run ? recipeOf(run) : t("Making the training set")}</h4>
         {isActive(job) && (
           <Button class="for-editors" onClick={() => command("cancel", job.id)}>
-            Cancel
+            {t("Cancel")}
           </Button>
         )}
         {hasStopped(job) && run && (
           <Button class="for-editors" onClick={() => attempt(() => discard("runs", run.id))}>
-            Discard
+            {t("Discard")}
           </Button>
         )}
         {hasStopped(job) && (
           <Button class="for-editors" onClick={() => command("retry", job.id)}>
-            {hasBegun ? "Resume" : "Retry"}
+            {hasBegun ? t("Resume") : t("Retry")}
           </Button>
         )}
       </header>
       {isActive(job) && <JobProgress job={job} />}
       {job.state === "cancelled" && (
-        <p>Cancelled. {hasBegun && "It can go on from where it last saved its work."}</p>
+        <p>
+          {t("Cancelled.")} {hasBegun && t("It can go on from where it last saved its work.")}
+        </p>
       )}
       <Problem>{job.error}</Problem>
       {hasBegun && <LossCurve curve={curve} seconds={60 * run.minutes} />}

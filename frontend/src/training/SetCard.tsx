@@ -1,7 +1,8 @@
 import { Download, GraduationCap, ListChecks, Pencil, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api, byId, call } from "../api/client";
-import { count, counted, moment, resolution } from "../format";
+import { count, direction, moment, resolution } from "../format";
+import { t, tn } from "../i18n";
 import { bandNames } from "../imagery/fields";
 import { Button, Facts } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
@@ -13,16 +14,6 @@ import { mapOfPatches } from "./patches";
 import { RunProgress } from "./RunProgress";
 import { discard, jobOf, type Run, type TrainingSet } from "./trainings";
 
-const COMPASS = [
-  "north",
-  "north-east",
-  "east",
-  "south-east",
-  "south",
-  "south-west",
-  "west",
-  "north-west",
-];
 const NOTICEABLE_OFFSET_M = 0.25;
 
 export function SetCard({ set, runs }: { set: TrainingSet; runs: Run[] }) {
@@ -33,10 +24,10 @@ export function SetCard({ set, runs }: { set: TrainingSet; runs: Run[] }) {
   const download = async () =>
     downloadAfter(await call(api.POST("/api/training-sets/{id}/export/", byId(set.id))));
   return (
-    <article class="card layer" aria-label={`Training set ${set.name}`}>
+    <article class="card layer" aria-label={t("Training set {name}", { name: set.name })}>
       <header>
         <h3>{set.name}</h3>
-        <small>Training set, {moment(set.created)}</small>
+        <small>{t("Training set, {created}", { created: moment(set.created) })}</small>
       </header>
       {isReady ? (
         <>
@@ -56,20 +47,22 @@ export function SetCard({ set, runs }: { set: TrainingSet; runs: Run[] }) {
             {set.suspects > 0 && (
               <Link class="button for-editors" href={`/models/?suspects=${set.id}`}>
                 <ListChecks size={16} aria-hidden />
-                {set.undecided ? `Check ${counted(set.undecided, "suspect")}` : "See the suspects"}
+                {set.undecided
+                  ? tn("Check {count} suspect", "Check {count} suspects", set.undecided)
+                  : t("See the suspects")}
               </Link>
             )}
             {set.source === "patches" && set.collection && (
               <Link class="button for-editors" href={mapOfPatches(set.collection)}>
                 <Pencil size={16} aria-hidden />
-                Refine on the map
+                {t("Refine on the map")}
               </Link>
             )}
             <Button class="for-editors" icon={GraduationCap} onClick={() => setOpen("train")}>
-              {runs.length > 0 ? "Train again" : "Train"}
+              {runs.length > 0 ? t("Train again") : t("Train")}
             </Button>
             <Button icon={Download} onClick={() => attempt(download)}>
-              Download as COCO
+              {t("Download as COCO")}
             </Button>
           </>
         )}
@@ -79,19 +72,20 @@ export function SetCard({ set, runs }: { set: TrainingSet; runs: Run[] }) {
           disabled={isBusy}
           onClick={() => setOpen("delete")}
         >
-          Delete
+          {t("Delete")}
         </Button>
       </footer>
       {open === "train" && <TrainDialog set={set} onClose={close} />}
       {open === "delete" && (
         <Dialog
-          title={`Delete the training set ${set.name}?`}
+          title={t("Delete the training set {name}?", { name: set.name })}
           onClose={close}
-          action={{ label: "Delete", run: () => discard("sets", set.id) }}
+          action={{ label: t("Delete"), run: () => discard("sets", set.id) }}
         >
           <p>
-            Your answers on its suspects and the pictures of its tests go with it. The versions that
-            were trained on it stay, as do the imagery and the footprints.
+            {t(
+              "Your answers on its suspects and the pictures of its tests go with it. The versions that were trained on it stay, as do the imagery and the footprints.",
+            )}
           </p>
         </Dialog>
       )}
@@ -101,38 +95,68 @@ export function SetCard({ set, runs }: { set: TrainingSet; runs: Run[] }) {
 
 function Contents({ set }: { set: TrainingSet }) {
   const { buildings, held_out, chips, metres_per_pixel, bands, from_patches } = set;
-  const heldOut = from_patches ? "" : `, and ${count(held_out)} held out for the test`;
-  const looks = `${resolution(metres_per_pixel ?? 0)}: ${bandNames(bands).toLowerCase()}`;
+  const looks = {
+    resolution: resolution(metres_per_pixel ?? 0),
+    bands: bandNames(bands).toLocaleLowerCase(),
+  };
   return (
     <Facts
       rows={[
         [
-          from_patches ? "Building patches" : "Buildings",
-          `${count(buildings)} to learn from${heldOut}`,
+          from_patches ? t("Building patches") : t("Buildings"),
+          from_patches
+            ? tn("{count} to learn from", "{count} to learn from", buildings)
+            : tn(
+                "{count} to learn from, and {others} held out for the test",
+                "{count} to learn from, and {others} held out for the test",
+                buildings,
+                { others: count(held_out) },
+              ),
         ],
-        ["Imagery", `${counted(chips, "piece")} at ${looks}`],
-        ["Offset", set.source === "register" && offsetInWords(set.offset_m)],
-        ["Review", reviewInWords(set)],
-        ["Suspects", !from_patches && suspectsInWords(set)],
+        [
+          t("Imagery"),
+          tn(
+            "{count} piece at {resolution}: {bands}",
+            "{count} pieces at {resolution}: {bands}",
+            chips,
+            looks,
+          ),
+        ],
+        [t("Offset"), set.source === "register" && offsetInWords(set.offset_m)],
+        [t("Review"), reviewInWords(set)],
+        [t("Suspects"), !from_patches && suspectsInWords(set)],
       ]}
     />
   );
 }
 
 function reviewInWords({ decided_cases, unsure_cases }: TrainingSet): string {
-  const used = decided_cases ? `Learns from ${counted(decided_cases, "decision")}. ` : "";
-  const aside = `Leaves out ${counted(unsure_cases, "case")}, in doubt or of later imagery.`;
+  const used = decided_cases
+    ? `${tn("Learns from {count} decision.", "Learns from {count} decisions.", decided_cases)} `
+    : "";
+  const aside = tn(
+    "Leaves out {count} case, in doubt or of later imagery.",
+    "Leaves out {count} cases, in doubt or of later imagery.",
+    unsure_cases,
+  );
   return unsure_cases ? used + aside : used;
 }
 
 function suspectsInWords({ suspects, undecided }: TrainingSet): string {
-  if (undecided === 0) return suspects ? `${count(suspects)}, all checked` : "None";
-  return `${counted(undecided, "place")} where footprints and roofs seem to disagree. Training leaves out what you have not checked.`;
+  if (undecided === 0)
+    return suspects ? tn("{count}, all checked", "{count}, all checked", suspects) : t("None");
+  return tn(
+    "{count} place where footprints and roofs seem to disagree. Training leaves out what you have not checked.",
+    "{count} places where footprints and roofs seem to disagree. Training leaves out what you have not checked.",
+    undecided,
+  );
 }
 
 function offsetInWords([east = 0, north = 0]: number[]): string {
   const metres = Math.hypot(east, north);
-  if (metres < NOTICEABLE_OFFSET_M) return "The footprints lie on their roofs.";
-  const side = COMPASS.at(Math.round((Math.atan2(east, north) / Math.PI) * 4));
-  return `The roofs lie about ${resolution(metres)} ${side} of their footprints. Training allows for that, and your layer stays as it is.`;
+  if (metres < NOTICEABLE_OFFSET_M) return t("The footprints lie on their roofs.");
+  return t(
+    "The roofs lie about {distance} {direction} of their footprints. Training allows for that, and your layer stays as it is.",
+    { distance: resolution(metres), direction: direction(east, north) },
+  );
 }

@@ -2,7 +2,8 @@
 
 import { ChevronLeft, GraduationCap } from "lucide-preact";
 import { useEffect, useRef, useState } from "preact/hooks";
-import { count } from "../format";
+import { count, squareMetres } from "../format";
+import { t } from "../i18n";
 import { Keys } from "../review/Keys";
 import { Button, Problem } from "../shell/controls";
 import { Link } from "../shell/Link";
@@ -13,10 +14,10 @@ import { OutlineKey } from "./Examples";
 import type { TrainingSet } from "./trainings";
 import { PAGE_SUSPECTS, type Suspect, useSuspects } from "./useSuspects";
 
-const KINDS = { bare: "Footprint, but no roof?", unlisted: "Roof, but no footprint?" };
+const KINDS = { bare: t("Footprint, but no roof?"), unlisted: t("Roof, but no footprint?") };
 const ANSWERS = [
-  { key: "B", label: "Building", isBuilding: true },
-  { key: "N", label: "No building", isBuilding: false },
+  { key: "B", label: t("Building"), isBuilding: true },
+  { key: "N", label: t("No building"), isBuilding: false },
 ];
 const BUILDING_ZOOM = 19;
 
@@ -28,17 +29,19 @@ export function SuspectsPage({ id }: { id: number }) {
       <div class="page">
         <Link href="/models/" class="tick">
           <ChevronLeft size={16} aria-hidden />
-          Models
+          {t("Models")}
         </Link>
         <Problem>{error}</Problem>
         {set && (
           <>
             <header class="version-offer">
               <div>
-                <h1>Is there a building in the outline?</h1>
+                <h1>{t("Is there a building in the outline?")}</h1>
                 <p>
-                  {set.name}: footprints and roofs seem to disagree here. Training leaves out what
-                  you have not checked. Your answers do not change the layer.
+                  {t(
+                    "{name}: footprints and roofs seem to disagree here. Training leaves out what you have not checked. Your answers do not change the layer.",
+                    { name: set.name },
+                  )}
                 </p>
               </div>
               <Button
@@ -46,12 +49,15 @@ export function SuspectsPage({ id }: { id: number }) {
                 icon={GraduationCap}
                 onClick={() => setTraining(true)}
               >
-                Train again
+                {t("Train again")}
               </Button>
             </header>
             <div class="version-offer">
               <p class="total" role="status">
-                {count(set.suspects - set.undecided)} of {count(set.suspects)} checked
+                {t("{done} of {total} checked", {
+                  done: count(set.suspects - set.undecided),
+                  total: count(set.suspects),
+                })}
               </p>
               <OutlineKey />
             </div>
@@ -67,7 +73,7 @@ export function SuspectsPage({ id }: { id: number }) {
                 />
               ))}
             </ul>
-            <Pager label="Pages of suspects" total={set.suspects} size={PAGE_SUSPECTS} />
+            <Pager label={t("Pages of suspects")} total={set.suspects} size={PAGE_SUSPECTS} />
             {training && <TrainDialog set={set} onClose={() => setTraining(false)} />}
           </>
         )}
@@ -81,8 +87,8 @@ export function SuspectsPage({ id }: { id: number }) {
               label,
               run: () => current && decide(current, isBuilding, true),
             })),
-            { key: "S", label: "Skip", run: skip },
-            { key: "U", label: "Undo", run: () => undo?.(), anyTime: true, disabled: !undo },
+            { key: "S", label: t("Skip"), run: skip },
+            { key: "U", label: t("Undo"), run: () => undo?.(), anyTime: true, disabled: !undo },
           ],
         ]}
       />
@@ -110,10 +116,10 @@ function SuspectCard({ set, suspect, isCurrent, onPoint, onDecide }: CardProps) 
       <img src={picture} alt={KINDS[kind]} loading="lazy" />
       <strong>{KINDS[kind]}</strong>
       <p class="muted">
-        {count(area_m2)} m²
+        {squareMetres(area_m2)}
         {at && set.collection && (
           <Link href={mapAt({ layer: set.layer ?? NONE, imagery: set.collection, at })}>
-            On the map
+            {t("On the map")}
           </Link>
         )}
       </p>

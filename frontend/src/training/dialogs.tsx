@@ -1,6 +1,7 @@
 import { Clock } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { duration } from "../format";
+import { rich, t } from "../i18n";
 import { AreaChoice } from "../imagery/AreaChoice";
 import { overlap } from "../map/bounds";
 import { Choice, Quantity } from "../shell/controls";
@@ -59,16 +60,16 @@ export function ImproveDialog({ onClose }: { onClose(): void }) {
 
   return (
     <Dialog
-      title="Improve the detector for your city"
+      title={t("Improve the detector for your city")}
       onClose={onClose}
-      action={{ label: "Start training", run, disabled: !(fromCoco ? coco.file : layer) }}
+      action={{ label: t("Start training"), run, disabled: !(fromCoco ? coco.file : layer) }}
     >
       {fromCoco ? (
         <>
-          <FileField label="Choose a COCO zip" suffixes={[".zip"]} pending={coco} />
+          <FileField label={t("Choose a COCO zip")} suffixes={[".zip"]} pending={coco} />
           <Quantity
-            label="Metres a pixel"
-            hint="Of its pictures. A set that came from Eaves says so itself."
+            label={t("Metres a pixel")}
+            hint={t("Of its pictures. A set that came from Eaves says so itself.")}
             min={0.01}
             value={metres}
             onChange={setMetres}
@@ -79,7 +80,7 @@ export function ImproveDialog({ onClose }: { onClose(): void }) {
           <PairFields {...pair} />
           {layer && (
             <AreaChoice
-              whole="Wherever they overlap"
+              whole={t("Wherever they overlap")}
               area={lastArea.value}
               inArea={inArea}
               onChange={setInArea}
@@ -90,12 +91,12 @@ export function ImproveDialog({ onClose }: { onClose(): void }) {
       )}
       {(fromCoco || layer) && <Outlook minutes={order.minutes} />}
       <details>
-        <summary>Advanced</summary>
+        <summary>{t("Advanced")}</summary>
         <div class="stack">
           <OrderFields order={order} bands={fromCoco ? undefined : imagery?.band_roles} />
           <label class="tick">
             <input type="checkbox" checked={fromCoco} onChange={() => setFromCoco(!fromCoco)} />
-            Learn from a COCO zip instead
+            {t("Learn from a COCO zip instead")}
           </label>
         </div>
       </details>
@@ -107,31 +108,37 @@ function PairFields({ imagery, layer, registers, ...set }: ReturnType<typeof use
   if (!imagery) {
     return (
       <p>
-        The detector learns from your orthophotos and the footprints on them.{" "}
-        <Link href="/data/">Load both under Data</Link>, and come back.
+        {rich(
+          "The detector learns from your orthophotos and the footprints on them. {loadBoth}, and come back.",
+          { loadBoth: <Link href="/data/">{t("Load both under Data")}</Link> },
+        )}
       </p>
     );
   }
   return (
     <>
       <Choice
-        label="Imagery"
+        label={t("Imagery")}
         value={String(imagery.id)}
         options={imageries.value.map((each) => ({ value: String(each.id), label: dated(each) }))}
         onChange={set.setImagery}
       />
       {layer ? (
         <Choice
-          label="Footprints"
-          hint="A few hundred buildings are enough. Some may be missing or out of date."
+          label={t("Footprints")}
+          hint={t("A few hundred buildings are enough. Some may be missing or out of date.")}
           value={String(layer.id)}
           options={registers.map(({ id, name }) => ({ value: String(id), label: name }))}
           onChange={set.setLayer}
         />
       ) : (
         <p>
-          No footprints lie on this imagery. <Link href="/data/">Load them under Data</Link>, or{" "}
-          <Link href={mapOfPatches(imagery.id)}>draw a few patches on the map</Link> instead.
+          {rich("No footprints lie on this imagery. {loadThem}, or {drawPatches} instead.", {
+            loadThem: <Link href="/data/">{t("Load them under Data")}</Link>,
+            drawPatches: (
+              <Link href={mapOfPatches(imagery.id)}>{t("draw a few patches on the map")}</Link>
+            ),
+          })}
         </p>
       )}
     </>
@@ -146,11 +153,17 @@ export function TrainDialog({ set, onClose }: { set: TrainingSet; onClose(): voi
     go("/models/");
   }
   return (
-    <Dialog title={`Train on ${set.name}`} onClose={onClose} action={{ label: "Train", run }}>
-      {set.suspects > set.undecided && <p>It will learn from your answers on the suspects too.</p>}
+    <Dialog
+      title={t("Train on {name}", { name: set.name })}
+      onClose={onClose}
+      action={{ label: t("Train"), run }}
+    >
+      {set.suspects > set.undecided && (
+        <p>{t("It will learn from your answers on the suspects too.")}</p>
+      )}
       <Outlook minutes={order.minutes} />
       <details>
-        <summary>Advanced</summary>
+        <summary>{t("Advanced")}</summary>
         <div class="stack">
           <OrderFields order={order} bands={set.bands} />
         </div>
@@ -164,10 +177,13 @@ function Outlook({ minutes }: { minutes?: number }) {
     <div class="estimate">
       <Clock size={20} aria-hidden />
       <p>
-        <strong>{minutes && `Training will take ${duration(60 * minutes)}`}</strong>
+        <strong>
+          {minutes && t("Training will take {duration}", { duration: duration(60 * minutes) })}
+        </strong>
         <small>
-          You may close the page meanwhile. Nothing changes until an administrator switches to the
-          new version.
+          {t(
+            "You may close the page meanwhile. Nothing changes until an administrator switches to the new version.",
+          )}
         </small>
       </p>
     </div>

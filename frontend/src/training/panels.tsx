@@ -3,6 +3,7 @@
 import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
+import { t } from "../i18n";
 import { useDetectors } from "../imagery/detectors";
 import type { Canvas } from "../map/canvas";
 import { titleOf } from "../models/versions";
@@ -24,7 +25,7 @@ export function Panel({ title, children }: { title: string; children: ComponentC
         <h2 ref={heading} tabIndex={-1}>
           {title}
         </h2>
-        <IconButton label="Close" icon={X} onClick={close} />
+        <IconButton label={t("Close")} icon={X} onClick={close} />
       </header>
       {children}
     </aside>
@@ -36,13 +37,15 @@ export function PreviewPanel({ imagery, canvas }: { imagery: Imagery; canvas?: C
   const { value, error } = useDetectors();
   const detector = value?.find((each) => each.version === version)?.id;
   return (
-    <Panel title={`${titleOf(version)} on ${imagery.name}`}>
+    <Panel
+      title={t("{version} on {imagery}", { version: titleOf(version), imagery: imagery.name })}
+    >
       {detector && canvas ? (
         <MaskPreview version={version} detector={detector} imagery={imagery} canvas={canvas} />
       ) : (
         <section>
           <Problem>
-            {error?.message ?? (value && !detector && "There is no such detector.")}
+            {error?.message ?? (value && !detector && t("There is no such detector."))}
           </Problem>
         </section>
       )}

@@ -2,6 +2,7 @@
 
 import L from "leaflet";
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { t } from "../i18n";
 import { areaShape, drawArea } from "../map/area";
 import type { Canvas } from "../map/canvas";
 import type { Imagery } from "../state/collections";
@@ -10,8 +11,8 @@ import { mapAt, NONE, parameter } from "../state/route";
 import type { TrainingSet } from "./trainings";
 
 export const KINDS = {
-  building: { label: "Building", look: { color: "#0072b2", weight: 3, dashArray: "" } },
-  other: { label: "Not a building", look: { color: "#1b2428" } },
+  building: { label: t("Building"), look: { color: "#0072b2", weight: 3, dashArray: "" } },
+  other: { label: t("Not a building"), look: { color: "#1b2428" } },
 };
 export type Kind = keyof typeof KINDS;
 
@@ -74,7 +75,7 @@ export function usePatchLayer(
     if (!canvas) return;
     const shapes = patches.map((patch, at) =>
       areaShape(patch.wkt, { ...KINDS[patch.kind].look, interactive: !kind })
-        .bindTooltip("Click to remove")
+        .bindTooltip(t("Click to remove"))
         .on("click", () => latest.current.change(patches.toSpliced(at, 1))),
     );
     const group = L.layerGroup(shapes).addTo(canvas.map);

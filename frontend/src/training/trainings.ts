@@ -4,6 +4,7 @@ import { computed, signal } from "@preact/signals";
 import { api, byId, call, type Job, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
 import { clock } from "../format";
+import { t } from "../i18n";
 import { isActive, jobs, track } from "../state/jobs";
 
 export type TrainingSet = Schemas["TrainingSet"];
@@ -12,7 +13,11 @@ export type RunDetail = Schemas["TrainingRunDetail"];
 export type Order = Schemas["TrainingOrderRequest"];
 
 const JOB_KINDS = ["cut_training_set", "train_detector"];
-const METHOD_NAMES = { fast: "Fine-tuning", maskrcnn: "Mask R-CNN", pixels: "Pixel classifiers" };
+const METHOD_NAMES = {
+  fast: t("Fine-tuning"),
+  maskrcnn: t("Mask R-CNN"),
+  pixels: t("Pixel classifiers"),
+};
 const EVERY = { query: { limit: 1000 } };
 
 const edits = signal(0);

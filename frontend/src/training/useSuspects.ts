@@ -1,6 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import { api, byId, call, type Schemas } from "../api/client";
 import { useAnswer } from "../api/useAnswer";
+import { t } from "../i18n";
 import { attempt } from "../state/notices";
 import { offset, parameter, update } from "../state/route";
 import type { TrainingSet } from "./trainings";
@@ -83,7 +84,7 @@ export function useSuspects(id: number) {
     undo: last && (() => undo(last)),
     error:
       error?.cause === NOT_FOUND
-        ? "That training set is not here. It may have been deleted."
+        ? t("That training set is not here. It may have been deleted.")
         : error?.message,
   };
 }

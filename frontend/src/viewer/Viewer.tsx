@@ -1,12 +1,13 @@
 import { Rotate3d } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import { useAnswer } from "../api/useAnswer";
+import { t } from "../i18n";
 import { IconButton, Problem } from "../shell/controls";
 import { HOME, type Orbit, useOrbit } from "./orbit";
 import type { Stage } from "./stage";
 
-const NO_WEBGL = "The 3D view needs WebGL. Turn it on in this browser’s settings.";
-const HELP = "Drag or use the arrows to turn it. Scroll or press + and − to zoom.";
+const NO_WEBGL = t("The 3D view needs WebGL. Turn it on in this browser’s settings.");
+const HELP = t("Drag or use the arrows to turn it. Scroll or press + and − to zoom.");
 
 interface Props {
   name: string;
@@ -42,13 +43,13 @@ export function Viewer({ name, glb, orbit: shared }: Props) {
         ref={canvas}
         hidden={Boolean(error)}
         tabIndex={0}
-        aria-label={`${name} in 3D`}
+        aria-label={t("{name} in 3D", { name })}
         title={HELP}
         aria-busy={loading}
       />
       <Problem>{error?.message}</Problem>
       {orbit.value !== HOME && (
-        <IconButton label="Reset the view" icon={Rotate3d} onClick={goHome} />
+        <IconButton label={t("Reset the view")} icon={Rotate3d} onClick={goHome} />
       )}
     </div>
   );
