@@ -6,6 +6,7 @@ from pathlib import PurePath
 from typing import Any
 
 from asgiref.sync import sync_to_async
+from django.conf import settings
 from django.core.cache import cache
 from django.core.files import File
 from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
@@ -13,6 +14,7 @@ from django.utils.cache import get_conditional_response
 from django.utils.http import content_disposition_header
 from rest_framework import exceptions, pagination, serializers, status, views
 from rest_framework.negotiation import DefaultContentNegotiation
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from core.errors import ConflictError, EavesError
@@ -78,6 +80,11 @@ def _outage(error: Exception) -> Response | None:
     if is_database_gone(error):
         return Response({"detail": NO_DATABASE}, status.HTTP_503_SERVICE_UNAVAILABLE)
     return None
+
+
+def public_address(request: Request) -> str:
+    """The server's, with no last slash. A proxy may have replaced the host that was asked for."""
+    return (settings.PUBLIC_URL.geturl() or request.build_absolute_uri("/")).rstrip("/")
 
 
 def validated(serializer: type[serializers.Serializer], data: Any) -> dict[str, Any]:

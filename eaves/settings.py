@@ -12,6 +12,7 @@ import shapely
 
 from core.threads import HAS_GPU
 from eaves import postgres
+from eaves.languages import CATALOGUES, offered_languages
 from eaves.paths import ASSETS, DATA_DIR, private_folder, secret_key
 from eaves.policy import content_security_policy
 from eaves.storage import storage
@@ -79,6 +80,7 @@ MIDDLEWARE = [
     "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -107,10 +109,20 @@ MODEL_KINDS = {
     "shape": "buildings.retraining.kinds.SHAPE",
 }
 TIME_ZONE = "UTC"
+LOCALE_PATHS = [CATALOGUES]
+LANGUAGES = [(code, code) for code in offered_languages()]
+LANGUAGE_CODE = LANGUAGES[0][0]
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"terminal": {"class": "logging.StreamHandler"}},
+    "filters": {
+        # asyncio would print a traceback for each tile that a moving map no longer waits for.
+        "unless_abandoned": {
+            "()": "django.utils.log.CallbackFilter",
+            "callback": lambda record: "CancelledError exception in shield" not in str(record.msg),
+        }
+    },
+    "handlers": {"terminal": {"class": "logging.StreamHandler", "filters": ["unless_abandoned"]}},
     "root": {"handlers": ["terminal"], "level": "WARNING"},
     # These two warn of every refused request, and of every announcement that no page hears.
     "loggers": {"django": {"level": "ERROR"}, "channels_postgres": {"level": "ERROR"}},
@@ -129,7 +141,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 OIDC = {
     "url": os.environ.get("EAVES_OIDC_URL", "").rstrip("/"),
-    "name": os.environ.get("EAVES_OIDC_NAME") or "your organisation's account",
+    "name": os.environ.get("EAVES_OIDC_NAME", ""),
     "admits_newcomers": not os.environ.get("EAVES_OIDC_ADDED_ONLY"),
 }
 _provider = {
@@ -236,7 +248,8 @@ REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_PAGINATION_CLASS": "core.rest.Pages",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_SCHEMA_CLASS": "core.openapi.Schema",
+    "DEFAULT_METADATA_CLASS": None,  # OPTIONS would want one serializer of each view.
     "UNICODE_JSON": False,  # An error may quote input that UTF-8 cannot encode.
     "EXCEPTION_HANDLER": "core.rest.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",

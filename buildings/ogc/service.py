@@ -4,7 +4,6 @@ from typing import Any
 from urllib.parse import urlencode
 
 import orjson
-from django.conf import settings
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils.decorators import method_decorator
@@ -14,7 +13,7 @@ from rest_framework.response import Response
 
 from buildings.models import Layer, LayerQuerySet
 from core.people.authentication import PARAMETER as TOKEN
-from core.rest import TileView
+from core.rest import TileView, public_address
 
 JSON = "application/json"
 GEOJSON = "application/geo+json"
@@ -42,9 +41,7 @@ class Links:
     """Makes the addresses in an answer. They keep the token that the request's address has."""
 
     def __init__(self, request: Request) -> None:
-        # A proxy may have replaced the host that the client asked for.
-        home = settings.PUBLIC_URL.geturl() or request.build_absolute_uri("/")
-        self.root = f"{home.rstrip('/')}/ogc"
+        self.root = f"{public_address(request)}/ogc"
         self._token = {TOKEN: key} if (key := request.query_params.get(TOKEN)) else {}
 
     def address(self, path: str, query: Json | None = None) -> str:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.db.models.functions import Lower
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -19,7 +18,7 @@ from core.models import User
 from core.people import authentication, serializers
 from core.people.access import Administrators, is_read_only
 from core.people.models import Token
-from core.rest import validated
+from core.rest import public_address, validated
 
 
 class PersonViewSet(
@@ -39,8 +38,7 @@ class PersonViewSet(
         """Make a link at which this person chooses a password."""
         if not (person := self.get_object()).is_active:
             raise EavesError(f"{person} is deactivated. Activate the account first.")
-        home = settings.PUBLIC_URL.geturl() or request.build_absolute_uri("/")
-        return Response({"url": home.rstrip("/") + invitation_path(person)})
+        return Response({"url": public_address(request) + invitation_path(person)})
 
 
 class TokenViewSet(mixins.ListModelMixin, mixins.DestroyModelMixin, viewsets.GenericViewSet):
