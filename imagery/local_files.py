@@ -23,12 +23,15 @@ DRAWINGS = (".gml", ".kml", ".kmz", ".dxf")
 PICTURES = (".png", ".jpg", ".jpeg")
 # What a shell's `*` picks up beside the sheets.
 NOTES = ("", ".txt", ".md", ".pdf")
+# And beside GML, which is read without them.
+SCHEMAS = (".xsd", ".gfs")
 
 
 def sort_out(paths: Sequence[Path]) -> tuple[list[Path], list[Path]]:
     """The imagery with its sidecars, and the rest."""
     imagery = [path for path in paths if _is_imagery(path)]
     notes = [path for path in paths if imagery and path.suffix.lower() in NOTES]
+    notes += [path for path in paths if len(paths) > 1 and path.suffix.lower() in SCHEMAS]
     rest = set(paths) - {*imagery, *with_sidecars(imagery), *notes}
     return imagery, [path for path in paths if path in rest]
 

@@ -1,6 +1,11 @@
 """DXF drawings, whose closed polylines and hatches are the polygons. They state no CRS."""
 
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
+from math import prod
 from pathlib import Path
 
 import numpy as np
@@ -8,17 +13,21 @@ import pyarrow.compute as pc
 import shapely
 
 from buildings.footprints import Flaw
-from buildings.formats import gdal
+from buildings.formats import gdal, limits
 from buildings.formats.columns import rows_of
 from buildings.formats.encodings import UTF8, evident_encoding, named_encoding, wrong_encoding
 from buildings.formats.layer import DamagedError, RawLayer, Request, choose_groups
 from buildings.formats.repair import parsed
 from core.arrays import Geometries, Integers, Mask
+from core.errors import EavesError
 from core.polygons import shared_areas
 
 # GDAL gives these as points, lines and polygons too.
 ANNOTATIONS = "Text|Attribute|Dimension|Leader|Wipeout"
-ENDING_BYTES = 1024
+BINARY = "AutoCAD Binary DXF"
+# The group codes of how many columns and rows an insert has.
+ARRAY = ("70", "71")
+DIGITS = re.compile(r"[1-9][0-9]{0,9}")
 # A hatch and the polyline round it agree on at least this share of their area.
 SAME_SHARE = 0.98
 # An outline round more than this many others is a frame, or a district.
@@ -28,10 +37,7 @@ COURTYARD = "it lies inside another outline, and is now its courtyard"
 
 
 def read(path: Path, request: Request) -> RawLayer:
-    with path.open("rb") as file:
-        file.seek(max(0, path.stat().st_size - ENDING_BYTES))
-        if b"EOF" not in file.read():
-            raise DamagedError("it does not end as a DXF file does")
+    limits.check_limit(_count_entities(path), limits.MAX_FEATURES, "entities")
     # Since 2007 the text is UTF-8, whatever code page the header names.
     encoding = named_encoding(request.encoding) if request.encoding else evident_encoding(path)
     options = {"ENCODING": encoding.upper()} if request.encoding or encoding == UTF8 else {}
@@ -72,6 +78,52 @@ def read(path: Path, request: Request) -> RawLayer:
         layers=layers,
         encoding=encoding,
     )
+
+
+def _count_entities(path: Path) -> int:
+    """With blocks expanded, as GDAL will: a few lines can insert a billion."""
+    sizes: Counter[str | None] = Counter()
+    inserts: dict[str | None, list[tuple[str, int]]] = defaultdict(list)
+    block = None
+    for kind, values in _records(path):
+        name = values.get("2", "").upper()
+        if kind in ("BLOCK", "ENDBLK"):
+            block = name if kind == "BLOCK" else None
+        elif kind in ("INSERT", "DIMENSION"):
+            sides = (DIGITS.search(values.get(code, "")) for code in ARRAY if kind == "INSERT")
+            inserts[block].append((name, prod(int(side[0]) for side in sides if side)))
+        elif kind != "VERTEX":
+            sizes[block] += 1
+
+    @cache
+    def expanded(block: str | None) -> int:
+        return sizes[block] + sum(
+            copies * max(expanded(name), 1) for name, copies in inserts[block]
+        )
+
+    try:
+        return expanded(None)
+    except RecursionError:
+        raise DamagedError("a block contains itself") from None
+
+
+def _records(path: Path) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each record's kind, and its values by their group codes."""
+    kind = ""
+    values: dict[str, str] = {}
+    with path.open(encoding="latin-1") as file:
+        if file.read(len(BINARY)) == BINARY:
+            raise EavesError("The drawing is in binary DXF. Save it as ASCII DXF.")
+        file.seek(0)
+        for code, value in zip(file, file, strict=False):
+            if (code := code.strip()) != "0":
+                values[code] = value.strip()
+                continue
+            yield kind, values
+            kind, values = value.strip().upper(), {}
+            if kind == "EOF":
+                return
+    raise DamagedError("it does not end as a DXF file does")
 
 
 def _filled(geometry: Geometries) -> Geometries:

@@ -1,3 +1,4 @@
+from imagery.local_files import sort_out
 from retrieval.local_files import pick_models, with_trees_zipped
 from retrieval.meshes.read import read_models
 
@@ -37,3 +38,16 @@ def test_subfolders_are_walked_and_keep_their_paths(model_file, tmp_path):
         assert ([model.file for model in read_models(archive)], rest) == (names, [])
     (tmp_path / "ortho.tif").touch()
     assert pick_models([tmp_path]) == (picked, [tmp_path])
+
+
+def test_kmz_and_gml_are_models_only_if_they_hold_one(zipped, tmp_path):
+    zipped({"doc.kml": "", "models/hall.dae": ""}, "hall.kmz")
+    zipped({"doc.kml": "", "icon.png": ""}, "plots.kmz")
+    zipped({"plots.gml": "<FeatureCollection/>", "logo.png": ""}, "plots.zip")
+    (tmp_path / "city.gml").write_text('<CityModel xmlns="http://www.opengis.net/citygml/2.0"/>')
+    (tmp_path / "plots.gdb").mkdir()
+    (tmp_path / "plots.xsd").touch()
+    models, others = pick_models(sorted(tmp_path.iterdir()))
+    imagery, footprints = sort_out(others)
+    assert ([path.name for path in models], imagery) == (["city.gml", "hall.kmz"], [])
+    assert [path.name for path in footprints] == ["plots.gdb", "plots.kmz", "plots.zip"]

@@ -2,8 +2,9 @@
 
 import { signal } from "@preact/signals";
 import { config } from "../config";
+import { t } from "../i18n";
 import { fillDetails } from "../library/adding";
-import { isCityFile, isModel, type Models, packed } from "../library/offers";
+import { holdModels, isModel, type Models, packed } from "../library/offers";
 import { searchByPicture } from "../library/queries";
 import { library, loadLibrary } from "../state/library";
 import { attempt } from "../state/notices";
@@ -14,7 +15,12 @@ import { type Chosen, isContent } from "./chosen";
 const SHAPEFILE_PART = /\.(shp|shx|dbf|prj|cpg|qix|sbn|sbx|qmd|shp\.xml)$/i;
 /** These turn up beside footprints too, as a logo or a preview. A sidecar makes one a sheet. */
 const PICTURES = [".png", ".jpg", ".jpeg"];
-const BESIDE_MODELS = [...PICTURES, ".csv", ".json"];
+/** These may hold footprints, or else hold or place a model. */
+const DRAWINGS = [".gml", ".kml", ".kmz", ".dxf"];
+const BESIDE_MODELS = [...PICTURES, ...DRAWINGS, ".csv", ".json"];
+const GEODATABASE_TABLE = /\.gdbtabl[ex]$/i;
+/** What GML comes with, and the server has no use for. */
+const SCHEMAS = [".xsd", ".gfs"];
 
 export interface Delivery {
   /** Sheets, their sidecars and zips of them, which together make one collection. */
@@ -33,7 +39,9 @@ export const isClosedFormat = endsIn(config.imagery.closed);
 export const isZip = endsIn([".zip"]);
 const isSidecar = endsIn(config.imagery.sidecars);
 const isWorldFile = (path: string) => isSidecar(path) && /(w|wld)$/i.test(path);
-const isFootprints = (path: string) => !isZip(path) && endsIn([...config.suffixes, ".shp"])(path);
+/** Most files that end in .xml are metadata, so one counts only if nothing else does. */
+const isFootprints = (path: string) =>
+  !endsIn([".zip", ".xml"])(path) && endsIn([...config.suffixes, ".shp", ".gdbtable"])(path);
 
 export function offer(given: Chosen[] | Promise<Chosen[]>): void {
   void attempt(async () => {
@@ -64,30 +72,40 @@ async function areModels(chosen: Chosen[]): Promise<boolean> {
   const others = paths.filter((path) => !endsIn(BESIDE_MODELS)(path));
   if (others.some((path) => isFootprints(path) || isImage(path) || isWorldFile(path))) return false;
   if (!library.value) await loadLibrary(); // It knows their suffixes.
-  if (page.value === "/library/" || paths.some(isModel)) return true;
-  return (await Promise.all(chosen.map(isCityFile))).includes(true);
+  if (paths.some(isModel)) return true;
+  if (page.value === "/library/" && !paths.every(endsIn(DRAWINGS))) return true;
+  return holdModels(chosen);
 }
 
 const namesIn = async ({ file }: Chosen) =>
-  (await (await import("./zip")).namesIn(file)).filter(isContent);
+  (await (await import("./zip")).membersOf(file)).map(({ path }) => path);
 
 export async function offerFootprints(chosen: Chosen[]): Promise<void> {
   const files = await footprintFiles(chosen);
   if (files.length === 0)
-    throw new Error("There is no imagery there, no file of footprints and no 3D model.");
+    throw new Error(t("There is no imagery there, no file of footprints and no 3D model."));
   waiting.value = [...waiting.value, ...files];
 }
 
-/** The loose parts of a Shapefile become one zip. A folder's other files are passed over. */
+/** A Shapefile's parts become one zip, as does a geodatabase. A folder's notes are passed over. */
 export async function footprintFiles(chosen: Chosen[]): Promise<File[]> {
-  const parts = chosen.filter(({ path }) => SHAPEFILE_PART.test(path)).map(({ file }) => file);
-  const files = chosen
-    .filter(({ path }) => !SHAPEFILE_PART.test(path))
-    .filter(({ path }) => !path.includes("/") || isZip(path) || isFootprints(path))
-    .map(({ file }) => file);
-  if (parts[0]) {
-    const { zipped } = await import("./zip");
-    files.push(await zipped(parts, parts[0].name.replace(SHAPEFILE_PART, ".zip")));
+  const shapefile = chosen.find(({ path }) => SHAPEFILE_PART.test(path))?.path;
+  const sets = Map.groupBy(chosen, ({ path }) => {
+    if (SHAPEFILE_PART.test(path)) return shapefile?.replace(SHAPEFILE_PART, ".zip") ?? "";
+    if (!GEODATABASE_TABLE.test(path)) return "";
+    return path.includes("/") ? path.replace(/(\.gdb)?\/[^/]*$/i, ".zip") : "geodatabase.zip";
+  });
+  const others = sets.get("") ?? [];
+  sets.delete("");
+  const hasTables = chosen.some(({ path }) => GEODATABASE_TABLE.test(path));
+  const isLoose = (path: string) =>
+    !path.includes("/") && !hasTables && !(chosen.length > 1 && endsIn(SCHEMAS)(path));
+  let whole = others.filter(({ path }) => isLoose(path) || isZip(path) || isFootprints(path));
+  if (whole.length + sets.size === 0) whole = others.filter(({ path }) => endsIn([".xml"])(path));
+  const files = whole.map(({ file }) => file);
+  for (const [name, set] of sets) {
+    const parts = set.map(({ file }) => file);
+    files.push(await (await import("./zip")).zipped(parts, name.replace(/.*\//, "")));
   }
   return files;
 }
@@ -112,7 +130,7 @@ async function sorted(chosen: Chosen[]): Promise<Delivery> {
       (isImage(path) || (isSidecar(path) && file.size > 0))
     ) {
       delivery.imagery.push(each);
-    } else if (isFootprints(path) || shapefiles.has(stem(path))) {
+    } else if (isFootprints(path) || GEODATABASE_TABLE.test(path) || shapefiles.has(stem(path))) {
       delivery.footprints.push(each);
     }
   }

@@ -3,14 +3,38 @@
 import {
   BlobReader,
   BlobWriter,
+  type FileEntry,
   ZipReader,
   ZipWriter,
 } from "@zip.js/zip.js/lib/zip-core-native.js";
+import { isContent } from "./chosen";
+
+interface Member {
+  path: string;
+  /** Unpacks little more than so many bytes of it. */
+  opening(bytes: number): Promise<Blob>;
+}
 
 /** Reads only the archive's index, whatever its size. The server explains a damaged one. */
-export async function namesIn(archive: File): Promise<string[]> {
+export async function membersOf(archive: Blob): Promise<Member[]> {
   const entries = await new ZipReader(new BlobReader(archive)).getEntries().catch(() => []);
-  return entries.filter((entry) => !entry.directory).map((entry) => entry.filename);
+  return entries
+    .filter((entry): entry is FileEntry => !entry.directory && isContent(entry.filename))
+    .map((entry) => ({ path: entry.filename, opening: (bytes) => opening(entry, bytes) }));
+}
+
+async function opening(entry: FileEntry, bytes: number): Promise<Blob> {
+  const chunks: Uint8Array<ArrayBuffer>[] = [];
+  let size = 0;
+  const sink = new WritableStream<Uint8Array<ArrayBuffer>>({
+    write(chunk) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size >= bytes) throw new Error("That is enough.");
+    },
+  });
+  await entry.getData(sink, { useWebWorkers: false }).catch(() => {});
+  return new Blob(chunks);
 }
 
 export async function zipped(files: File[], name: string): Promise<File> {

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
-from core.errors import ChoiceError
+from core.errors import ChoiceError, EavesError
 from tests.buildings.formats.samples import dxf, entity, hatch, polyline, square
 
 OUTER, INNER = square(), square(331_003, 188_003, 4)
@@ -58,3 +58,16 @@ def test_a_block_is_placed_wherever_it_is_inserted(read):
     ]
     found = read(dxf(*inserts, blocks=[block]))
     assert list(shapely.bounds(found.geometry)[:, 0]) == [331_000, 331_020]
+
+
+def test_a_cut_a_binary_and_an_endless_drawing_are_refused(read):
+    insert = entity("INSERT", "0", (2, "a"), (70, 30_000), (71, 30_000))
+    begin, end = [(0, "BLOCK"), (2, "a")], [(0, "ENDBLK")]
+    for text, cause in (
+        (dxf(polyline(OUTER))[:-10], "does not end"),
+        ("AutoCAD Binary DXF\r\n\x1a\0", "ASCII DXF"),
+        (dxf(insert, blocks=[begin, polyline(OUTER), end]), "10,000,000 entities"),
+        (dxf(insert, blocks=[begin, insert, end]), "contains itself"),
+    ):
+        with pytest.raises(EavesError, match=cause):
+            read(text)

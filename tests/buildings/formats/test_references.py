@@ -58,7 +58,7 @@ DOCUMENTS = {
     "only-link.kml": (kml(LINK), False),
     "xref.dxf": (dxf(entity("INSERT", "0", (2, "other")), polyline(square()), blocks=[XREF]), True),
     "virtual.dxf": (f"999\n{VIRTUAL}\n{dxf(polyline(square()))}", True),
-    "only-virtual.dxf": (f"{VIRTUAL}<!--EOF-->", False),
+    "only-virtual.dxf": (f"{VIRTUAL}<!--\n\n0\nEOF\n-->", False),
 }
 
 
