@@ -13,6 +13,7 @@ from django.core.exceptions import NON_FIELD_ERRORS
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 
@@ -28,8 +29,8 @@ class SignInView(LoginView):
     form_class = ThrottledForm
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        provider = settings.OIDC["url"] and settings.OIDC["name"]
-        return super().get_context_data(provider=provider, **kwargs)
+        name = settings.OIDC["name"] or _("your organisation's account")
+        return super().get_context_data(provider=settings.OIDC["url"] and name, **kwargs)
 
     def form_valid(self, form: Any) -> HttpResponse:
         return remember_browser(self.request, super().form_valid(form))
@@ -59,7 +60,7 @@ def sign_in_by_link(request: HttpRequest, user_id: int, token: str) -> HttpRespo
         login(request, user)
         request.session[CAME_BY_LINK] = True
     elif not request.user.is_authenticated:
-        messages.error(request, "That link has been used or has expired.")
+        messages.error(request, _("That link has been used or has expired."))
     return redirect("/")
 
 

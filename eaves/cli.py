@@ -33,6 +33,7 @@ COMMANDS = {
     "restore": "Load a backup into a fresh installation",
     "doctor": "Check the installation, and say how to mend what is broken",
     "bundle": "Write one archive that installs Eaves with no network",
+    "messages": "Gather and compile the words of the pages in one language",
     "test": "Run every check and test",
     "bench": "Time Eaves against its baselines",
 }

@@ -3,6 +3,7 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.middleware.csrf import get_token
 from django.shortcuts import render
+from django.utils.translation import gettext
 from django.views.decorators.cache import never_cache
 
 from buildings.formats.read import SUFFIXES
@@ -29,7 +30,10 @@ def app(request: HttpRequest) -> HttpResponse:
             "hasSingleSignOn": SocialAccount.objects.filter(user=user).exists(),
         },
         "legends": {
-            field: [{"value": value, **swatch._asdict()} for value, swatch in classes.items()]
+            field: [
+                {"value": value, "label": gettext(label), "colour": colour}
+                for value, (label, colour) in classes.items()
+            ]
             for field, classes in LEGENDS.items()
         },
         "typesOfUse": TYPES_OF_USE,

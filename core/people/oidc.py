@@ -15,6 +15,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.db import transaction
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET
 from requests import RequestException
@@ -80,7 +81,7 @@ def _account_of(claims: SocialLogin) -> User:
         user = claims.account.user = _first_account_of(claims)
         claims.account.save()
     if not user.is_active:
-        raise EavesError("Your account in Eaves is deactivated. Ask an administrator.")
+        raise EavesError(_("Your account in Eaves is deactivated. Ask an administrator."))
     return user
 
 
@@ -92,7 +93,7 @@ def _first_account_of(claims: SocialLogin) -> User:
     if len(holders) == 1 and not is_taken:
         return holders[0]
     if not settings.OIDC["admits_newcomers"]:
-        raise EavesError("You have no account in Eaves. Ask an administrator to add you.")
+        raise EavesError(_("You have no account in Eaves. Ask an administrator to add you."))
     given = claims.user
     names = [given.username, given.email, given.get_full_name(), "user"]
     return User.objects.create_user(
@@ -105,7 +106,7 @@ def _first_account_of(claims: SocialLogin) -> User:
 
 def _fail(request: HttpRequest, cause: object) -> NoReturn:
     logger.warning("Single sign-on failed: %r", cause)
-    _turn_away(request, "Single sign-on did not succeed. Try again, or tell an administrator.")
+    _turn_away(request, _("Single sign-on did not succeed. Try again, or tell an administrator."))
 
 
 def _turn_away(request: HttpRequest, reason: str) -> NoReturn:

@@ -14,6 +14,7 @@ from django.db import transaction
 from django.db.models.functions import Now
 from django.http import HttpRequest, HttpResponseBase
 from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
 
 from core.locks import take_turn
 from core.people.models import Attempt
@@ -60,8 +61,11 @@ def _count(name: str, source: str) -> None:
     if recent.filter(source=source).count() >= MAX_ATTEMPTS_FROM_ONE_SOURCE or (
         source and recent.exclude(source="").count() >= MAX_ATTEMPTS_BY_STRANGERS
     ):
-        remedy = f"Wait {WINDOW_MINUTES} minutes, or ask an administrator for a link."
-        raise ValidationError(f"Too many wrong passwords. {remedy}", THROTTLED)
+        message = _(
+            "Too many wrong passwords. "
+            "Wait %(minutes)s minutes, or ask an administrator for a link."
+        )
+        raise ValidationError(message, THROTTLED, {"minutes": WINDOW_MINUTES})
     Attempt.objects.create(name=name, source=source)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import shapely
 from django.contrib.gis.db.models.functions import Distance
 from django.contrib.gis.geos import GEOSGeometry
+from django.utils.translation import gettext as _
 from pyproj import CRS
 
 from buildings.attribution import joint_credit
@@ -25,12 +26,6 @@ from imagery.review.models import Case
 WIDTH_MM, HEIGHT_MM, GAP_MM = 186, 108, 4
 STREET_WITHIN_DEGREES = 0.003
 NOTICEABLE_OFFSET_M = 0.5
-HEADINGS = {
-    Case.Kind.NEW: ("New building", "Does a building stand here?"),
-    Case.Kind.DEMOLISHED: ("Demolished building", "Is the building gone?"),
-    Case.Kind.MODIFIED: ("Changed building", "Has the building's outline changed?"),
-    Case.Kind.AMBIGUOUS: ("Unclear case", "What stands here?"),
-}
 
 
 @dataclass(frozen=True)
@@ -51,7 +46,12 @@ class Sheet:
     @property
     def heading(self) -> tuple[str, str]:
         """A title, and the question that the visit should answer."""
-        return HEADINGS[Case.Kind(self.case.change)]
+        return {
+            Case.Kind.NEW: (_("New building"), _("Does a building stand here?")),
+            Case.Kind.DEMOLISHED: (_("Demolished building"), _("Is the building gone?")),
+            Case.Kind.MODIFIED: (_("Changed building"), _("Has the building's outline changed?")),
+            Case.Kind.AMBIGUOUS: (_("Unclear case"), _("What stands here?")),
+        }[Case.Kind(self.case.change)]
 
     @property
     def drawn(self) -> GEOSGeometry | None:
@@ -101,12 +101,12 @@ class Sheet:
     def areas(self) -> dict[str, float]:
         """In square metres. What was gained and lost is not known for an outline that was drawn."""
         outlines = {
-            "In the register": self.case.footprint,
-            "As drawn" if self.drawn else "In the imagery": self.proposed,
+            _("In the register"): self.case.footprint,
+            _("As drawn") if self.drawn else _("In the imagery"): self.proposed,
         }
         areas = {name: measure(_shapes([each]))[0][0] for name, each in outlines.items() if each}
         if self.case.change == Case.Kind.MODIFIED and not self.drawn:
-            areas |= {"Gained": self.case.gained_m2, "Lost": self.case.lost_m2}
+            areas |= {_("Gained"): self.case.gained_m2, _("Lost"): self.case.lost_m2}
         return areas
 
     def grid_reference(self) -> tuple[float, float] | None:

@@ -4,6 +4,7 @@ from django.core.paginator import Paginator
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -25,7 +26,7 @@ CASES = (
 @require_safe
 def case_sheet(request: HttpRequest, id: int) -> HttpResponse:
     case = get_object_or_404(CASES, pk=id)
-    return _sheets(request, CASES.filter(pk=id), case.comparison, str(case))
+    return _sheets(request, CASES.filter(pk=id), case.comparison, _("Case %(id)s") % {"id": id})
 
 
 @never_cache
@@ -33,7 +34,7 @@ def case_sheet(request: HttpRequest, id: int) -> HttpResponse:
 def site_visits(request: HttpRequest, id: int) -> HttpResponse:
     comparison = get_object_or_404(LIVE, pk=id)
     visits = CASES.filter(comparison=comparison, state=Case.State.VISIT)
-    return _sheets(request, visits, comparison, f"Site visits of {comparison}")
+    return _sheets(request, visits, comparison, _("Site visits of %(name)s") % {"name": comparison})
 
 
 def _sheets(
