@@ -59,7 +59,10 @@ class Service:
 
     @property
     def is_running(self) -> bool:
-        return self._process.poll() is None
+        # Not `poll`: a Ctrl-C within that can leave its lock held, and `wait` then never ends.
+        only_look = os.WEXITED | os.WNOHANG | os.WNOWAIT
+        process = self._process
+        return process.returncode is None and not os.waitid(os.P_PID, process.pid, only_look)
 
     def restart(self) -> None:
         self._kill()
