@@ -52,10 +52,16 @@ def root_of(collection: Collection, in_place: bool) -> Path:
     return collection.home
 
 
-def _mounted(folder: str) -> Path:
+def is_mounted(folder: str) -> bool:
+    """With nothing mounted on it, a mount point is an empty folder."""
     with suppress(OSError), os.scandir(folder) as entries:
-        if any(entries):  # With nothing mounted on it, a mount point is an empty folder.
-            return Path(folder)
+        return any(entries)
+    return False
+
+
+def _mounted(folder: str) -> Path:
+    if is_mounted(folder):
+        return Path(folder)
     raise EavesError(
         f"The machine {socket.gethostname()} finds nothing in {folder}. Every machine that runs "
         "Eaves must have the imagery at that path: put or mount it there, and try again."

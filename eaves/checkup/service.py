@@ -1,9 +1,6 @@
 """The checks of what Eaves stores and runs."""
 
-import os
-from contextlib import suppress
 from http.client import HTTPException
-from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 from uuid import uuid4
 
@@ -14,6 +11,7 @@ from core import stored_files
 from core.errors import EavesError
 from eaves import processes
 from eaves.checkup import CautionError
+from eaves.commands.up import PUBLIC_URL
 
 ANSWER_SECONDS = 10
 
@@ -40,9 +38,10 @@ def files() -> str:
 
 def server_folders() -> str:
     from imagery.models import Collection
+    from imagery.sheets import is_mounted
 
     folders = Collection.objects.exclude(folder="").values_list("name", "folder")
-    lost = [f"{name!r} in {folder}" for name, folder in folders if not _holds_files(folder)]
+    lost = [f"{name!r} in {folder}" for name, folder in folders if not is_mounted(folder)]
     if lost:
         raise EavesError(
             f"This user finds no sheets of {', nor of '.join(lost)}. Mount or copy them there."
@@ -50,10 +49,13 @@ def server_folders() -> str:
     return f"{len(folders)} in use"
 
 
-def _holds_files(folder: str) -> bool:
-    with suppress(OSError):
-        return bool(os.listdir(folder))  # noqa: PTH208
-    return False
+def shared() -> str:
+    from eaves import membership
+
+    if not processes.connected():
+        return "Eaves runs on no machine now"
+    membership.require()
+    return "the same release, secret key and files as the running server"
 
 
 def workers() -> str:
@@ -69,11 +71,17 @@ def workers() -> str:
     return "; ".join(names)
 
 
+def belonging() -> str:
+    from eaves import membership
+
+    membership.require()
+    return "has the server's release, key and files"
+
+
 def public_url(url: str, is_running: bool) -> str:
     if not url:
         return "none is set"
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.hostname or parts.path.strip("/"):
+    if not PUBLIC_URL.fullmatch(url):
         raise EavesError(f"{url} must look like https://eaves.example.org, with no path.")
     if not is_running:
         raise CautionError(f"{url} was not tried, since Eaves is not running.")
@@ -87,6 +95,6 @@ def public_url(url: str, is_running: bool) -> str:
             f"{health} does not reach Eaves from here: {error}. Check the name, the certificate, "
             "that the proxy passes requests on, and that `up` was given this address."
         ) from error
-    if parts.scheme == "http":
+    if url.lower().startswith("http:"):
         raise CautionError(f"{url} answers, but passwords travel unencrypted. Add a TLS proxy.")
     return f"{url} answers"

@@ -66,9 +66,12 @@ def _check_installation(report: Report, stack: ExitStack) -> bool:
     if report.check("Migrations", database.migrations):
         if has_storage:
             report.check("Stored files", service.files)
+            report.check("Machines", service.shared)
         report.check("Server folders", service.server_folders)
         report.check("Workers", service.workers)
-    return processes.WEB_SERVER in processes.connected()
+    if is_running := processes.WEB_SERVER in processes.connected():
+        report.check("This machine", service.belonging)
+    return is_running
 
 
 def _made() -> str:
