@@ -57,7 +57,7 @@ def libraries_in_use(folder):
 @pytest.mark.skipif(os.geteuid() != 0, reason="changes user, and leaves the network")
 def test_it_installs_and_upgrades_with_no_network_and_no_root(home):
     subprocess.run([*installed.EAVES, "bundle", "-o", home], check=True)
-    folder = home / "Töölö's maps"
+    folder = home / "Töölö maps"
     account = {"user": "nobody", "group": pwd.getpwnam("nobody").pw_gid, "extra_groups": []}
     eaves = Installed(folder / "eaves", home, {"PATH": os.defpath, "HOME": "/none"}, **account)
 
@@ -113,8 +113,9 @@ def test_a_failed_upgrade_leaves_the_old_release(hollow, tmp_path):
     assert list(old.parent.iterdir()) == [old]
 
 
-def test_other_files_and_a_damaged_bundle_are_refused(hollow, tmp_path):
+def test_an_unfit_folder_and_a_damaged_bundle_are_refused(hollow, tmp_path):
     assert "holds other files" in refusal(hollow, tmp_path)
+    assert "no quotation mark" in refusal(hollow, tmp_path / "Kim's")
     (hollow / "eaves").write_text("")
     assert "damaged" in refusal(hollow, tmp_path / "new")
     assert list(tmp_path.iterdir()) == [hollow]
