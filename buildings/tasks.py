@@ -11,6 +11,7 @@ from buildings.classification import classify, require_cover
 from buildings.downloads import file_stem, write_buildings
 from buildings.editions.recognising import layer_renewed_by
 from buildings.footprints import Footprints, ReadOptions
+from buildings.formats.read import stem_of
 from buildings.formats.write import FORMATS
 from buildings.models import Change, Layer
 from buildings.night_light import sample_night_light
@@ -206,7 +207,7 @@ def live_layer(id: int) -> Layer:
 
 
 def _layer_name(upload: Upload, holds: str, features: Footprints) -> str:
-    stem = Path(upload.name).stem.removesuffix(".osm").removesuffix(".shp")
+    stem = stem_of(upload.name)
     return (title_of(features, upload.name) if holds in KINDS else stem)[:200]
 
 

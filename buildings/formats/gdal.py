@@ -126,7 +126,7 @@ def read_layer(
     originals, dates = _note(notes, ORIGINAL_NAMES, dict), _note(notes, DATE_COLUMNS, list)
     names = [str(originals.get(name, name)) for name in stored]
     columns = [
-        _times(column, name in dates) if kind == "OFTDateTime" else column
+        _times(column, name in dates) if kind == "OFTDateTime" else _codes(column)
         for name, column, kind in zip(stored, columns, info["ogr_types"], strict=True)
     ]
     if info["fid_column"] and info["fid_column"] != notes.get(ADDED_KEY):
@@ -138,6 +138,13 @@ def read_layer(
         crs=info["crs"],
         attribution=notes.get(ATTRIBUTION, ""),
     )
+
+
+def _codes(column: Column) -> Column:
+    """GDAL gives a field with a domain as a dictionary, which lacks any code that breaks it."""
+    if not types.is_dictionary(column.type):
+        return column
+    return pa.chunked_array([part.indices for part in column.chunks], column.type.index_type)
 
 
 def _note[T](notes: dict[str, str], key: str, kind: type[T]) -> T:

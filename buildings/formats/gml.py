@@ -41,7 +41,8 @@ OTHER_ROOTS = {
 # All that GDAL needs of a geometry's attributes.
 GEOMETRY_ATTRIBUTES = ("srsDimension", "dimension", "orientation", "decimal", "cs", "ts", "uom")
 
-VAGUE_NAMES = ("value", "uom", "text")
+# Inside a property, these are not the feature's own: `Parcel/Id` is no building's id.
+VAGUE_NAMES = ("value", "uom", "text", "id", "name")
 
 type _Path = tuple[str, ...]
 
@@ -76,12 +77,12 @@ def read(path: Path, request: Request) -> RawLayer:
 
 
 def _short_names(paths: list[str]) -> list[str]:
-    """A value's own name, unless another has it too, or it is only `value`. Then its property's."""
+    """A value's own name, unless another has it too, or it is vague. Then its property's too."""
     steps = [path.split("|") for path in paths]
     uses = Counter(each[-1] for each in steps)
     return [
         last
-        if uses[last] == 1 and last not in VAGUE_NAMES
+        if uses[last] == 1 and last.lower() not in VAGUE_NAMES
         else "_".join(dict.fromkeys([*above[:1], last]))
         for *above, last in steps
     ]

@@ -74,6 +74,12 @@ def read_context(path: Path) -> Footprints:
         return _read(path, Request(), allowance)
 
 
+def stem_of(file_name: str) -> str:
+    """A file's name without the format and the packing: `town.gml.gz` gives `town`."""
+    stem = Path(Path(file_name).stem)
+    return stem.stem if stem.suffix.lower() in (*READERS, ".osm") else stem.name
+
+
 @contextmanager
 def _refusing(path: Path) -> Iterator[Allowance]:
     """Check the file's size, and give whatever goes wrong a message with the file's name."""

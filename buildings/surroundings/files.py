@@ -1,7 +1,6 @@
 """From an ordinary GIS file of POIs, roads or land use to the context that the use model reads."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -9,6 +8,7 @@ import shapely
 
 from buildings.context import Context
 from buildings.footprints import Footprints
+from buildings.formats.read import stem_of
 from buildings.records import texts
 from buildings.surroundings.kinds import LAND_USE, LEFT_OUT, OTHER, Kind
 from buildings.surroundings.meanings import Meanings, categories_of, completed, simplified
@@ -18,7 +18,7 @@ from core.errors import ChoiceError
 
 def title_of(features: Footprints, file_name: str) -> str:
     """The file's name, and its layer's if that differs: one file may bring all three kinds."""
-    stem = Path(file_name).stem.removesuffix(".shp")
+    stem = stem_of(file_name)
     return " ".join(dict.fromkeys([stem, features.layer or stem]))
 
 

@@ -9,7 +9,9 @@ import os
 import re
 import zipfile
 
+import osmium
 import pyarrow as pa
+import pyogrio
 import pytest
 import shapely
 from hypothesis import given, settings
@@ -23,7 +25,7 @@ from buildings.surroundings.contents import read_contents
 from core.errors import EavesError
 from tests.buildings.formats import samples
 
-EXAMPLES = int(os.environ.get("EAVES_FUZZ_EXAMPLES", "15"))
+EXAMPLES = int(os.environ.get("EAVES_FUZZ_EXAMPLES", "10"))
 RING = "[[5,50,1],[5.001,50,1],[5,50.001,1],[5,50,1]]"
 FEATURE = f"""{{"type":"Feature","id":1,"properties":{{"a":[1],"b":"é"}},
     "geometry":{{"type":"MultiPolygon","coordinates":[[{RING}]]}}}}"""
@@ -43,7 +45,8 @@ TEXTS = {
         <node id="4" action="delete" lon="5" lat="50"/><way id="1"><nd ref="-1"/><nd ref="2"/>
         <nd ref="3"/><nd ref="-1"/><tag k="building" v="yes"/></way></osm>""",
 }
-BINARIES = ["a.zip", "a.gml.gz", "a.shp", "a.dbf", "a.shx", "a.prj", "a.cpg", "a.shp.xml"]
+SHAPEFILE = ["a.shp", "a.dbf", "a.shx", "a.prj", "a.cpg", "a.shp.xml"]
+BINARIES = [*SHAPEFILE, "a.zip", "a.gml.gz", "a.pbf", "a.parquet", "a.gdb/a00000009.gdbtable"]
 TOKEN = re.compile(rb'<[^<>]*>[^<>]*</[^<>]*>|"[^"\n]*"|[-\w.]+|.', re.DOTALL)
 AWKWARD = [
     *rb'null true [] {} [[]] "" "\ud800" "\u0000" -1 0 1e308 1e999 NaN nan inf " , ;'.split(),
@@ -56,7 +59,16 @@ def folder(tmp_path_factory, houses):
     folder = tmp_path_factory.mktemp("fuzz")
     for name, text in TEXTS.items():
         (folder / name).write_text(text)
-    write_layer(folder / "a.shp", pa.table({"name": ["é", "b"]}), houses(2), CRS(27700))
+    table = pa.table({"name": ["é", "b"]})
+    for name in ("a.shp", "a.parquet"):
+        write_layer(folder / name, table, houses(2), CRS(27700))
+    table = table.append_column("g", pa.array(shapely.to_wkb(houses(2))))
+    details = {"geometry_name": "g", "geometry_type": "Polygon", "crs": "EPSG:27700"}
+    pyogrio.write_arrow(table, folder / "a.gdb", driver="OpenFileGDB", **details)
+    with osmium.SimpleWriter(folder / "a.pbf") as writer:
+        osmium.apply(
+            osmium.io.FileBuffer(TEXTS["a.osm"].replace("-1", "1").encode(), "osm"), writer
+        )
     (folder / "a.gml.gz").write_bytes(gzip.compress(TEXTS["a.gml"].encode(), mtime=0))
     inner = io.BytesIO()
     with zipfile.ZipFile(inner, "w") as archive:
@@ -68,15 +80,14 @@ def folder(tmp_path_factory, houses):
 
 @pytest.mark.parametrize("name", [*TEXTS, *BINARIES])
 @settings(max_examples=EXAMPLES, derandomize=True, deadline=None)
-@given(data=st.data())
-def test_an_edited_file_is_read_or_refused(folder, name, data):
+@given(random=st.randoms(use_true_random=True))
+def test_an_edited_file_is_read_or_refused(folder, name, random):
     original, is_text = (folder / name).read_bytes(), name in TEXTS
     pieces = TOKEN.findall(original) if is_text else [bytes([byte]) for byte in original]
-    replacements = st.sampled_from(AWKWARD) | st.sampled_from(tuple(pieces))
-    for _ in range(data.draw(st.integers(1, 3))):
-        at, new = data.draw(st.integers(0, len(pieces) - 1)), data.draw(replacements)
+    for _ in range(random.randint(1, 3)):
+        at, new = random.randrange(len(pieces)), random.choice(random.choice([AWKWARD, pieces]))
         pieces[at : at + (1 if is_text else len(new))] = [new]
-    path = folder / (name if is_text or name.endswith((".zip", ".gz")) else "a.shp")
+    path = folder / ("a.shp" if name in SHAPEFILE else name.partition("/")[0])
     (folder / name).write_bytes(b"".join(pieces))
     try:
         holds, found = read_contents(path, ReadOptions(crs="27700" if name == "a.dxf" else ""))

@@ -1,5 +1,7 @@
 import shutil
+import sqlite3
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -56,3 +58,18 @@ def test_a_layer_of_one_file_among_several_can_be_chosen(by_gdal, houses, tmp_pa
         read_footprints(path, ReadOptions(layer="north"))
     assert question.value.choices == ["north > a", "north > b", "south"]
     assert len(read_footprints(path, ReadOptions(layer="north > b"))) == 5
+
+
+def test_a_field_with_a_domain_keeps_its_codes(by_gdal):
+    """A GeoPackage's domains reach us as a geodatabase's do, and a test can write them."""
+    path = by_gdal("houses.gpkg", columns={"kind": [1, 2, 99]})
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript("""
+            CREATE TABLE gpkg_data_columns AS SELECT 'houses' table_name, 'kind' column_name,
+                NULL name, NULL title, NULL description, NULL mime_type, 'kinds' constraint_name;
+            CREATE TABLE gpkg_data_column_constraints (constraint_name, constraint_type, value,
+                min, min_is_inclusive, max, max_is_inclusive, description);
+            INSERT INTO gpkg_data_column_constraints (constraint_name, constraint_type, value,
+                description) VALUES ('kinds', 'enum', '1', 'house'), ('kinds', 'enum', '2', NULL);
+        """)
+    assert read_footprints(path).attributes["kind"].to_pylist() == [1, 2, 99]

@@ -59,7 +59,8 @@ def test_no_system_is_asked_for_and_two_are_refused(read_text):
 def test_inspire_values_keep_their_text_and_the_label_point_is_passed_over(read_text):
     more = f"""<bu:label>{POINT}</bu:label><bu:number>12345678901234567890</bu:number>
         <bu:use><bu:Use><bu:currentUse xlink:href="codes/residential"/></bu:Use></bu:use>
-        <bu:height><bu:Height><bu:value uom="m">7.5</bu:value></bu:Height></bu:height>"""
+        <bu:height><bu:Height><bu:value uom="m">7.5</bu:value></bu:Height></bu:height>
+        <bu:parcel><bu:Id>5</bu:Id></bu:parcel>"""
     found = read_text("a.gml", gml(gml_feature(more=more)))
     assert found.attributes.to_pylist() == [
         {
@@ -68,6 +69,7 @@ def test_inspire_values_keep_their_text_and_the_label_point_is_passed_over(read_
             "currentUse": "codes/residential",
             "height_value": 7.5,
             "height_uom": "m",
+            "parcel_Id": 5,
         }
     ]
     assert (found.geometry[0].area, found.flaws) == (100, [])
