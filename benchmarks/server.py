@@ -16,6 +16,8 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pyogrio
+
 from benchmarks.timing import timed
 from core.errors import EavesError
 
@@ -97,7 +99,14 @@ def measure(api: Client, extract: Path) -> dict[str, str]:
     job("Districts", lambda: api.call(f"{layer}districts/", upload=grid))
     time.sleep(IDLE_SECONDS)
     figures["Summary after an edit, ms"] = f"{api.milliseconds(f'{layer}breakdown/'):.0f}"
-    return figures | _measure_map(api, layer)
+    return figures | _measure_map(api, layer) | _measure_features(api, layer)
+
+
+def _measure_features(api: Client, layer: str) -> dict[str, str]:
+    address = f"OAPIF:http://127.0.0.1:{api.port}/ogc/collections/buildings_{api.call(layer)['id']}"
+    began = time.perf_counter()
+    pyogrio.read_arrow(address, USERPWD=f"admin:{api.token}")
+    return {"Every feature through GDAL, s": f"{time.perf_counter() - began:.1f}"}
 
 
 def _write_grid(path: Path, west: float, south: float, east: float, north: float) -> Path:
