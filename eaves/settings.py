@@ -259,6 +259,8 @@ SPECTACULAR_SETTINGS = {
     "DESCRIPTION": "Everything that the pages do. Send `Authorization: Token KEY`.",
     "VERSION": "1",
     "SERVE_PERMISSIONS": ["core.people.access.ByRole"],
+    # The page draws only the routes in view, so the browser's own search misses the rest.
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "filter": True},
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "Use": "buildings.models.USES",

@@ -165,6 +165,7 @@ def test_a_job_is_cancelled_and_retried_and_a_layer_deleted_and_restored(page, c
 
 def test_the_api_reference_needs_no_internet(page):
     page.goto("/api/docs/")
+    page.get_by_placeholder("Filter by tag").fill("layers")
     expect(page.get_by_text("/api/layers/{id}/export/")).to_be_visible()
 
 
