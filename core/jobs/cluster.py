@@ -3,12 +3,17 @@
 import os
 import signal
 import uuid
-from multiprocessing import Process, get_context
+from multiprocessing import Event, Process, set_start_method
 
 import django
 
+from core.startup import travel_light
+
 
 def main() -> None:
+    # As django-q2 starts its workers. Otherwise its locks would outlive us, in /dev/shm.
+    set_start_method("fork")
+    travel_light()
     django.setup()
     from django_q.cluster import Sentinel
     from django_q.conf import Conf
@@ -31,8 +36,7 @@ def main() -> None:
         post_spawn.connect(lambda **_: get_ready(), weak=False)
     else:
         post_spawn.connect(lambda **_: report_for_duty(), weak=False)
-    forked = get_context("fork")  # As django-q2 starts its workers.
-    AllOrNothing(forked.Event(), forked.Event(), uuid.uuid4())
+    AllOrNothing(Event(), Event(), uuid.uuid4())
 
 
 if __name__ == "__main__":

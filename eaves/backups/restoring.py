@@ -16,14 +16,11 @@ ROWS_WHEN_FRESH = {"core_user": 1, "core_upload": 0, "core_job": 0, "buildings_l
 
 def restore(path: Path, progress: Progress = silent) -> Manifest:
     """The database changes last and all at once, so an interrupted restore can be run again."""
-    from eaves import membership
-
     _require_fresh()
     progress(0, "Checking the backup")
     with manifest.opened(path) as (archive, found):
         if found.files:
             membership.require_vacant(path.removeprefix("files/") for path in found.files)
-        membership.require_vacant(name.removeprefix("files/") for name in found.files)
         progress(0.2, "Restoring the files and models")
         try:
             files.restore(archive, found.files)

@@ -71,13 +71,6 @@ def workers() -> str:
     return "; ".join(names)
 
 
-def belonging() -> str:
-    from eaves import membership
-
-    membership.require()
-    return "has the server's release, key and files"
-
-
 def public_url(url: str, is_running: bool) -> str:
     if not url:
         return "none is set"

@@ -69,9 +69,7 @@ def _check_installation(report: Report, stack: ExitStack) -> bool:
             report.check("Machines", service.shared)
         report.check("Server folders", service.server_folders)
         report.check("Workers", service.workers)
-    if is_running := processes.WEB_SERVER in processes.connected():
-        report.check("This machine", service.belonging)
-    return is_running
+    return processes.WEB_SERVER in processes.connected()
 
 
 def _made() -> str:

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from core import stored_files
 from eaves import installation
-from eaves.backups.restoring import restore
 from eaves.terminal import say, show_progress
 
 
@@ -23,11 +22,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     with installation.opened(migrate=False):
+        from eaves import membership
+        from eaves.backups.restoring import restore
+
         manifest = restore(args.file, show_progress)
         if not args.no_upgrade:
             installation.upgrade(back_up=False)
             if complaint := stored_files.complaint():
                 say(complaint)
+            membership.lead()
     for name, folder in manifest.server_folders:
         if not Path(folder).is_dir():
             say(f"The imagery {name!r} needs its sheets in {folder}. Copy or mount them there.")

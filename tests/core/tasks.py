@@ -7,10 +7,12 @@ import time
 from pathlib import Path
 
 from django.contrib.auth.models import Group
+from django.db import connection
 
 from core.errors import ChoiceError, EavesError
 from core.jobs.queue import Split, chunk_results
 from core.models import Job
+from core.outputs import staged
 
 
 def work(job, progress, then="succeed", until=""):
@@ -26,7 +28,14 @@ def work(job, progress, then="succeed", until=""):
         raise ChoiceError("Which layer?", "layer", ["a", "b"])
     if then == "crash":
         os.kill(os.getpid(), signal.SIGKILL)
-    return {"answer": 42 if then == "succeed" else 1 / 0}
+    if then == "fill the disk":
+        with staged(Path(tempfile.gettempdir())):  # It turns the error into one of its own.
+            Path("/dev/full").write_text("x")
+    if then == "disconnect once" and job.attempts == 1:
+        connection.cursor().execute("SELECT pg_terminate_backend(pg_backend_pid())")
+    if then == "kill the fork server":
+        os.kill(os.getppid(), signal.SIGKILL)
+    return {"answer": 1 / 0 if then == "divide" else 42}
 
 
 def look_around(job, progress):

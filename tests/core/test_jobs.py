@@ -56,7 +56,12 @@ def test_a_job_that_is_offered_twice_runs_once():
 
 @pytest.mark.parametrize(
     ("then", "message"),
-    [("refuse", "upside down"), ("crash", "stopped abruptly"), ("divide", "fault of its own")],
+    [
+        ("refuse", "upside down"),
+        ("crash", "stopped abruptly"),
+        ("divide", "fault of its own"),
+        ("fill the disk", "disk is full"),
+    ],
 )
 def test_a_failure_is_told_plainly_and_leaves_nothing(then, message):
     job = start(then=then)
@@ -154,6 +159,36 @@ def test_stopping_a_worker_costs_its_job_no_attempt():
     Job.objects.update(state="running", attempts=1, worker="here")
     upkeep.hand_back("here")
     assert (fresh(job).state, fresh(job).attempts) == ("queued", 0)
+
+
+def test_a_dead_workers_job_is_queued_again_at_once_and_that_was_an_attempt():
+    ours, theirs = start(), start()
+    for job, worker in ((ours, "here"), (theirs, "there")):
+        Job.objects.filter(pk=job.pk).update(state="running", attempts=1, worker=worker)
+    upkeep.take_back("here")
+    assert (fresh(ours).state, fresh(ours).attempts, fresh(theirs).state) == (
+        "queued",
+        1,
+        "running",
+    )
+
+
+def test_a_command_does_not_wait_for_ever_on_a_worker_that_is_gone():
+    job = start()
+    silence(job, state="running")
+    assert supervisor.run_here(job, silent) == {"answer": 42}
+
+
+def test_a_job_that_loses_the_database_runs_again_and_leaves_one_result():
+    job = start(then="disconnect once")
+    assert supervisor.run_here(job, silent) == {"answer": 42}
+    assert [*Group.objects.values_list("name", flat=True)] == ["made by attempt 2"]
+
+
+def test_a_job_outlives_the_process_that_it_was_forked_from():
+    job = start(then="kill the fork server")
+    assert supervisor.run_here(job, silent) == {"answer": 42}
+    assert (fresh(job).attempts, Group.objects.count()) == (1, 1)
 
 
 def test_a_download_is_kept_for_a_week(api):

@@ -32,7 +32,7 @@ CREATE TRIGGER hold AFTER INSERT ON buildings_change
     FOR EACH ROW WHEN (new.action = 'imported') EXECUTE FUNCTION hold();
 CREATE TRIGGER hold AFTER INSERT ON buildings_building
     FOR EACH ROW WHEN (new.source_id = '20') EXECUTE FUNCTION hold();
-CREATE TRIGGER hold AFTER INSERT ON versions_version FOR EACH ROW EXECUTE FUNCTION hold();
+CREATE TRIGGER hold AFTER INSERT ON versions_report FOR EACH ROW EXECUTE FUNCTION hold();
 """
 
 
@@ -134,13 +134,13 @@ def a_detection(city):
 def a_training(city):
     path = f"/api/training-sets/{city.training_set['id']}/train/"
     job = city.server.call(path, {"method": "pixels", "minutes": 0.05})["job"]
-    return job, {"versions_version": 1, "versions_report": 1}
+    return job, {"versions_report": 1}
 
 
 @contextmanager
 def midway(city, work):
     """Yield a job that is held. Afterwards it must be done, once, and no decision lost."""
-    tables = ("buildings_layer", "buildings_building", "versions_version", "versions_report")
+    tables = ("buildings_layer", "buildings_building", "versions_report")
     before = {table: city.count(table) for table in tables}
     building = f"/api/buildings/{city.undecided.pop()['id']}/"
     with city.database() as gate:
@@ -256,7 +256,7 @@ def test_the_database_comes_back_once_there_is_room_for_it(city):
         assert (told.returncode, "Traceback" in told.stderr) == (1, False)
 
 
-def test_the_workers_leave_no_temporary_folder_however_they_end(city):
+def test_the_workers_leave_no_temporary_files_however_they_end(city):
     def folders():
         environments = (Path(f"/proc/{id}/environ").read_text() for id in clusters())
         lines = (line for each in environments for line in each.split("\0"))
