@@ -58,8 +58,17 @@ GML_FEATURE = b"<featureMember><f><row>%d</row><g>%b</g></f></featureMember>\n"
 GML_SCHEMA = """<GMLFeatureClassList><GMLFeatureClass><Name>f</Name><ElementPath>f</ElementPath>
 <PropertyDefn><Name>row</Name><ElementPath>row</ElementPath><Type>Integer</Type></PropertyDefn>
 </GMLFeatureClass></GMLFeatureClassList>"""
-# pyogrio raises IndexError for a file with no layer, and ValueError for bad text or dates.
-READ_ERRORS = (DataSourceError, DataLayerError, pa.ArrowException, OSError, IndexError, ValueError)
+# pyogrio raises IndexError for a file with no layer, ValueError for bad text or dates, and
+# UnboundLocalError for a CRS that is not in UTF-8.
+READ_ERRORS = (
+    DataSourceError,
+    DataLayerError,
+    pa.ArrowException,
+    OSError,
+    IndexError,
+    ValueError,
+    UnboundLocalError,
+)
 
 
 @contextmanager

@@ -60,8 +60,9 @@ def read(path: Path, options: ReadOptions) -> RawLayer:
             f"The Shapefile lacks its {' and '.join(missing)}. "
             "Keep its .shp, .shx, .dbf and .prj together, in one folder or one zip file."
         )
-    for_gdal = {ending: parts[ending] for ending in ("shx", "dbf", "prj") if ending in parts}
-    with gdal.opened(".shp", path, **for_gdal) as source:
+    with gdal.opened(".shp", path, shx=parts["shx"], dbf=parts["dbf"]) as source:
+        if "prj" in parts:
+            source.with_suffix(".prj").write_text(_projection(parts["prj"]), UTF8)
         _check_complete(path, parts["shx"], parts["dbf"])
         # Latin-1 keeps every byte, so that the text can be decoded here in any encoding.
         layer = gdal.read_layer(source, encoding="ISO-8859-1", count=_live_rows(parts["dbf"]))
@@ -83,6 +84,12 @@ def read(path: Path, options: ReadOptions) -> RawLayer:
 def _header(path: Path) -> bytes:
     with path.open("rb") as file:
         return file.read(HEADER_BYTES).ljust(HEADER_BYTES, b"\0")
+
+
+def _projection(prj: Path) -> str:
+    """A system's name may have accents in any encoding, but GDAL takes them for UTF-8."""
+    with prj.open(encoding=evident_encoding(prj), errors="replace") as file:
+        return file.read(MAX_METADATA_BYTES).lstrip("\ufeff")
 
 
 def _dimensions(dbf: Path) -> tuple[int, int, int]:

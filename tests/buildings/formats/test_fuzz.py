@@ -30,12 +30,13 @@ RING = "[[5,50,1],[5.001,50,1],[5,50.001,1],[5,50,1]]"
 FEATURE = f"""{{"type":"Feature","id":1,"properties":{{"a":[1],"b":"é"}},
     "geometry":{{"type":"MultiPolygon","coordinates":[[{RING}]]}}}}"""
 CRS_MEMBER = '{"type":"name","properties":{"name":"EPSG:4258"}}'
+POLYGON = samples.gml_polygon(srs="urn:ogc:def:crs:EPSG::32630")
 VALUE = '<bu:height uom="m">7</bu:height>'
 TEXTS = {
     "a.geojson": f'{{"crs":{CRS_MEMBER},"features":[{FEATURE},{FEATURE}]}}',
     "wkt.csv": 'Title\nid;n;wkt\n1;é;"SRID=4326;POLYGON((5 50,5.001 50,5 50.001,5 50))"\n2;;\n',
     "points.csv": 'lon;lat;name\n5,1;50,1;"é"\n5,2;50,2;007\n',
-    "a.gml": samples.gml(samples.gml_feature(more=VALUE), samples.gml_feature()),
+    "a.gml": samples.gml(*[samples.gml_feature(POLYGON, VALUE)] * 2),
     "a.kml": samples.kml("<name>a</name>", samples.placemark(), samples.placemark()),
     "a.dxf": samples.dxf(
         samples.polyline(samples.square()), samples.hatch(samples.square(side=20))
@@ -61,9 +62,9 @@ def folder(tmp_path_factory, houses):
         (folder / name).write_text(text)
     table = pa.table({"name": ["é", "b"]})
     for name in ("a.shp", "a.parquet"):
-        write_layer(folder / name, table, houses(2), CRS(27700))
+        write_layer(folder / name, table, houses(2), CRS(32630))
     table = table.append_column("g", pa.array(shapely.to_wkb(houses(2))))
-    details = {"geometry_name": "g", "geometry_type": "Polygon", "crs": "EPSG:27700"}
+    details = {"geometry_name": "g", "geometry_type": "Polygon", "crs": "EPSG:32630"}
     pyogrio.write_arrow(table, folder / "a.gdb", driver="OpenFileGDB", **details)
     with osmium.SimpleWriter(folder / "a.pbf") as writer:
         osmium.apply(
@@ -90,7 +91,7 @@ def test_an_edited_file_is_read_or_refused(folder, name, random):
     path = folder / ("a.shp" if name in SHAPEFILE else name.partition("/")[0])
     (folder / name).write_bytes(b"".join(pieces))
     try:
-        holds, found = read_contents(path, ReadOptions(crs="27700" if name == "a.dxf" else ""))
+        holds, found = read_contents(path, ReadOptions(crs="32630" if name == "a.dxf" else ""))
     except EavesError:
         return
     finally:

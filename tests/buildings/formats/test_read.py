@@ -258,3 +258,10 @@ def test_missing_and_unknown_files_are_named_without_their_folder(tmp_path, by_g
         assert str(path) not in str(refusal.value)
     with pytest.raises(EavesError, match="OpenStreetMap"):
         read_context(by_gdal("houses.gpkg"))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig", "utf-16"])
+def test_a_prj_with_accents_is_read(by_gdal, encoding):
+    prj = (path := by_gdal("houses.shp")).with_suffix(".prj")
+    prj.write_text(prj.read_text().replace("British_National_Grid", "Réseau"), encoding)
+    assert read_footprints(path).outlines[0].bounds[:2] == pytest.approx((-3, 51.59), abs=0.01)
