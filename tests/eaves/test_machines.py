@@ -50,7 +50,7 @@ def finished(server, job):
 
 
 def assert_shown(server, collection):
-    for zoom in (12, 17):  # From the pyramid, and from the sheet.
+    for zoom in (12, 16):  # From the pyramid, and from the sheet.
         content = server.open(tile(f"/api/collections/{collection}/", zoom)).read()
         assert (
             cv2.imdecode(np.frombuffer(content, np.uint8), cv2.IMREAD_COLOR).max() > blocks.GROUND

@@ -2,6 +2,7 @@
 
 import pickle
 from posixpath import join
+from socket import gethostname
 
 import numpy as np
 import pytest
@@ -23,7 +24,7 @@ from retrieval import adding, spools
 from tests import town
 from tests.imagery import blocks
 from tests.imagery.conftest import bright, collect, finish, load, upload  # noqa: F401
-from tests.imagery.test_collections import tile
+from tests.imagery.test_collections import picture, tile
 from tests.retrieval.conftest import add, gallery, model_file, report, zipped  # noqa: F401
 
 # ruff: noqa: F811 (fixtures)
@@ -67,7 +68,7 @@ def test_imagery_gives_the_same_tiles_and_buildings_as_on_a_disk_and_leaves_noth
         assert api.get(collection).data["problem"] is None
         layer = finish(api.post(f"{collection}detect/", {"detector": bright}))["result"]["layer"]
         assert api.get(f"/api/layers/{layer}/").data["building_count"] == blocks.SURE
-        return [api.get(tile(collection, zoom)).content for zoom in (11, 14, 16, 17)]
+        return [picture(api.get(tile(collection, zoom))).tobytes() for zoom in (11, 14, 15, 16)]
 
     monkeypatch.setattr("imagery.detecting.start_classification", lambda *_, **__: None)
     far = outcome()
@@ -147,3 +148,17 @@ def test_a_staged_file_replaces_the_last_as_a_checkpoint_does(elsewhere):
         with staged(folder) as scratch:
             (scratch / "weights").write_bytes(content)
     assert {path.name: path.read_bytes() for path in inside(folder)} == {"weights": b"second"}
+
+
+def test_a_machine_that_lacks_a_server_folder_or_a_detector_says_so(api, finish, bright, tmp_path):
+    (folder := tmp_path / "mounted").mkdir()
+    sheet = blocks.write_sheet(folder / "ortho.tif")
+    read = finish(api.post("/api/collections/", {"folder": str(folder)}))
+    address = f"/api/collections/{read['result']['collection']}/detect/"
+    job = api.post(address, {"detector": bright})
+
+    sheet.rename(tmp_path / "ortho.tif")
+    mosaics._load.cache_clear()
+    assert f"{gethostname()} finds nothing in {folder}" in finish(job)["error"]
+    (tmp_path / "ortho.tif").rename(sheet)
+    assert gethostname() in api.post(address, {"detector": "models/other"}).data["detail"]
