@@ -33,7 +33,7 @@ def receive(upload: Upload, offset: int, stream: IO[bytes]) -> Upload:
             raise EavesError("This upload is already complete.")
         if offset != upload.received:
             raise EavesError(f"This upload continues at byte {upload.received}, not {offset}.")
-        piece = stream.read(upload.size - offset + 1)
+        piece = stream.read()  # `body_limit` bounds it.
         if (end := offset + len(piece)) > upload.size:
             raise EavesError(f"This piece ends beyond the {upload.size} bytes that were announced.")
         pieces = pieces_of(upload)
