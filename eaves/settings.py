@@ -260,7 +260,8 @@ SPECTACULAR_SETTINGS = {
     "VERSION": "1",
     "SERVE_PERMISSIONS": ["core.people.access.ByRole"],
     # The page draws only the routes in view, so the browser's own search misses the rest.
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "filter": True},
+    # Deep links would put a link inside each button, where a screen reader cannot reach it.
+    "SWAGGER_UI_SETTINGS": {"deepLinking": False, "filter": True},
     "COMPONENT_SPLIT_REQUEST": True,
     "ENUM_NAME_OVERRIDES": {
         "Use": "buildings.models.USES",
