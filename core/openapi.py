@@ -23,6 +23,6 @@ class Schema(AutoSchema):
     def _map_serializer_field(self, field: Field, *arguments: Any, **named: Any) -> Any:
         # DRF forgets that a choice may be blank once it is read-only.
         if isinstance(field, ChoiceField) and isinstance(field.parent, ModelSerializer):
-            columns = field.parent.Meta.model._meta.fields
+            columns = field.parent.Meta.model._meta.fields  # type: ignore[attr-defined]
             field.allow_blank |= any(each.name == field.source and each.blank for each in columns)
         return super()._map_serializer_field(field, *arguments, **named)

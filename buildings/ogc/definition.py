@@ -25,7 +25,7 @@ REFUSALS = {
 
 def definition(root: str, layers: Iterable[Layer]) -> Json:
     fields = {name: field for name, field in FeaturesQuery().fields.items() if name != TOKEN}
-    of_one = [name for name in FeatureQuery().fields if name in fields]
+    of_one = sorted(FeatureQuery().get_fields().keys() & fields.keys())
     paths = {
         "/": _get("The landing page", JSON),
         "/api": _get("This document", OPENAPI),
