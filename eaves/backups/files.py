@@ -13,6 +13,8 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, Storage, storages
 
+from core.errors import EavesError
+
 PIECE_BYTES = 1024**2
 SECOND_NAMES = "collections/*/sheets"  # Hard links to uploads, which are made again when needed.
 
@@ -34,11 +36,15 @@ class Copier:
         for place, storage in places().items():
             for name in _walk(storage):
                 path = join(place, name)
-                with suppress(FileNotFoundError):  # Eaves may have just finished with it.
+                try:
                     if (version := (path, storage.get_modified_time(name))) not in self._copied:
                         self._copy(storage, name, join(under, path))
                         self._copied.add(version)
                         self.members[path] = join(under, path)
+                except FileNotFoundError:
+                    continue  # Eaves has just finished with it.
+                except PermissionError as error:
+                    raise EavesError(f"Cannot read {path}. Back up as Eaves' own user.") from error
 
     def _copy(self, storage: Storage, name: str, member: str) -> None:
         # Uncompressed, since the bulk is imagery, and so that any unzip can get a file back.
