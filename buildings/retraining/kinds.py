@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from django.utils.translation import gettext_noop
+
 from buildings.classification import Models, classify
 from buildings.footprints import ReadOptions
 from buildings.formats.read import read_footprints
@@ -37,25 +39,29 @@ def _compare(candidate: Path, current: Path, progress: Progress) -> Comparison:
 
 
 USE = Kind(
-    title="Use",
-    purpose="Says whether each building is residential, and of which type it is.",
+    title=gettext_noop("Use"),
+    purpose=gettext_noop("Says whether each building is residential, and of which type it is."),
     shipped=use.SHIPPED / "trees",
     headlines={
-        "Score in cities it never saw": ("unseen city", "mean", "macro-F1"),
-        "Score where it learnt, on hidden blocks": ("same city", "mean", "macro-F1"),
-        "Score of always giving one answer": ("unseen city", "mean", "trivial"),
+        gettext_noop("Score in cities it never saw"): ("unseen city", "mean", "macro-F1"),
+        gettext_noop("Score where it learnt, on hidden blocks"): ("same city", "mean", "macro-F1"),
+        gettext_noop("Score of always giving one answer"): ("unseen city", "mean", "trivial"),
     },
     try_out=_try_out,
     compare=_compare,
 )
 SHAPE = Kind(
-    title="Shape",
-    purpose="Gives each outline its letter, such as L, T or U.",
+    title=gettext_noop("Shape"),
+    purpose=gettext_noop("Gives each outline its letter, such as L, T or U."),
     shipped=shape.SHIPPED,
     headlines={
-        "Test outlines right": ("letters", "test", "accuracy"),
-        "Right when roughly drawn": ("letters", "extra vertices, 2.0% noise, turned", "accuracy"),
-        "Odd outlines called “other”": ("no letter", "all", "called other"),
+        gettext_noop("Test outlines right"): ("letters", "test", "accuracy"),
+        gettext_noop("Right when roughly drawn"): (
+            "letters",
+            "extra vertices, 2.0% noise, turned",
+            "accuracy",
+        ),
+        gettext_noop("Odd outlines called “other”"): ("no letter", "all", "called other"),
     },
     try_out=_try_out,
 )

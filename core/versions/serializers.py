@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.urls import reverse
+from django.utils.translation import gettext
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -8,6 +9,11 @@ from core.rest import Strict
 from core.serializers import CompleteUploadField
 from core.versions.models import Report, Switch, Version
 from core.versions.switching import warning_about
+
+
+class Translated(serializers.CharField):
+    def to_representation(self, value: str) -> str:
+        return gettext(value)
 
 
 class FigureSerializer(serializers.Serializer):
@@ -91,8 +97,8 @@ class SwitchSerializer(serializers.ModelSerializer):
 
 class ModelTaskSerializer(serializers.Serializer):
     task = serializers.CharField()
-    title = serializers.CharField(source="kind.title")
-    purpose = serializers.CharField(source="kind.purpose")
+    title = Translated(source="kind.title")
+    purpose = Translated(source="kind.purpose")
     comparable = serializers.BooleanField(help_text="Whether Eaves can score its versions.")
     in_use = serializers.IntegerField(allow_null=True, help_text="Null for the shipped model.")
     versions = VersionSerializer(many=True, help_text="Newest first, and last the shipped one.")

@@ -24,6 +24,18 @@ DOMAINS = {
 }
 
 
+class _Gatherer(makemessages.Command):
+    """Starts a file with its header alone, since only a merge adds a third or later plural form."""
+
+    def copy_plural_forms(self, msgs: str, locale: str) -> str:
+        return super().copy_plural_forms(msgs, locale).split("\n\n")[0]
+
+    def write_po_file(self, potfile: str, locale: str) -> None:
+        if not (CATALOGUES / locale / "LC_MESSAGES" / f"{self.domain}.po").exists():
+            super().write_po_file(potfile, locale)
+        super().write_po_file(potfile, locale)
+
+
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("language", help="such as de, or pt-BR")
 
@@ -48,7 +60,7 @@ def run(args: Namespace) -> None:
 
 def _gather(domain: str, locale: str) -> None:
     extensions, options = DOMAINS[domain]
-    command = makemessages.Command()
+    command = _Gatherer()
     command.xgettext_options = [*command.xgettext_options, *options]
     call_command(
         command,

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+from django.utils.translation import gettext_noop
 
 from core.cards import Card
 from core.errors import EavesError
@@ -37,12 +38,12 @@ def _compare(candidate: Path, current: Path, progress: Progress) -> Comparison:
 
 
 DETECTOR = Kind(
-    title="Detector",
-    purpose="Finds the buildings in orthophotos, and draws their outlines.",
+    title=gettext_noop("Detector"),
+    purpose=gettext_noop("Finds the buildings in orthophotos, and draws their outlines."),
     shipped=SHIPPED,
     headlines={
-        "Score on ground that it never saw": (HELD_OUT, "object F1"),
-        "Score in a suburb that it never saw": ("inria_chips test", "object F1"),
+        gettext_noop("Score on ground that it never saw"): (HELD_OUT, "object F1"),
+        gettext_noop("Score in a suburb that it never saw"): ("inria_chips test", "object F1"),
     },
     try_out=_try_out,
     compare=_compare,

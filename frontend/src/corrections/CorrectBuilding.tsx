@@ -7,14 +7,13 @@ import { t } from "../i18n";
 import { Dot, Problem } from "../shell/controls";
 import { type Correctable, correctBuilding } from "./actions";
 import { classesOf, labelOf } from "./describe";
+import { useAction } from "./useAction";
 
 const WITHDRAW: Record<Correctable, string> = {
   use: t("Withdraw the corrected use"),
   use_type: t("Withdraw the corrected type"),
   shape: t("Withdraw the corrected shape"),
 };
-
-import { useAction } from "./useAction";
 
 export function CorrectUse({ building }: { building: Building }) {
   const { option, withdrawal, error } = useCorrecting(building);

@@ -26,8 +26,6 @@ const NOUNS: Record<Correctable, string> = {
   shape: t("shape"),
 };
 
-export const capitalised = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
-
 export function labelOf(field: Correctable, value: string): string {
   return field === "use_type" && value
     ? (TYPES.find((type) => type.value === value)?.label ?? value)

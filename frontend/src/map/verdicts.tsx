@@ -3,7 +3,7 @@
 import type { ComponentChildren } from "preact";
 import type { Building, Layer } from "../api/client";
 import { type Field, swatch } from "../config";
-import { capitalised, labelOf, ORIGINS } from "../corrections/describe";
+import { labelOf, ORIGINS } from "../corrections/describe";
 import { day, decimal, moment, probability, squareMetres } from "../format";
 import { t } from "../i18n";
 import { Dot, Facts } from "../shell/controls";
@@ -16,6 +16,12 @@ interface Props {
   /** A way to correct it. */
   children?: ComponentChildren;
 }
+
+const BADGES: Record<string, string> = {
+  recorded: t("Recorded"),
+  predicted: t("Predicted"),
+  corrected: t("Corrected"),
+};
 
 export const titleOf = ({
   name,
@@ -173,11 +179,7 @@ function Verdict(props: { title: string; field: Field; value: string; origin: st
       <p class="verdict">
         <Dot colour={colour} />
         {label}
-        {props.origin && (
-          <span class={`badge ${props.origin}`}>
-            {capitalised(ORIGINS[props.origin] ?? props.origin)}
-          </span>
-        )}
+        {props.origin && <span class={`badge ${props.origin}`}>{BADGES[props.origin]}</span>}
       </p>
     </>
   );
