@@ -51,7 +51,7 @@ def check_the_file_commands(eaves):
 
     for name in ("shed", "church", "gate"):
         save(BUILDINGS[name][0], eaves.folder / "models" / f"{name}.glb")
-    found = json.loads(eaves("similar", "models/gate.glb", "--library=models", "--json"))
+    (found,) = json.loads(eaves("similar", "models/gate.glb", "--library=models", "--json"))
     assert found["matches"][0]["file"].endswith("gate.glb")
 
 
