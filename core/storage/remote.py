@@ -6,7 +6,7 @@ of a 200 GB sheet costs a few requests.
 
 import os
 import time
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Hashable, Mapping
 from functools import lru_cache
 from pathlib import Path, PosixPath
 from stat import S_IFREG
@@ -27,7 +27,7 @@ GDAL_OPTIONS = {
 }
 
 
-class RemoteStorage(Protocol):
+class RemoteStorage(Hashable, Protocol):
     """Django's storage API, in a storage that overwrites and that can delete a folder."""
 
     def open(self, name: str, mode: str) -> IO[bytes]: ...

@@ -4,12 +4,13 @@ import errno
 import io
 import os
 from collections.abc import Buffer
+from datetime import datetime
 from functools import cached_property
 from http import HTTPStatus
 from typing import Any, Self
 
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError
+from botocore.exceptions import BotoCoreError, ClientError
 from django.core.files import File
 from storages.backends.s3 import S3File, S3Storage
 
@@ -60,6 +61,12 @@ class Bucket(S3Storage):
         try:
             return super().size(name)
         except FileNotFoundError:
+            raise _gone(name) from None
+
+    def get_modified_time(self, name: str) -> datetime:
+        try:
+            return super().get_modified_time(name)
+        except ClientError:  # Any other answer than "not found" has become a StorageError.
             raise _gone(name) from None
 
     def delete_folder(self, name: str) -> None:

@@ -5,11 +5,13 @@ import socket
 from io import BytesIO
 from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
+from zipfile import ZipFile
 
 import pytest
 
 from core.errors import EavesError
 from core.storage import s3
+from eaves.backups.files import Copier
 from eaves.storage import storage
 
 
@@ -39,6 +41,18 @@ def test_a_file_is_private_and_is_fetched_only_as_far_as_it_is_read(use_storage)
         assert b"".join(file.chunks()) == content
     assert max(fetched) == s3.MAX_RANGE_BYTES
     assert len(fetched) < 10
+
+
+@pytest.mark.slow
+def test_a_backup_takes_the_files_and_passes_over_one_that_has_just_gone(use_storage, monkeypatch):
+    bucket = use_storage("s3")
+    bucket.save("uploads/1/kept", BytesIO(b"kept"))
+    listdir = bucket.listdir
+    monkeypatch.setattr(bucket, "listdir", lambda at: (listdir(at)[0], [*listdir(at)[1], "gone"]))
+    with ZipFile(BytesIO(), "w") as archive:
+        Copier(archive).copy_all()
+        assert archive.namelist() == ["files/uploads/1/kept"]
+        assert archive.read("files/uploads/1/kept") == b"kept"
 
 
 @pytest.mark.slow
