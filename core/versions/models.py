@@ -9,7 +9,6 @@ from uuid import uuid4
 from django.conf import settings
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
-from django.utils.translation import gettext
 
 from core.cards import CARD_NAME, Card
 from core.errors import EavesError
@@ -46,9 +45,7 @@ class Version(models.Model):
 
     @classmethod
     def of(cls, card: Card) -> Version:
-        scores = {
-            gettext(label): card.score(keys) for label, keys in kind_of(card.task).headlines.items()
-        }
+        scores = {label: card.score(keys) for label, keys in kind_of(card.task).headlines.items()}
         figures = [Figure(label, value) for label, value in scores.items() if value is not None]
         return cls(
             task=card.task,

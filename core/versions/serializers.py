@@ -17,7 +17,7 @@ class Translated(serializers.CharField):
 
 
 class FigureSerializer(serializers.Serializer):
-    label = serializers.CharField()  # type: ignore[assignment]
+    label = Translated()  # type: ignore[assignment]
     value = serializers.FloatField(help_text="From 0 to 1, unless it has a unit.")
     unit = serializers.CharField(default="")
 

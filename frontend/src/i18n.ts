@@ -20,7 +20,8 @@ export const t = (message: string, values: Values<unknown> = {}) =>
 /** The form that suits a number, which stands in it as `{count}`. */
 export function tn(one: string, many: string, number: number, values: Values<unknown> = {}) {
   const whole = Math.round(number);
-  const message = django.ngettext(one, many, whole);
+  // Django gives a form that is not translated yet as an empty one.
+  const message = django.ngettext(one, many, whole) || (whole === 1 ? one : many);
   return filled(message, { count: whole.toLocaleString(), ...values }).join("");
 }
 

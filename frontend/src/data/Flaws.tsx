@@ -1,9 +1,10 @@
 import type { Schemas } from "../api/client";
 import { t, tn } from "../i18n";
+import { Scroll } from "../shell/controls";
 
 export function Flaws({ flaws, total }: { flaws: Schemas["Flaw"][]; total: number }) {
   return (
-    <div class="scroll">
+    <Scroll>
       <table>
         <tbody>
           {flaws.map(({ id, reason, skipped }) => (
@@ -19,6 +20,6 @@ export function Flaws({ flaws, total }: { flaws: Schemas["Flaw"][]; total: numbe
       {total > flaws.length && (
         <p class="muted">{tn("And {count} more.", "And {count} more.", total - flaws.length)}</p>
       )}
-    </div>
+    </Scroll>
   );
 }

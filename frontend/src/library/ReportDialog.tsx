@@ -1,7 +1,7 @@
 import { useAnswer } from "../api/useAnswer";
 import { count } from "../format";
 import { t, tn } from "../i18n";
-import { Facts, Problem } from "../shell/controls";
+import { Facts, Problem, Scroll } from "../shell/controls";
 import { Dialog } from "../shell/Dialog";
 import { jobs } from "../state/jobs";
 import { showReport } from "../state/library";
@@ -63,17 +63,19 @@ export function Reasons({
       <h3>
         {title}: {count(rows.length)}
       </h3>
-      <ul class="scroll">
-        {rows.slice(0, ROWS_SHOWN).map(({ name, reason }, index) => (
-          <li key={index}>
-            <strong>{name}</strong>
-            {reason}
-          </li>
-        ))}
-        {rows.length > ROWS_SHOWN && (
-          <li>{tn("And {count} more.", "And {count} more.", rows.length - ROWS_SHOWN)}</li>
-        )}
-      </ul>
+      <Scroll>
+        <ul>
+          {rows.slice(0, ROWS_SHOWN).map(({ name, reason }, index) => (
+            <li key={index}>
+              <strong>{name}</strong>
+              {reason}
+            </li>
+          ))}
+          {rows.length > ROWS_SHOWN && (
+            <li>{tn("And {count} more.", "And {count} more.", rows.length - ROWS_SHOWN)}</li>
+          )}
+        </ul>
+      </Scroll>
     </section>
   );
 }

@@ -136,7 +136,7 @@ export function Use({ building, layer, children }: Props) {
           />
           <ul class="use-reasons" aria-label={t("The model's reasons")}>
             {building.reasons.map((reason) => (
-              <li key={reason}>{t("It {reason}.", { reason })}</li>
+              <li key={reason} lang="en">{`It ${reason}.`}</li>
             ))}
           </ul>
           <p class="muted">

@@ -59,7 +59,7 @@ export function JobTray() {
   };
   return (
     <section class="tray card" aria-label={t("Jobs")}>
-      <ul aria-live="polite">
+      <ul aria-live="polite" tabIndex={open ? 0 : undefined}>
         {uploads.map((transfer) => (
           <li key={transfer.key} class={`job ${transfer.error ? "failed" : ""}`}>
             <Upload size={18} aria-hidden />

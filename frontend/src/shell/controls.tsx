@@ -195,6 +195,12 @@ export function JobProgress({ job }: { job?: Job }) {
   return <Progress label={job?.message || t("Waiting for a worker")} done={job?.progress} />;
 }
 
+/** A long list or table that holds no controls, so the keyboard must stop on it to scroll it. */
+export const Scroll = ({ class: more = "", ...props }: JSX.IntrinsicElements["section"]) => (
+  // biome-ignore lint/a11y/noNoninteractiveTabindex: see above
+  <section class={`scroll ${more}`} tabIndex={0} {...props} />
+);
+
 export const Dot = ({ colour }: { colour: string }) => (
   <span class="dot" style={{ background: colour }} />
 );

@@ -5,7 +5,7 @@ import { count, moment } from "../format";
 import { rich, t, tn } from "../i18n";
 import { Cautions, Scores, Verdict } from "../models/Report";
 import { nameOf, titleOf, type Version, type VersionId } from "../models/versions";
-import { Problem } from "../shell/controls";
+import { Problem, Scroll } from "../shell/controls";
 import { Link } from "../shell/Link";
 import { mapAt, NONE } from "../state/route";
 import { Examples } from "./Examples";
@@ -124,8 +124,7 @@ function Side(props: { kind: string; id: VersionId; outcome: Schemas["Outcome"] 
 
 function Learners({ title, columns, rows }: RunDetail["tables"][number]) {
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll it
-    <section class="scroll learners" aria-label={title} tabIndex={0}>
+    <Scroll class="learners" aria-label={title}>
       <table>
         <thead>
           <tr>
@@ -150,6 +149,6 @@ function Learners({ title, columns, rows }: RunDetail["tables"][number]) {
           ))}
         </tbody>
       </table>
-    </section>
+    </Scroll>
   );
 }
