@@ -3,7 +3,6 @@
 import re
 import warnings
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -18,6 +17,7 @@ import orjson
 import rasterio
 from pyproj import CRS
 
+from core.archives import ZIP_ERRORS, Allowance, members
 from core.errors import ChoiceError, EavesError, LimitError
 from imagery.coaching.segmentations import decode, encode
 from imagery.coaching.training_set import Chip, Suspicion, TrainingSet, hold_out
@@ -28,6 +28,7 @@ from imagery.rasters.grid import Grid
 
 MAX_PIXELS = 400_000_000
 MAX_FILE_BYTES = 200_000_000
+MAX_UNPACKED_BYTES = 16_000_000_000
 DRIVERS = {".tif": "GTiff", ".tiff": "GTiff", ".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 BUILDING_WORDS = re.compile("building|house|roof|footprint", re.IGNORECASE)
 HELD_OUT_WORDS = re.compile(r"(?<![a-z])(test|val|valid|validation)(?![a-z])")
@@ -75,7 +76,7 @@ def read_coco(path: Path, metres_per_pixel: float | None = None) -> TrainingSet:
         with ExitStack() as stack, warnings.catch_warnings(action="ignore"):
             files = _files(path, stack)
             return _Reading(files, metres_per_pixel).training_set()
-    except (OSError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+    except (OSError, *ZIP_ERRORS) as error:
         raise EavesError(f"Cannot read {path.name}: {error}. Give a whole COCO set.") from error
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise EavesError(
@@ -96,8 +97,10 @@ def _files(path: Path, stack: ExitStack) -> dict[PureWindowsPath, Traversable]:
         }
     else:
         archive = stack.enter_context(zipfile.ZipFile(path))
-        members = archive.infolist()
-        found = {m.filename: (zipfile.Path(archive, m.filename), m.file_size) for m in members}
+        entries = members(archive).values()
+        allowance = Allowance.of(path.stat().st_size, MAX_UNPACKED_BYTES)
+        allowance.spend(sum(entry.file_size for entry in entries))
+        found = {e.filename: (zipfile.Path(archive, e.filename), e.file_size) for e in entries}
     if any(size > MAX_FILE_BYTES for _, size in found.values()):
         raise LimitError(f"A file of a COCO set may have {MAX_FILE_BYTES / 1e6:g} MB. Split it up.")
     files = {PureWindowsPath(name): file for name, (file, _) in sorted(found.items())}

@@ -1,5 +1,6 @@
 """Between labels and COCO's segmentations, which are polygons or run lengths."""
 
+import re
 from collections.abc import Collection, Iterator
 from typing import Any
 
@@ -8,8 +9,10 @@ import rasterio.features
 import shapely
 from scipy.ndimage import find_objects
 
-from core.errors import train_extra
 from imagery.detection.examples import GROUND, UNKNOWN, Labels
+
+# Five bits a letter, the lowest first. The last letter is from another range, and has the sign.
+PACKED_NUMBER = re.compile("[P-o]{0,6}[0-O]")
 
 
 def encode(labels: Labels, crowds: Collection[int]) -> Iterator[tuple[int, dict[str, Any]]]:
@@ -44,14 +47,23 @@ def decode(segmentation: Any, label: int, labels: Labels) -> None:
     if tuple(segmentation["size"]) != labels.shape:
         raise ValueError("a mask has another size than its picture")
     if isinstance(counts := segmentation["counts"], str):
-        with train_extra():
-            from pycocotools.mask import decode as decompress
-        mask = decompress(segmentation) > 0
-    elif sum(counts) == labels.size:
-        mask = np.repeat(np.arange(len(counts)) % 2 == 1, counts).reshape(labels.shape, order="F")
-    else:
+        counts = _decompressed(counts)
+    if sum(counts) != labels.size:
         raise ValueError("a mask has another size than its picture")
+    mask = np.repeat(np.arange(len(counts)) % 2 == 1, counts).reshape(labels.shape, order="F")
     labels[mask & ((labels == GROUND) | (label != UNKNOWN))] = label
+
+
+def _decompressed(text: str) -> list[int]:
+    """Not by pycocotools, which fills a mask whose runs fall short with stray memory."""
+    counts: list[int] = []
+    for word in PACKED_NUMBER.findall(text):
+        number = sum(((ord(letter) - 48) & 31) << 5 * place for place, letter in enumerate(word))
+        if word[-1] >= "@":
+            number -= 32 ** len(word)
+        # From the fourth on, a run is written as its difference from the last of its kind.
+        counts.append(number + counts[-2] if len(counts) > 2 else number)
+    return counts
 
 
 def _run_lengths(mask: np.ndarray) -> list[int]:

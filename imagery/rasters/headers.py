@@ -3,12 +3,14 @@
 import datetime
 import math
 import re
+import warnings
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 from affine import Affine
 from rasterio.enums import ColorInterp, MaskFlags
+from rasterio.errors import NotGeoreferencedWarning
 from rasterio.io import DatasetReader
 
 from core.errors import EavesError, LimitError
@@ -19,6 +21,8 @@ from imagery.rasters.files import ImageFile, Skip, warn
 from imagery.rasters.sheet import Level, Sheet
 
 LOSSY_COMPRESSIONS = ("JPEG", "WEBP", "JXL")
+# At most, since each block of 8 by 8 takes a bit or more.
+JPEG_PIXELS_IN_A_BYTE = 512
 # TIFFTAG_DATETIME is left out: it says when the file was written, not when the flight was.
 DATE_TAGS = ("ACQUISITIONDATETIME", "ACQUISITION_DATE", "EXIF_DATETIMEORIGINAL", "DATE")
 DATE = re.compile(r"(\d{4})[-:/]?(\d\d)[-:/]?(\d\d)")
@@ -42,6 +46,7 @@ def read_header(image: ImageFile, crs: str | None, skip: Skip = warn) -> Sheet:
     path = image.path
     with borrowed(path, placed=True) as dataset:
         _check_size(path, dataset)
+        _check_promise(path, dataset)
         auxiliary = sidecars.read_auxiliary(image)
         transform = _transform(image, dataset, auxiliary)
         stated = auxiliary.crs or (dataset.crs and dataset.crs.to_wkt(version="WKT2_2019"))
@@ -91,12 +96,35 @@ def _check_size(path: Path, dataset: DatasetReader) -> None:
             )
 
 
+def _check_promise(path: Path, dataset: DatasetReader) -> None:
+    """A decoder fills in the pixels that a header promises and its file lacks, at full cost."""
+    size = path.stat().st_size
+    if dataset.driver == "JPEG":
+        most = size * JPEG_PIXELS_IN_A_BYTE
+    else:
+        most = max(size * limits.MAX_PIXELS_IN_A_BYTE, limits.MAX_BLANK_PIXELS)
+    if dataset.width * dataset.height > most:
+        raise EavesError(
+            f"{path.name} is damaged or cut short, or else blank: its {size:,} bytes cannot hold "
+            f"a picture of {dataset.width:,} by {dataset.height:,} pixels. Copy or export it again."
+        )
+
+
 def _transform(image: ImageFile, dataset: DatasetReader, auxiliary: sidecars.Auxiliary) -> Affine:
-    own = None if dataset.transform.is_identity else dataset.transform
-    transform = auxiliary.transform or own or sidecars.read_world_file(image)
+    transform = auxiliary.transform or _own_transform(dataset) or sidecars.read_world_file(image)
     if not transform or transform.is_degenerate or not np.isfinite(transform[:6]).all():
         raise UnplacedError(image.path, dataset.width * dataset.height)
     return transform
+
+
+def _own_transform(dataset: DatasetReader) -> Affine | None:
+    # For a JPEG 2000 that has none, `dataset.transform` is uninitialised memory. Only this tells.
+    try:
+        with warnings.catch_warnings(action="error", category=NotGeoreferencedWarning):
+            transform = Affine.from_gdal(*dataset.read_transform())
+    except NotGeoreferencedWarning:
+        return None
+    return None if transform.is_identity or dataset.gcps[0] else transform
 
 
 def _levels(image: ImageFile, dataset: DatasetReader, skip: Skip) -> tuple[Level, ...]:

@@ -31,13 +31,15 @@ MIN_MAP_SIZES = 20.0
 MAX_DEGREES_SHARE = 0.001
 MAX_DEGREES = 360.0
 MAX_COORDINATE = 1e15
+MIN_SIZE = 1e-15
 # These formats have no rule for which axis is up, only a custom.
 USUAL_UP = {".obj": "y", ".stl": "z", ".ply": "z"}
 
 
 def prepare(raw: RawModel, file: File, up: str, grid: Grid | None) -> Model:
     """`up` is the user's choice, and `grid` the system for a file that states none."""
-    mesh = _whole(raw.load())
+    with np.errstate(all="ignore"):  # What overflows is refused just below.
+        mesh = _whole(raw.load())
     fingerprint = _fingerprint(mesh, raw.anchor)
     if over_degrees := _up_over_degrees(mesh):
         raw = replace(raw, up=over_degrees, surveyed=True)
@@ -79,7 +81,7 @@ def _whole(mesh: Mesh) -> Mesh:
     mesh = mesh.compacted()
     if not (np.abs(mesh.bounds) < MAX_COORDINATE).all():
         raise ValueError("some of its coordinates are not numbers")
-    if not mesh.size.all():
+    if mesh.size.min() < MIN_SIZE:
         raise EavesError("It is flat. Eaves needs a model with walls or a roof.")
     return mesh
 

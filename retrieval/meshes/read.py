@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from importlib import import_module
 from pathlib import Path
 
-from core.errors import ChoiceError, EavesError
+from core.errors import ChoiceError, EavesError, LimitError
 from retrieval.meshes.files import File, on_disk, unzipped
 from retrieval.meshes.formats.raw import DAMAGE, ForeignError, RawModel
 from retrieval.meshes.mesh import UP_AXES, Model
@@ -52,6 +52,8 @@ OTHER_MODEL_SUFFIXES = (
 MAX_ZIP_DEPTH = 2
 CITY_WORDS = re.compile(rb'"CityJSON"|"CityObjects"|opengis\.net/citygml')
 GLANCE_BYTES = 65_536
+# JSON can spell these, and no database or page can hold them.
+NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def read_models(
@@ -159,9 +161,10 @@ def _raw_models(file: File) -> Iterator[RawModel]:
         read = getattr(import_module(f"retrieval.meshes.formats.{module}"), function)
         uses: Counter[str] = Counter()
         for raw in read(file):
+            name, part = (NOT_TEXT.sub("", text) for text in (raw.name, raw.part))
             # Merged city files repeat ids.
-            uses[raw.part] += 1
-            yield replace(raw, part=f"{raw.part} ({n})") if (n := uses[raw.part]) > 1 else raw
+            uses[part] += 1
+            yield replace(raw, name=name, part=f"{part} ({n})" if (n := uses[part]) > 1 else part)
 
 
 @contextmanager
@@ -172,6 +175,8 @@ def _explained(name: str) -> Iterator[None]:
     except EavesError as error:
         error.args = (f"{name}: {error}",)
         raise
+    except MemoryError as error:
+        raise LimitError(f"{name}: It does not fit in memory. Split it, or simplify it.") from error
     except OSError as error:
         raise EavesError(f"{name}: It cannot be read: {error.strerror or error}.") from error
     except DAMAGE as error:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.arrays import Floats, Mask
+from core.arrays import Floats, Integers, Mask
 from retrieval.meshes.mesh import Mesh
 from retrieval.meshes.plate import has_plate
 from retrieval.meshes.raster import nearest
@@ -26,6 +26,7 @@ WEIGHTS = {
     "long_plan": -1.8,
     "legs": 3.1,
     "twin_towers": 3.5,
+    "vault": 10.0,
     "plumb_or_level": 3.7,
     "pitched_roof": 13.7,
 }
@@ -104,15 +105,19 @@ def _form_cues(mesh: Mesh) -> dict[str, float]:
     def breadth(chosen: Mask) -> float:
         return (np.ptp(spans[chosen], axis=0) / np.ptp(spans, axis=0).clip(LEVEL_SHARE)).min()
 
-    def seen_from(side: int) -> Floats:
+    def seen_from(side: int) -> tuple[Floats, Integers]:
         pixels = points * (PLAN_PIXELS, PLAN_PIXELS, side)
-        return side * nearest(pixels, mesh.triangles, (PLAN_PIXELS, PLAN_PIXELS))[0]
+        depths, faces = nearest(pixels, mesh.triangles, (PLAN_PIXELS, PLAN_PIXELS))
+        return side * depths, faces
 
-    top, bottom = seen_from(1), seen_from(-1)
+    (top, _), (bottom, undersides) = seen_from(1), seen_from(-1)
     pixels, floor = max(np.isfinite(top).sum(), 1), bottom < FLOOR_SHARE
     # Legs, or twin towers, stand on floors that have a clear way between them.
     parted = any((np.diff(np.flatnonzero(floor.any(axis))) > 1).any() for axis in (0, 1))
     legs = parted * floor.sum() / pixels
+    # The curve of an arch, which a U-shaped block seldom has in its court.
+    soffit = undersides[(bottom > END_SHARE) & (top - bottom > FLOOR_SHARE)]
+    curved = _are_sloping(Mesh(mesh.vertices, mesh.triangles[soffit]).normals())
     return {
         "broad_base": breadth(heights < END_SHARE),
         "broad_top": breadth(heights > 1 - END_SHARE),
@@ -121,16 +126,22 @@ def _form_cues(mesh: Mesh) -> dict[str, float]:
         "long_plan": abs(np.log(mesh.size[0] / mesh.size[1])),
         "legs": legs,
         "twin_towers": legs * (mesh.size[2] > MIN_TOWER_WIDTHS * mesh.size[:2].max()),
+        "vault": min(legs, curved.sum() / pixels),
     }
+
+
+def _are_sloping(normals: Floats) -> Mask:
+    leans, rises = np.hypot(normals[:, 0], normals[:, 1]), np.abs(normals[:, 2])
+    return np.minimum(leans, rises) > PLUMB_SINE * np.hypot(leans, rises)
 
 
 def _face_cues(mesh: Mesh) -> dict[str, float]:
     normals = mesh.normals()
     normals /= np.linalg.norm(normals, axis=1).sum() or 1
     # Each face's outward lean, whichever way it is wound.
-    leans, rises = (normals[:, 0] + 1j * normals[:, 1]) * np.sign(normals[:, 2]), normals[:, 2]
+    leans = (normals[:, 0] + 1j * normals[:, 1]) * np.sign(normals[:, 2])
     shares = np.linalg.norm(normals, axis=1)
-    sloping = np.minimum(np.abs(leans), np.abs(rises)) > PLUMB_SINE * shares
+    sloping = _are_sloping(normals)
     leans, shares = leans[sloping], shares[sloping]
     heights = mesh.vertices[mesh.triangles[sloping], 2].mean(axis=1)
     above_middle = (heights - mesh.bounds[:, 2].mean()) / mesh.size[2]

@@ -3,11 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import cache, partial
+from typing import IO
 
 import numpy as np
 from lxml import etree
 
+from retrieval.meshes import limits
 from retrieval.meshes.files import File
 from retrieval.meshes.formats import xml
 from retrieval.meshes.formats.levels import gives_way
@@ -33,9 +36,23 @@ LINKS = etree.XPath(
 )
 
 
+@dataclass
+class _Meter:
+    """Counts the elements that the parser holds, which only the end of a member lets go."""
+
+    stream: IO[bytes]
+    held: int = 0
+
+    def read(self, size: int) -> bytes:
+        self.held += xml.element_count(data := self.stream.read(size))
+        limits.check_limit(self.held, limits.MAX_XML_ELEMENTS, "XML elements in one city object")
+        return data
+
+
 def read(file: File) -> Iterator[RawModel]:
     with file.open() as stream:
-        events = etree.iterparse(stream, tag=("{*}Building", "{*}Envelope", *MEMBERS), **xml.SAFELY)
+        meter = _Meter(stream)
+        events = etree.iterparse(meter, tag=("{*}Building", "{*}Envelope", *MEMBERS), **xml.SAFELY)
         crs, count = "", 0
         for _, element in events:
             kind = local_name(element)
@@ -56,6 +73,7 @@ def read(file: File) -> Iterator[RawModel]:
                 )
                 element.clear()
             elif next(element.iterancestors("{*}Building"), None) is None:
+                meter.held = 0
                 element.clear()
                 while element.getprevious() is not None:
                     del element.getparent()[0]

@@ -31,7 +31,7 @@ OUTER_CHILDREN = ("BuildingPart", "BuildingInstallation", "BuildingConstructiveE
 
 
 def read(file: File) -> Iterator[RawModel]:
-    header = _header(json.loads(file.read()))
+    header = _header(_parsed(file.read()))
     yield from _buildings(header, header)
 
 
@@ -43,7 +43,7 @@ def read_sequence(file: File) -> Iterator[RawModel]:
             if not (text := line.strip(RECORD_SEPARATORS)):
                 continue
             try:
-                feature = json.loads(text)
+                feature = _parsed(text)
                 # Files that were strung together each bring their own first line.
                 if not header or feature["type"] == "CityJSON":
                     header = _header(feature)
@@ -52,6 +52,13 @@ def read_sequence(file: File) -> Iterator[RawModel]:
                 if not header or not line.endswith(b"\n"):
                     raise
                 yield RawModel(partial(_fail, error), part=f"line {number}")
+
+
+def _parsed(text: bytes) -> Any:
+    limits.check_limit(
+        text.count(b"[") + text.count(b"{"), limits.MAX_JSON_LISTS, "lists and objects"
+    )
+    return json.loads(text)
 
 
 def _fail(error: Exception) -> Mesh:

@@ -29,6 +29,8 @@ WIDTHS = {"SCALAR": 1, "VEC3": 3, "VEC4": 4}
 TRIANGLES, STRIP, FAN = 4, 5, 6
 POSE = {"translation": (0, 0, 0), "rotation": (0, 0, 0, 1), "scale": (1, 1, 1)}
 DRACO = "KHR_draco_mesh_compression"
+# Rows that a file leaves out are zeros, which cost it nothing and cost us memory.
+MAX_IMPLIED_ROWS = 10_000
 
 
 def read(file: File) -> Iterator[RawModel]:
@@ -111,7 +113,8 @@ class _Document:
         if not (poses := {key: poses[key] for key in POSE if key in poses}):
             return mesh
         count = max(self.item("accessors", index)["count"] for index in poses.values())
-        limits.check_triangles(count * max(mesh.triangle_count, 1))
+        limits.check_triangles(count * mesh.triangle_count)
+        limits.check_copies(count)
         return Node([mesh], _matrices({key: self.floats(index) for key, index in poses.items()}))
 
     def mesh(self, index: int) -> Node:
@@ -165,6 +168,8 @@ class _Document:
     def table(self, source: Json, kind: int, count: int, width: int) -> NDArray[Any]:
         dtype = np.dtype(COMPONENTS[kind])
         if "bufferView" not in source:
+            if count - source.get("sparse", {}).get("count", 0) > MAX_IMPLIED_ROWS:
+                raise ValueError("it has no data for most of its vertices")
             return np.zeros((count, width), dtype)
         stride = self.item("bufferViews", source["bufferView"]).get("byteStride")
         strides = (stride or width * dtype.itemsize, dtype.itemsize)

@@ -60,7 +60,7 @@ def read(file: File) -> Iterator[RawModel]:
         replace(
             whole,
             load=partial(_mesh, model, elements, to_map),
-            part=each.GlobalId,
+            part=each.GlobalId or "",
             name=each.Name or "",
         )
         for each in model.by_type("IfcBuilding")

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from retrieval.meshes import limits
 from retrieval.meshes.files import File
 from retrieval.meshes.formats.raw import RawModel
 from retrieval.meshes.mesh import Mesh, joined
@@ -38,11 +39,14 @@ def _parse(data: bytes) -> Mesh:
     text = text.replace(b",", b".")  # Some exporters follow their computer's locale.
     # A backslash continues a line, but a comment may end in a Windows folder's.
     text = re.sub(rb"\\\n(?=[ \t]*[-\d])", b" ", text)
-    if not (lines := VERTEX.findall(text)):
+    if not VERTEX.search(text):
         raise ValueError("it has no vertices")
-    vertices = np.loadtxt(lines, usecols=(0, 1, 2), ndmin=2, encoding="latin-1")
+    # To count lines takes a fraction of the time and none of the memory of listing them.
+    limits.check_triangles(text.count(b"\nf "))
     if not (faces := FACE.findall(text)):
         return joined([])
+    limits.check_limit(text.count(b"\nv "), limits.MAX_VERTICES, "vertices")
+    vertices = np.loadtxt(VERTEX.findall(text), usecols=(0, 1, 2), ndmin=2, encoding="latin-1")
     marked = TEXTURE_AND_NORMAL.sub(b"", (b" %d " % END).join([*faces, b""]))
     numbers = np.fromstring(marked, np.int64, sep=" ")
     sizes = np.diff(np.flatnonzero(numbers == END), prepend=-1) - 1

@@ -103,7 +103,8 @@ def _table(
     body: memoryview, start: int, count: int, properties: list[Property]
 ) -> tuple[dict[str, Column], int]:
     """An element's columns, and where it ends. Mostly, every row is laid out like the first."""
-    if not 0 < count * len(properties) <= len(body):
+    least = sum((item.length or item.value).itemsize for item in properties)
+    if not 0 < count * least <= len(body) - start:
         raise ValueError("it ends before its last row")
     first, end = _walk(body, start, 1, properties)
     step = end - start

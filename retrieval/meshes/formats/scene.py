@@ -30,6 +30,12 @@ class Node:
     def triangle_count(self) -> int:
         return self.matrices.size // 16 * sum(child.triangle_count for child in self.children)
 
+    @cached_property
+    def copy_count(self) -> int:
+        """Of this node and of all below it."""
+        below = sum(child.copy_count for child in self.children if isinstance(child, Node))
+        return self.matrices.size // 16 * (1 + below) if self.triangle_count else 0
+
 
 type Made = dict[Hashable, Node]
 """The nodes so far. Kept by a reader, they would hold its file in memory through a cycle."""
@@ -38,6 +44,7 @@ type Made = dict[Hashable, Node]
 def flatten(root: Node) -> Mesh:
     """One mesh of all the copies. They are counted before any is made."""
     limits.check_triangles(root.triangle_count)
+    limits.check_copies(root.copy_count)
     meshes = []
     # A level at a time, so that all the copies of a part are placed at once.
     level: dict[Node | Shape, list[Floats]] = {root: [IDENTITY[None]]}

@@ -7,6 +7,8 @@ from lxml import etree
 from lxml.etree import _Element as Element
 from numpy.typing import NDArray
 
+from retrieval.meshes import limits
+
 # huge_tree admits the long lists of numbers in a detailed mesh.
 SAFELY = {
     "resolve_entities": False,
@@ -18,9 +20,14 @@ SAFELY = {
 
 
 def parse(data: bytes) -> Element:
+    limits.check_limit(element_count(data), limits.MAX_XML_ELEMENTS, "XML elements")
     root = etree.fromstring(data.lstrip(), etree.XMLParser(**SAFELY))
     refuse_entities(root)
     return root
+
+
+def element_count(data: bytes) -> int:
+    return data.count(b"<") - data.count(b"</")
 
 
 def refuse_entities(element: Element) -> None:

@@ -15,6 +15,7 @@ from core.errors import EavesError
 from imagery.coaching.coco import read_coco, write_coco
 from imagery.coaching.segmentations import decode, encode
 from imagery.detection.examples import GROUND, UNKNOWN
+from tests.mutations import survivors
 
 
 @given(
@@ -25,6 +26,14 @@ def test_any_labels_come_back_from_their_segmentations(labels):
     for label, annotation in encode(labels, crowds={UNKNOWN}):
         decode(annotation["segmentation"], label, drawn)
     np.testing.assert_array_equal(drawn, labels)
+
+
+@given(arrays(bool, st.tuples(st.integers(1, 99), st.integers(1, 99))))
+def test_any_mask_that_pycocotools_packs_is_unpacked(mask):
+    packed = coco_mask.encode(np.asfortranarray(mask, np.uint8))
+    drawn = np.zeros(mask.shape, np.int32)
+    decode(packed | {"counts": packed["counts"].decode()}, 1, drawn)
+    np.testing.assert_array_equal(drawn, mask)
 
 
 def test_a_set_comes_back_whole_and_pycocotools_sees_the_same_buildings(chosen, tmp_path):
@@ -83,6 +92,16 @@ def test_another_tools_set_is_read_and_split(foreign):
         read_coco(foreign())
 
 
+def test_a_mutated_set_is_read_or_refused(foreign):
+    def read(data):
+        path.write_bytes(data)
+        return read_coco(path, 0.5)
+
+    path = foreign()
+    for chosen in survivors(path.read_bytes(), read):
+        assert all(chip.example.labels.shape == (64, 64) for chip in chosen.chips)
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [
@@ -91,6 +110,7 @@ def test_another_tools_set_is_read_and_split(foreign):
         (lambda d: d["images"][0].update(width=10**8), "megapixels"),
         (lambda d: d["annotations"][0].update(segmentation=[]), "a box and no outline"),
         (lambda d: d["annotations"][2]["segmentation"].update(counts=[10**12]), "another size"),
+        (lambda d: d["annotations"][2]["segmentation"].update(counts="34"), "another size"),
         (lambda d: d["annotations"][0].update(segmentation=[[None] * 6]), "no number"),
         (lambda d: d["categories"][1].update(name="tree"), "pool, tree"),
         (lambda d: d.pop("categories"), "not COCO JSON"),

@@ -85,6 +85,31 @@ def test_a_world_file_and_an_esri_prj_place_a_picture(sheets, name, world):
     assert_shows(sheets, open_mosaic([path]), scene)
 
 
+@pytest.mark.parametrize("name", FORMS)
+def test_any_format_without_its_own_place_takes_a_world_file(sheets, name):
+    scene = sheets.scene()
+    path = sheets.write(name, scene, crs=None, transform=None, **FORMS[name])
+    with pytest.raises(EavesError, match="no georeferencing"):
+        open_mosaic([path], crs="32633")
+    sheets.photo(f"{path.stem}.bmp", scene, ".wld")
+    assert_shows(sheets, open_mosaic([path], crs="32633"), scene)
+
+
+def test_a_jpeg_that_promises_more_pixels_than_it_can_hold_is_refused(sheets):
+    path = sheets.photo("a.jpg", sheets.scene(64, 64), ".jgw")
+    path.write_bytes(path.read_bytes().replace(b"\x08\0\x40\0\x40", b"\x08\x40\0\x40\0", 1))
+    with pytest.raises(EavesError, match="damaged or cut short"):
+        open_mosaic([path], crs="32633")
+
+
+def test_a_tiny_file_of_many_gigapixels_is_refused_unread(sheets):
+    size = {"width": 100_000, "height": 100_000, "count": 3, "dtype": "uint8"}
+    blocks = {"tiled": True, "blockxsize": 2048, "blockysize": 2048, "sparse_ok": True}
+    rasterio.open(sheets.folder / "a.tif", "w", **size, **blocks).close()
+    with pytest.raises(EavesError, match="cannot hold a picture of 100,000 by 100,000"):
+        open_mosaic([sheets.folder])
+
+
 def test_what_a_shell_glob_adds_is_harmless(sheets, caplog):
     scene = sheets.scene()
     path = sheets.photo("a.jpg", scene, ".jgw")

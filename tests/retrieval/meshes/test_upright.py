@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+import shapely
 from hypothesis import given
 from hypothesis import strategies as st
 
 from retrieval.meshes.alignment import turned
+from retrieval.meshes.extrusion import extrude
 from retrieval.meshes.mesh import UP_AXES, joined
 from retrieval.meshes.upright import TO_Z_UP, find_up, stood_on
 from tests.retrieval.meshes.samples import arch, box, church, courtyard, house, moved, sheet, twins
@@ -59,6 +61,15 @@ def test_a_centred_prism(usual):
     assert up(U_BLOCK) == up(courtyard()) == up(twins()) == "z"
     assert up(joined([GATE, box((50, 15, 1), (0, 0, -1))])) == "z"
     assert up(arch()) == usual
+
+
+@pytest.mark.parametrize("usual", "yz")
+def test_a_round_arch_stands_wherever_it_lies(usual):
+    opening = shapely.LineString([(0, -9), (0, 16)]).buffer(11)
+    wall = shapely.box(-20, 0, 20, 36) - opening
+    lying, _ = extrude(shapely.transform(wall, lambda metres: metres / 111_000), 14)
+    standing = moved(stood_on(lying, "y"), 70)
+    assert (find_up(standing, "", usual), find_up(moved(lying, 70), "", usual)) == ("z", "y")
 
 
 @pytest.mark.parametrize("at", [(20, 4, 35), (20, 4, -2)], ids=["above the sea", "basement"])
