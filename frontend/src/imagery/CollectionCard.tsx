@@ -14,6 +14,7 @@ import { attempt } from "../state/notices";
 import { DeleteDialog, EditDialog } from "./collectionDialogs";
 import { DetectDialog } from "./DetectDialog";
 import { BandFields, bandNames, CrsField, rolesIn } from "./fields";
+import { LeftOut } from "./LeftOut";
 import { Thumbnail } from "./Thumbnail";
 
 export function CollectionCard({ collection }: { collection: Collection }) {
@@ -50,6 +51,7 @@ export function CollectionCard({ collection }: { collection: Collection }) {
           )}
         </header>
         {imagery && <Findings imagery={imagery} />}
+        <LeftOut files={collection.left_out} />
         {state === "reading" && <JobProgress job={jobs.value[collection.job]} />}
         {problem && <Problem>{problem.message}</Problem>}
         {problem?.option && <Question key={collection.job} collection={collection} {...problem} />}
