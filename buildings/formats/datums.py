@@ -5,10 +5,9 @@ from contextlib import suppress
 
 import shapely
 from pyproj import CRS
-from pyproj.aoi import AreaOfInterest
 from pyproj.datadir import get_user_data_dir
 from pyproj.exceptions import ProjError
-from pyproj.transformer import TransformerGroup
+from pyproj.transformer import AreaOfInterest, TransformerGroup
 
 from core.crs import WGS84, transformer
 

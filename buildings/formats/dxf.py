@@ -43,7 +43,7 @@ def read(path: Path, request: Request) -> RawLayer:
     options = {"ENCODING": encoding.upper()} if request.encoding or encoding == UTF8 else {}
     with gdal.opened(".dxf", path) as source:
         try:
-            drawing = gdal.read_layer(source, MERGE_BLOCK_GEOMETRIES="NO", **options)
+            drawing = gdal.read_layer(source, None, None, MERGE_BLOCK_GEOMETRIES="NO", **options)
             names = np.array(drawing.attributes["Layer"].fill_null("0").to_pylist(), dtype=object)
         except UnicodeError:
             raise wrong_encoding(encoding) from None

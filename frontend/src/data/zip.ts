@@ -18,9 +18,11 @@ interface Member {
 /** Reads only the archive's index, whatever its size. The server explains a damaged one. */
 export async function membersOf(archive: Blob): Promise<Member[]> {
   const entries = await new ZipReader(new BlobReader(archive)).getEntries().catch(() => []);
-  return entries
-    .filter((entry): entry is FileEntry => !entry.directory && isContent(entry.filename))
-    .map((entry) => ({ path: entry.filename, opening: (bytes) => opening(entry, bytes) }));
+  return entries.flatMap((entry) =>
+    entry.directory || !isContent(entry.filename)
+      ? []
+      : { path: entry.filename, opening: (bytes: number) => opening(entry, bytes) },
+  );
 }
 
 async function opening(entry: FileEntry, bytes: number): Promise<Blob> {
