@@ -11,7 +11,8 @@ from tests.mutations import survivors
 AUXILIARY = """<PAMDataset><SRS>EPSG:32633</SRS>
 <GeoTransform>500000, 0.5, 0, 5500000, 0, -0.5</GeoTransform><PAMRasterBand band="1">
 <NoDataValue>0</NoDataValue><Description>Red</Description></PAMRasterBand></PAMDataset>"""
-NAMES = ["a.pgw", "a.prj", "a.png.aux.xml", "a.zip"]
+# PROJ takes a tenth of a second to look up each new system.
+NAMES = ["a.pgw", pytest.param("a.prj", marks=pytest.mark.slow), "a.png.aux.xml", "a.zip"]
 
 
 def reader(sheets, name):
