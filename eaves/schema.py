@@ -34,8 +34,8 @@ def tables() -> list[str]:
     """Eaves' tables, at whatever version they are. The database may hold other people's too."""
     loader = MigrationLoader(connection)
     state = loader.project_state(list(loader.applied_migrations.keys() & loader.graph.nodes))
-    models = [MigrationRecorder.Migration, *state.apps.get_models(include_auto_created=True)]
-    ours = {*FORMER_APPS.values(), *(model._meta.db_table for model in models)}
+    models = state.apps.get_models(include_auto_created=True)
+    ours = {"django_migrations", *FORMER_APPS.values(), *(each._meta.db_table for each in models)}
     return sorted(ours.intersection(connection.introspection.table_names()))
 
 

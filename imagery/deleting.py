@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.db import transaction
-from django.db.models import SET_NULL, ForeignKey, QuerySet
+from django.db.models import SET_NULL, ForeignObject, ManyToOneRel, QuerySet
 from django.db.models.functions import Now
 
 from core.jobs import queue
@@ -53,9 +53,8 @@ def purge_expired(**_: object) -> None:
         purge(collection)
 
 
-def _dependants() -> Iterator[tuple[ForeignKey, QuerySet[Any]]]:
+def _dependants() -> Iterator[tuple[ForeignObject, QuerySet[Any]]]:
     """Each key to a collection whose rows outlive it: detections, comparisons, training sets."""
     for relation in Collection._meta.get_fields(include_hidden=True):
-        if getattr(relation, "on_delete", None) is SET_NULL:
-            key = relation.remote_field
-            yield key, key.model._base_manager.all()
+        if isinstance(relation, ManyToOneRel) and relation.on_delete is SET_NULL:
+            yield relation.field, relation.field.model._base_manager.all()

@@ -83,10 +83,10 @@ function Row({ name, note, restore, children }: RowProps) {
     <div class="card deleted">
       <strong>{name}</strong>
       <small>{note}</small>
-      {children}
       <Button class="for-editors" icon={Undo2} onClick={() => attempt(restore)}>
         {t("Restore")}
       </Button>
+      {children}
     </div>
   );
 }
