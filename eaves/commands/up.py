@@ -11,6 +11,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
 from http.client import HTTPConnection
 from ipaddress import ip_address
+from select import select
 
 from core.errors import EavesError
 from eaves import installation, processes
@@ -88,9 +89,11 @@ def _publish(host: str, port: int, public_url: str) -> str:
 
 
 def _wait_until_ready(server: processes.Service, host: str, port: int) -> None:
-    while server.is_running:
-        with suppress(OSError), closing(HTTPConnection(host, port, timeout=1)) as connection:
-            connection.request("GET", "/healthz", headers={"Host": "localhost"})
-            connection.getresponse()
-            return
+    # One request, however long it takes: the server would log each one that was given up.
+    with suppress(OSError), closing(HTTPConnection(host, port)) as connection:
+        connection.request("GET", "/healthz", headers={"Host": "localhost"})
+        while server.is_running:
+            if select([connection.sock], [], [], processes.WATCH_SECONDS)[0]:
+                connection.getresponse().read()
+                return
     raise EavesError("The web server did not start. The lines above say why.")
