@@ -8,9 +8,11 @@ import zipfile
 from pathlib import Path
 
 import pytest
+import shapely
 
 from eaves import postgres, postgres_programs
 from eaves.paths import ROOT
+from tests import town
 from tests.deploy.trial import (
     Installed,
     add_a_layer,
@@ -66,7 +68,10 @@ def test_the_wheel_holds_the_program_and_nothing_else(wheel):
 def test_the_file_commands_need_no_torch_and_training_says_what_does(eaves):
     assert "torch" not in pip(eaves, "list")
     check_the_file_commands(eaves)
-    refused = eaves.call(eaves.program, "train", "shape", "register.gpkg", "-o", "model")
+    outlines = [shapely.box(0, 0, 20, 10)] * 2
+    labels = {"shape": ["I", "I"], "split": ["train", "test"]}
+    town.write_features(eaves.folder / "shapes.gpkg", outlines, **labels)
+    refused = eaves.call(eaves.program, "train", "shape", "shapes.gpkg", "-o", "model")
     assert "`train` extra" in refused.stderr
 
 
