@@ -68,8 +68,8 @@ def test_the_wheel_holds_the_program_and_nothing_else(wheel):
 def test_the_file_commands_need_no_torch_and_training_says_what_does(eaves):
     assert "torch" not in pip(eaves, "list")
     check_the_file_commands(eaves)
-    outlines = [shapely.box(0, 0, 20, 10)] * 2
-    labels = {"shape": ["I", "I"], "split": ["train", "test"]}
+    outlines = [shapely.box(0, 0, 20, 10)] * 4
+    labels = {"shape": ["I"] * 4, "split": ["train", "test"] * 2}
     town.write_features(eaves.folder / "shapes.gpkg", outlines, **labels)
     refused = eaves.call(eaves.program, "train", "shape", "shapes.gpkg", "-o", "model")
     assert "`train` extra" in refused.stderr
