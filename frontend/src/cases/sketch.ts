@@ -2,6 +2,7 @@
 
 import "@geoman-io/leaflet-geoman-free";
 import L from "leaflet";
+import { t } from "../i18n";
 import type { Footprint } from "../map/Outline";
 import { LOOKS, moveShape, PANE, shapeOf } from "./outlines";
 
@@ -25,6 +26,12 @@ export interface Sketch {
   /** Put an outline up for editing or, with none, start drawing one. */
   show(outline?: Footprint): void;
   stop(): void;
+}
+
+/** The library's handles are buttons with no name. */
+function nameHandle({ layer }: L.LayerEvent) {
+  if (layer instanceof L.Marker)
+    layer.getElement()?.setAttribute("aria-label", t("Point of the outline"));
 }
 
 export function startSketch(
@@ -96,12 +103,12 @@ export function startSketch(
 
   const listening = new AbortController();
   map.getContainer().addEventListener("keydown", onKey, { signal: listening.signal });
-  map.on("pm:create", onDrawn);
+  map.on("pm:create", onDrawn).on("layeradd", nameHandle);
   return {
     show,
     stop() {
       listening.abort();
-      map.off("pm:create", onDrawn);
+      map.off("pm:create", onDrawn).off("layeradd", nameHandle);
       map.pm.disableDraw();
       shape?.remove();
       guides.remove();
