@@ -51,7 +51,7 @@ def run(args: Namespace) -> None:
         checks = {} if args.arguments or args.slow else _checks(Path(scratch, "schema.yaml"))
         steps = {} if _has_chromium() else {"Chromium": INSTALL_CHROMIUM}
         chosen = "slow" if args.slow else "not slow"
-        steps["tests"] = ["pytest", *(args.arguments or [*IN_PARALLEL, "-m", chosen])]
+        steps["tests"] = ["pytest", "-m", chosen, *(args.arguments or IN_PARALLEL)]
         # The checks run beside the tests, in their order, and are shown afterwards.
         with ThreadPoolExecutor(1) as beside:
             outcomes = beside.map(_quietly, checks.values())
