@@ -9,7 +9,14 @@ from core.accounts import first_administrator, sign_in_path
 
 pytestmark = pytest.mark.django_db
 
-OPEN_TO_ALL = {"/healthz", "/sign-in/", "/sign-in/1/1", "/welcome/1/1/", "/sign-in/oidc/", "/sign-in/oidc/callback/"}
+OPEN_TO_ALL = {
+    "/healthz",
+    "/sign-in/",
+    "/sign-in/1/1",
+    "/welcome/1/1/",
+    "/sign-in/oidc/",
+    "/sign-in/oidc/callback/",
+}
 PASSWORD = {"new_password1": "gable and ridge", "new_password2": "gable and ridge"}
 
 

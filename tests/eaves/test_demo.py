@@ -13,6 +13,8 @@ from eaves.demo_download import fetch
 from tests.blank import blank
 from tests.installed import serving
 
+pytestmark = pytest.mark.slow
+
 FILES = {"a.tif": b"pixels", "a.tif.aux.xml": b"<place/>"}
 SUMS = {name: sha256(content).hexdigest() for name, content in FILES.items()}
 

@@ -9,6 +9,7 @@ from django_q.models import OrmQ
 
 from buildings.models import Layer
 from buildings.tasks import start_classification
+from imagery import detecting
 from tests import town
 from tests.buildings.conftest import download, finish, load, upload  # noqa: F401
 
@@ -36,6 +37,7 @@ def test_a_database_of_the_first_release_migrates_whole(api, load, download, tmp
         before = rows_by_table()
     finally:
         call_command("migrate", verbosity=0)
+        detecting._survey_at_hand.cache_clear()  # The new tables count their ids from 1 again.
 
     after = rows_by_table()
     assert not OrmQ.objects.exists()

@@ -1,12 +1,15 @@
 """The addresses for QGIS and ArcGIS, from the dialog to a client that has no cookie."""
 
 import pyogrio
+import pytest
 from playwright.sync_api import expect
 
 from tests import town
 from tests.frontend.steps import button
 from tests.imagery import blocks
 from tests.installed import eaves
+
+pytestmark = pytest.mark.slow
 
 
 def test_every_address_in_the_dialogs_works_without_signing_in(page, window, server, tmp_path):

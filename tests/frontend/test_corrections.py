@@ -9,6 +9,8 @@ from tests import town
 from tests.frontend.steps import drawn_map
 from tests.installed import eaves
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", autouse=True)
 def city(server, helsinki, tmp_path_factory):

@@ -1,10 +1,13 @@
 """A newer edition, from the command line and on the Data page."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.buildings.editions.street import Register, house
 from tests.frontend.steps import button, choose
 from tests.installed import eaves
+
+pytestmark = pytest.mark.slow
 
 
 def test_preview_an_edition_confirm_it_and_find_the_layer_up_to_date(page, server, tmp_path):

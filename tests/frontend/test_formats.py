@@ -4,11 +4,14 @@ import zipfile
 
 import pyarrow as pa
 import pyogrio
+import pytest
 import shapely
 from playwright.sync_api import expect
 
 from tests.buildings.formats import samples
 from tests.frontend.steps import button, choose
+
+pytestmark = pytest.mark.slow
 
 CITY = '<CityModel xmlns="http://www.opengis.net/citygml/2.0"/>'
 

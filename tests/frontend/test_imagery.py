@@ -15,6 +15,8 @@ from buildings.palette import USES
 from tests import scenes, town
 from tests.frontend.steps import button, choose, download, drawn_map, on_screen
 
+pytestmark = pytest.mark.slow
+
 BARE_MAP = (0xEF, 0xEE, 0xEA)
 PIECE_BYTES = 8 * 1024**2
 SOUTH_WEST = (500_000, 5_000_000)

@@ -14,6 +14,8 @@ from shapely.affinity import rotate, scale
 from tests import town
 from tests.frontend.steps import choose, drawn_map
 
+pytestmark = pytest.mark.slow
+
 PLANS = {**town.OUTLINES, "pair": shapely.box(0, 0, 10, 10) | shapely.box(20, 0, 30, 10)}
 DETAILS = """file,name,tags,longitude,latitude
 court.glb,<b>Cloister</b>,stone; old,13.4,52.5

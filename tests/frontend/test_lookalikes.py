@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests import town
 from tests.frontend.steps import choose, download, drawn_map
 
+pytestmark = pytest.mark.slow
+
 U_IN_PIXELS = [(0, 0), (150, 0), (150, 120), (110, 120), (110, 40), (40, 40), (40, 120), (0, 120)]
 
 

@@ -12,6 +12,8 @@ from tests.blank import blank
 from tests.frontend.steps import button, drawn_map
 from tests.installed import eventually, serving
 
+pytestmark = pytest.mark.slow
+
 
 class Tiles(BaseHTTPRequestHandler):
     asked = []

@@ -1,10 +1,13 @@
 """Flagging, retiring and reverting in Chromium, against a real server, workers and database."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import town
 from tests.frontend.steps import button
 from tests.installed import eaves
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_building_is_flagged_retired_found_again_and_brought_back(page, server, tmp_path):

@@ -3,11 +3,14 @@
 import csv
 import json
 
+import pytest
 import shapely
 from playwright.sync_api import expect
 
 from tests.frontend.steps import choose
 from tests.installed import eaves
+
+pytestmark = pytest.mark.slow
 
 WARDS = {
     "<b>West</b>": (shapely.box(24.93, 60.16, 24.944, 60.18), "1 200"),

@@ -1,10 +1,13 @@
 """A city's own POIs, from the drop to a building's panel."""
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import town
 from tests.frontend.steps import choose
 from tests.installed import eaves
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_table_of_places_is_explained_imported_and_listed_by_a_building(page, server, tmp_path):

@@ -14,6 +14,8 @@ from tests import scenes, town
 from tests.frontend.steps import button, drawn_map, on_screen, save
 from tests.installed import eaves
 
+pytestmark = pytest.mark.slow
+
 SHIFT_WEST_M = 2
 
 

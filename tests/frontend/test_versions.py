@@ -2,10 +2,13 @@
 
 from zipfile import ZipFile
 
+import pytest
 from playwright.sync_api import expect
 
 from tests import odd_town
 from tests.installed import eventually
+
+pytestmark = pytest.mark.slow
 
 
 def test_retrain_compare_switch_go_back_and_download(page, server, tmp_path):

@@ -12,6 +12,8 @@ from tests import scenes
 from tests.blank import blank
 from tests.installed import eaves, eventually, processes_of, serving
 
+pytestmark = pytest.mark.slow
+
 SILENCE_THE_JOBS = (
     "from core.models import Job;"
     "Job.objects.filter(state='running').update(heartbeat='2000-01-01T00:00Z')"
