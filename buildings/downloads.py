@@ -7,8 +7,7 @@ from typing import Any
 
 import pyarrow as pa
 import shapely
-from django.db.models import F, QuerySet
-from django.db.models.expressions import Combinable
+from django.db.models import F, Func, QuerySet
 from django.utils.text import slugify
 from pyproj import CRS
 
@@ -52,7 +51,7 @@ def write_buildings(
 
 
 def read_buildings(
-    layer: Layer, buildings: QuerySet[Building], wkb: Combinable = SOURCE_GEOMETRY
+    layer: Layer, buildings: QuerySet[Building], wkb: F | Func = SOURCE_GEOMETRY
 ) -> tuple[Integers, Geometries, pa.Table]:
     """Their ids, their outlines and their columns, which are the same for any part of a layer."""
     rows = buildings.annotate(wkb=wkb, json=store.ATTRIBUTES_AS_TEXT)

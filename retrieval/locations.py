@@ -4,7 +4,7 @@ The link to a footprint is never stored. It follows from the two outlines, so it
 layers have come or gone since.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import shapely
 from django.contrib.gis.db.models.functions import Intersection
@@ -109,7 +109,8 @@ def _overlapping[M: Model](rows: QuerySet[M], field: str, outline: GEOSGeometry)
         for shape in (Intersection(field, outline), F(field))
     )
     touching = rows.filter(**{f"{field}__intersects": outline}).annotate(shared=shared, area=area)
-    return touching.filter(shared__gte=MIN_SHARED * Least("area", outline.area))
+    enough = touching.filter(shared__gte=MIN_SHARED * Least("area", outline.area))
+    return cast(QuerySet[M], enough)  # The stubs forget M at `annotate`.
 
 
 def _geos(geometry: shapely.MultiPolygon) -> GEOSGeometry:

@@ -39,13 +39,13 @@ def _district_rows(census: Census) -> list[Row]:
     groups_in = defaultdict(list)
     for group in census.groups:
         groups_in[group.district].append(group)
+    by_name = sorted(census.districts.items(), key=lambda each: each[1].name.casefold())
     rows = [
         _row(census, groups_in[id])
         | {"id": id, "name": district.name, "basis": census.rates[id].basis}
         | {"population": district.population, "complete": district.complete}
-        for id, district in census.districts.items()
+        for id, district in by_name
     ]
-    rows.sort(key=lambda row: row["name"].casefold())
     if rows and groups_in[None]:
         rows.append(
             _row(census, groups_in[None]) | {"name": OUTSIDE, "basis": Basis.AREA_PER_PERSON}

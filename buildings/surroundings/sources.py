@@ -25,7 +25,8 @@ def own_layers_around(layer: Layer) -> LayerQuerySet:
 
 def sources_of(layer: Layer) -> list[Layer]:
     """A layer's extract, unless that has been deleted, and then the city's own layers."""
-    extract = Layer.objects.live().filter(pk__in=[layer.context_id]).defer("flaws")
+    chosen = [layer.context_id] if layer.context_id else []
+    extract = Layer.objects.live().filter(pk__in=chosen).defer("flaws")
     return [*extract, *own_layers_around(layer)]
 
 

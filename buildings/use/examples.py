@@ -66,8 +66,8 @@ def draw_examples(
         missing = (random.random(len(values)) < share) | (bare & (layer in CONTEXT_LAYERS))
         hidden = [layer, "city"] if layer == "neighbours" else [layer]
         values[np.ix_(missing, in_layers(names, hidden))] = np.nan
-    twice = (np.tile(each, 2) for each in (residential, use_type, weight / weight.mean()))
-    return Examples(list(names), values, *twice)
+    weight = np.tile(weight / weight.mean(), 2)
+    return Examples(list(names), values, np.tile(residential, 2), np.tile(use_type, 2), weight)
 
 
 def _estate_sizes(city: Features) -> Floats:

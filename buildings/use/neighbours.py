@@ -55,7 +55,7 @@ class Neighbours:
     def values(self, values: Floats | Integers, count: int | None = None) -> Floats:
         """Look up a value of each building for each of its `count` nearest neighbours."""
         if len(values) <= max(NEIGHBOUR_COUNTS):  # Too few buildings to fill every rank.
-            values = np.concatenate([values, [np.nan]])
+            values = np.append(values.astype(np.float32), np.float32(np.nan))
         return values[self.index[:count]].astype(np.float32, copy=False)
 
     def mean(self, values: Floats, count: int | None = None) -> Floats:

@@ -31,6 +31,7 @@ def eaves(folder):
     return run
 
 
+@pytest.mark.slow
 def test_from_a_register_through_coco_to_detections_and_a_mask(eaves, folder):
     cut = eaves("train detector --images flight.tif --buildings register.gpkg --save-coco set.zip")
     assert "held out" in cut.stderr

@@ -210,6 +210,7 @@ def test_batches_hold_each_window_once_and_start_small(count, largest):
     assert max(map(len, batches)) <= max(largest, WINDOWS_AT_ONCE)
 
 
+@pytest.mark.slow
 def test_import_detects_in_real_processes_what_a_survey_finds(tmp_path):
     scene, data_dir = tmp_path / "suburb.tif", tmp_path / "data"
     scenes.write_scene(scene)

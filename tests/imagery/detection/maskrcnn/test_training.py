@@ -55,6 +55,7 @@ def trained(tmp_path_factory):
     return folder
 
 
+@pytest.mark.slow
 def test_it_learns_to_find_each_house_from_several_threads(trained):
     unseen = village(9)
     with ThreadPoolExecutor(3) as pool:
