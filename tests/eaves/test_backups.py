@@ -18,7 +18,7 @@ from buildings.models import Building, Layer
 from core import stored_files
 from core.errors import EavesError
 from core.models import Job, Upload, User
-from eaves import installation, postgres, schema
+from eaves import installation, membership, postgres, schema
 from eaves.backups import files, manifest, saving, tables
 from eaves.backups.restoring import restore
 from eaves.backups.saving import save
@@ -217,6 +217,7 @@ def test_the_commands_carry_an_installation_at_database_url_to_a_fresh_one(
 ):
     waiting = api.post(f"/api/layers/{Layer.objects.last().pk}/export/", {}).data["id"]
     Job.objects.filter(pk=waiting).update(state="running", heartbeat="2000-01-01T00:00Z")
+    membership.lead()  # As `up` has, wherever there is something to back up.
     made = eaves("backup", backup, DATABASE_URL=postgres.url())
     assert "'flight' lies in" in made.stderr
     shutil.rmtree(tmp_path / "flight")
