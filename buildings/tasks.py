@@ -7,7 +7,7 @@ from typing import Any
 from django.contrib.gis.geos import Polygon
 
 from buildings import preview, store
-from buildings.classification import classify, require_cover
+from buildings.classification import Predictions, classify, require_cover
 from buildings.downloads import file_stem, write_buildings
 from buildings.editions.recognising import layer_renewed_by
 from buildings.footprints import Footprints, ReadOptions
@@ -22,7 +22,7 @@ from buildings.surroundings.files import Categorised, title_of
 from buildings.surroundings.kinds import KINDS
 from buildings.surroundings.meanings import Meanings
 from buildings.surroundings.sources import layers_surrounded_by
-from buildings.surroundings.stored import add_features, load_inputs, save_own_layer
+from buildings.surroundings.stored import Inputs, add_features, load_inputs, save_own_layer
 from core import uploads
 from core.errors import ChoiceError, EavesError
 from core.jobs import queue
@@ -158,15 +158,7 @@ def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any
         raise EavesError("The layer has no buildings to classify.")
     if (extract := target.context) and extract != target and extract in inputs.sources:
         require_cover(inputs.sources[extract], extract.name, inputs.outlines)
-    predictions = classify(
-        inputs.outlines,
-        inputs.records,
-        inputs.context,
-        models_in_use(),
-        inputs.night_light,
-        between(progress, 0.1, 0.7),
-        explain=True,
-    )
+    predictions = predict(inputs, between(progress, 0.1, 0.7))
 
     progress(0.7, "Storing the results")
     classification = store.save_predictions(target, inputs.ids, predictions, inputs.last_change)
@@ -174,6 +166,19 @@ def classify_layer(job: Job, progress: Progress, layer: int, **surroundings: Any
     target.surroundings.set(inputs.sources.keys() - {extract})
     progress(1, f"Classified {target.building_count:,} buildings")
     return {"layer": layer}
+
+
+def predict(inputs: Inputs, progress: Progress) -> Predictions:
+    """What the models in use say of stored buildings, with their reasons."""
+    return classify(
+        inputs.outlines,
+        inputs.records,
+        inputs.context,
+        models_in_use(),
+        inputs.night_light,
+        progress,
+        explain=True,
+    )
 
 
 def start_export(layer: Layer, owner: User | None, format: str, **arguments: Any) -> Job:

@@ -7,10 +7,9 @@ from django.contrib.gis.geos import Polygon
 from django.db.models import F, Q
 
 from buildings import store
-from buildings.classification import classify
 from buildings.models import Change, Layer
-from buildings.retraining.kinds import models_in_use
 from buildings.surroundings.stored import load_inputs
+from buildings.tasks import predict
 from buildings.use.surroundings import REACH_M
 from core import bulk
 from core.arrays import Geometries
@@ -50,15 +49,7 @@ def classify_altered(job: Job, progress: Progress, layer: int, after: int) -> Re
     progress(0, "Reading the buildings and their surroundings")
     inputs = load_inputs(target, _near(shapely.from_wkb(found["box"])))
     if (rows := np.isin(inputs.ids, found["id"].astype(int))).any():
-        predictions = classify(
-            inputs.outlines,
-            inputs.records,
-            inputs.context,
-            models_in_use(),
-            inputs.night_light,
-            between(progress, 0.1, 0.9),
-            explain=True,
-        )
+        predictions = predict(inputs, between(progress, 0.1, 0.9))
         store.save_predictions(target, inputs.ids[rows], predictions[rows], inputs.last_change)
         Layer.objects.filter(pk=layer).update(revision=F("revision") + 1)
     progress(1, f"Classified {rows.sum():,} buildings")

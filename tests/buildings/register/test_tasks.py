@@ -18,7 +18,7 @@ def test_one_job_classifies_what_was_altered_from_what_is_near(
         seen.append(len(outlines))
         return classify(outlines, *others, **options)
 
-    monkeypatch.setattr(tasks, "classify", spy)
+    monkeypatch.setattr("buildings.tasks.classify", spy)
     do(flag(ids[:1]), retire(ids[4:], Retirement.DEMOLISHED))
     assert not jobs_of(tasks.classify_altered).exists()
 
